@@ -1,0 +1,45 @@
+//! Values, masks and index lists, in whatever container they come.
+
+use alloc::vec::Vec;
+
+use ndarray::{ArrayBase, ArrayRef, Data, Dimension, Ix0, Ix1};
+
+use super::Scalar;
+use crate::strided::View;
+
+pub trait Viewable<A> {
+    fn as_operand(&self) -> View<'_, A>;
+}
+
+/// Elements of type `A` that an operator reads where they lie: an array, a view, a slice, a `Vec` or a bare
+/// [`Scalar`]. This trait is sealed.
+pub trait Operand<A>: Viewable<A> {
+    /// Its static rank.
+    type Dim: Dimension;
+}
+
+macro_rules! operands {
+    ($([$($generics:tt)*] $type:ty => $dim:ty, $view:path;)+) => {$(
+        impl<$($generics)*> Viewable<A> for $type {
+            #[inline]
+            fn as_operand(&self) -> View<'_, A> {
+                $view(self)
+            }
+        }
+
+        impl<$($generics)*> Operand<A> for $type {
+            type Dim = $dim;
+        }
+    )+};
+}
+
+operands! {
+    [A: Scalar] A => Ix0, View::of_scalar;
+    [A] &[A] => Ix1, View::of_slice;
+    [A] Vec<A> => Ix1, View::of_slice;
+    [A] &Vec<A> => Ix1, View::of_slice;
+    [A, const N: usize] &[A; N] => Ix1, View::of_array;
+    [A, D: Dimension] &ArrayRef<A, D> => D, View::of;
+    [A, S: Data<Elem = A>, D: Dimension] ArrayBase<S, D, A> => D, View::of;
+    [A, S: Data<Elem = A>, D: Dimension] &ArrayBase<S, D, A> => D, View::of;
+}

@@ -1,0 +1,105 @@
+//! Whole arrays: the receiver of a method, the parts of a join, and the outputs of a split.
+
+use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dimension};
+
+use super::Primitive;
+use crate::kernel::Source;
+
+/// Seals the extension traits, and lets their methods be written once, beside their documentation.
+pub trait Receiver<T: ?Sized> {
+    fn this(&self) -> &T;
+    fn this_mut(&mut self) -> &mut T;
+}
+
+impl<T: ?Sized> Receiver<T> for T {
+    #[inline]
+    fn this(&self) -> &T {
+        self
+    }
+
+    #[inline]
+    fn this_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
+pub trait Readable<A, D> {
+    fn as_part(&self) -> &ArrayRef<A, D>;
+}
+
+pub trait Writable<A, D> {
+    fn as_part_mut(&mut self) -> &mut ArrayRef<A, D>;
+}
+
+/// An item of a list to join: an array, a view, or a reference to either. This trait is sealed.
+pub trait Part<A, D>: Readable<A, D> {}
+
+/// An item of a list to split into: an array, a mutable view, or a mutable reference to either. This trait is sealed.
+pub trait PartMut<A, D>: Part<A, D> + Writable<A, D> {}
+
+impl<A, D, P: Readable<A, D> + ?Sized> Part<A, D> for P {}
+impl<A, D, P: Readable<A, D> + Writable<A, D> + ?Sized> PartMut<A, D> for P {}
+
+impl<A, D> Readable<A, D> for ArrayRef<A, D> {
+    fn as_part(&self) -> &Self {
+        self
+    }
+}
+
+impl<A, S: Data<Elem = A>, D> Readable<A, D> for ArrayBase<S, D, A> {
+    fn as_part(&self) -> &ArrayRef<A, D> {
+        self
+    }
+}
+
+impl<A, D, P: Readable<A, D> + ?Sized> Readable<A, D> for &P {
+    fn as_part(&self) -> &ArrayRef<A, D> {
+        P::as_part(self)
+    }
+}
+
+impl<A, D, P: Readable<A, D> + ?Sized> Readable<A, D> for &mut P {
+    fn as_part(&self) -> &ArrayRef<A, D> {
+        P::as_part(self)
+    }
+}
+
+impl<A, D> Writable<A, D> for ArrayRef<A, D> {
+    fn as_part_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<A, S: DataMut<Elem = A>, D: Dimension> Writable<A, D> for ArrayBase<S, D, A> {
+    fn as_part_mut(&mut self) -> &mut ArrayRef<A, D> {
+        self
+    }
+}
+
+impl<A, D, P: Writable<A, D> + ?Sized> Writable<A, D> for &mut P {
+    fn as_part_mut(&mut self) -> &mut ArrayRef<A, D> {
+        P::as_part_mut(self)
+    }
+}
+
+pub trait Convertible<B, D> {
+    fn as_source(&self) -> Source<'_, B>;
+}
+
+/// A part of [`cat_cast`](crate::cat_cast): an array or view of any [`Primitive`], to be converted to `B`.
+/// This trait is sealed.
+pub trait CastPart<B, D>: Convertible<B, D> + Sync {}
+
+impl<B, D, P: Convertible<B, D> + Sync> CastPart<B, D> for P {}
+
+impl<A: Primitive, B: Primitive, S: Data<Elem = A>, D: Dimension> Convertible<B, D> for ArrayBase<S, D, A> {
+    fn as_source(&self) -> Source<'_, B> {
+        Source::converted(self)
+    }
+}
+
+impl<A: Primitive, B: Primitive, D: Dimension> Convertible<B, D> for &ArrayRef<A, D> {
+    fn as_source(&self) -> Source<'_, B> {
+        Source::converted(self)
+    }
+}

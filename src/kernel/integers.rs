@@ -1,0 +1,160 @@
+//! Arrays of indices or counts of any integer type, read where they lie, a block at a time.
+
+use core::mem::MaybeUninit;
+use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::Threads;
+use crate::simd::index::{self, Bounds, Index};
+use crate::simd::{Kind, Width};
+use crate::strided::{Layout, View, chunks};
+
+/// How many strided integers are gathered at a time.
+const STAGE: usize = 1024;
+
+/// A view of integers whose type is known only at run time.
+#[derive(Clone, Debug)]
+pub struct Integers<'a> {
+    view: View<'a, ()>,
+    signed: bool,
+    width: Width,
+}
+
+/// Calls a generic function with the view under its own type.
+macro_rules! typed {
+    ($integers:expr, $function:ident($($argument:expr),*)) => {{
+        let Integers { view, signed, width } = $integers;
+        // SAFETY: `new` took the sign and width from the view's type.
+        unsafe {
+            match (signed, width) {
+                (true, Width::One) => $function(view.restored::<i8>(), $($argument),*),
+                (true, Width::Two) => $function(view.restored::<i16>(), $($argument),*),
+                (true, Width::Four) => $function(view.restored::<i32>(), $($argument),*),
+                (true, Width::Eight) => $function(view.restored::<i64>(), $($argument),*),
+                (false, Width::One) => $function(view.restored::<u8>(), $($argument),*),
+                (false, Width::Two) => $function(view.restored::<u16>(), $($argument),*),
+                (false, Width::Four) => $function(view.restored::<u32>(), $($argument),*),
+                (false, Width::Eight) => $function(view.restored::<u64>(), $($argument),*),
+            }
+        }
+    }};
+}
+
+impl<'a> Integers<'a> {
+    /// Panics unless `I` is a primitive integer.
+    #[inline]
+    pub(crate) fn new<I>(view: View<'a, I>) -> Self {
+        match Kind::of::<I>() {
+            Some(Kind::Signed(width)) => Self { view: view.erased(), signed: true, width },
+            Some(Kind::Unsigned(width)) => Self { view: view.erased(), signed: false, width },
+            _ => unreachable!("`Integer` is sealed"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &Layout {
+        self.view.layout()
+    }
+
+    /// The same integers in another arrangement. `change` must derive its result from its argument.
+    #[inline]
+    pub(super) fn rearranged(&self, change: impl FnOnce(&View<'a, ()>) -> View<'a, ()>) -> Self {
+        let view = change(&self.view);
+        assert_eq!(view.base(), self.view.base());
+        Self { view, ..*self }
+    }
+
+    /// The bytes that a scan reads.
+    pub(super) fn bytes(&self) -> usize {
+        self.view.distinct().len().saturating_mul(self.width as usize)
+    }
+
+    /// The integer at a row-major position.
+    pub(crate) fn get(&self, position: usize) -> i128 {
+        fn get<I: Index>(view: &View<'_, I>, position: usize) -> i128 {
+            view.read(position..position + 1, &mut [MaybeUninit::uninit()])[0].as_()
+        }
+        typed!(self, get(position))
+    }
+
+    /// The first integer that is out of bounds. Repeats of broadcasting are read once.
+    pub(crate) fn first_outside(&self, bounds: Bounds, threads: Threads) -> Option<i128> {
+        fn scan<I: Index>(view: &View<'_, I>, bounds: Bounds, threads: Threads) -> Option<i128> {
+            let (quickest, valid) = (view.distinct().in_memory_order(), AtomicBool::new(true));
+            threads.worth(quickest.len(), size_of::<I>()).split(quickest.len(), |positions| {
+                if blocks(&quickest, positions, |block| index::all_within(block, bounds).then_some(())).is_none() {
+                    valid.store(false, Relaxed);
+                }
+            });
+            let mut first = None;
+            if !valid.into_inner() {
+                blocks(&view.distinct(), 0..quickest.len(), |block| {
+                    first = block.iter().map(|index| index.as_()).find(|&index| !bounds.contains(index));
+                    first.is_none().then_some(())
+                });
+            }
+            first
+        }
+        typed!(self, scan(bounds, threads))
+    }
+
+    /// Adds `stride` times each index from position `first` on to `offsets`, or stores it if `replace`.
+    /// Returns whether they were all valid. If not, the offsets mean nothing.
+    #[inline]
+    pub(super) fn to_offsets(
+        &self,
+        first: usize,
+        bounds: Bounds,
+        stride: isize,
+        replace: bool,
+        offsets: &mut [isize],
+    ) -> bool {
+        fn decode<I: Index>(
+            view: &View<'_, I>,
+            first: usize,
+            (bounds, stride, replace): (Bounds, isize, bool),
+            mut offsets: &mut [isize],
+        ) -> Option<()> {
+            blocks(view, first..first + offsets.len(), |block| {
+                index::to_offsets(block, bounds, stride, replace, offsets.split_off_mut(..block.len())?).then_some(())
+            })
+        }
+        typed!(self, decode(first, (bounds, stride, replace), offsets)).is_some()
+    }
+
+    /// The sum, unless it overflows or a term is negative. Repeats of broadcasting are read once.
+    pub(crate) fn total(&self) -> Option<usize> {
+        fn add_up<I: Index>(view: &View<'_, I>) -> Option<usize> {
+            let (distinct, mut total) = (view.distinct().in_memory_order(), 0_usize);
+            blocks(&distinct, 0..distinct.len(), |block| {
+                total = block.chunks(1 << 30).try_fold(total, |sum, part| sum.checked_add(index::total(part)?))?;
+                Some(())
+            })?;
+            total.checked_mul(view.len() / distinct.len().max(1))
+        }
+        typed!(self, add_up())
+    }
+}
+
+/// Shows `visit` the row-major `positions` as slices, until it returns `None`.
+#[inline]
+fn blocks<I: Copy>(
+    view: &View<'_, I>,
+    positions: Range<usize>,
+    mut visit: impl FnMut(&[I]) -> Option<()>,
+) -> Option<()> {
+    #[inline(never)]
+    fn staged<I: Copy>(
+        view: &View<'_, I>,
+        positions: Range<usize>,
+        visit: &mut dyn FnMut(&[I]) -> Option<()>,
+    ) -> Option<()> {
+        let mut stage = [MaybeUninit::uninit(); STAGE];
+        chunks(positions, STAGE).try_for_each(|block| visit(view.read(block, &mut stage)))
+    }
+
+    match view.slice(positions.clone()) {
+        Some(all) => visit(all),
+        None => staged(view, positions, &mut visit),
+    }
+}

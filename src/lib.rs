@@ -1,0 +1,117 @@
+//! NumPy's and PyTorch's indexing, masking, joining and splitting, as methods on [`ndarray`] arrays.
+//!
+//! ```
+//! use ndarray::prelude::*;
+//! use ndarray_ops::prelude::*;
+//!
+//! let mut a = Array2::<f32>::zeros((3, 2));
+//! a.index_add(0, &[2, 2, 0], &array![[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]])?; // np.add.at(a, [2, 2, 0], ...)
+//! a.index_put(ix![&[0, -1], 1], 0.0)?;                                      // a[[0, -1], 1] = 0
+//! assert_eq!(a.masked_select(&a.mapv(|x| x > 0.0))?, array![5.0, 4.0]);     // a[a > 0]
+//! # Ok::<(), ndarray_ops::Error>(())
+//! ```
+//!
+//! # Operators by task
+//!
+//! | To | Read | Write |
+//! | --- | --- | --- |
+//! | Index as NumPy does, with [`ix!`] | [`index_get`] | [`index_put`], [`index_put_reduce`], [`index_put_with`] |
+//! | Pick rows, columns or other slices | [`index_select`] | [`index_add`], [`index_copy`], [`index_fill`], [`index_reduce`] |
+//! | Pick an element for each index | [`gather`], [`take_along_axis`] | [`scatter`], [`scatter_add`], [`scatter_reduce`] |
+//! | Apply a mask | [`masked_select`], [`compress`], [`argwhere`], [`if_else`] | [`masked_fill`], [`masked_scatter`] |
+//! | Join | [`cat`], [`cat_cast`], [`stack`], [`stack_padded`] | |
+//! | Split | [`unbind`], [`unbind_copy`], [`unbind_cast`], [`split_sizes`], [`split_even`] | [`unbind_mut`], [`split_sizes_move`] |
+//! | Rearrange or convert | [`repeat_interleave`], [`tile`], [`roll`], [`pad`], [`cast`] | |
+//!
+//! The search box knows NumPy's and PyTorch's names too, such as `nonzero`, `where` and `add.at`.
+//!
+//! # Conventions
+//!
+//! - **Arrays.** The methods work on every array and view, of any rank and memory layout, with any `Clone` element.
+//! - **Reads** return a new array in row-major layout. **Writes** work in place.
+//! - **`_into`** forms write to your array, of any layout and exactly the result's shape, and leave `self` alone.
+//! - **`par_`** forms run on the current rayon pool, or on one thread where that is faster. They give the same bits
+//!   at any thread count.
+//! - **Axes** are `Axis(1)`, `1` or `-1`.
+//! - **Indices, values and masks** are [`Operand`]s: arrays, views, slices, `Vec`s or scalars. An index is any
+//!   integer type, and only `bool` is a mask.
+//! - **Negative indices** count from the end in [`ix!`] and [`take_along_axis`]. Elsewhere they are errors, so that a
+//!   `-1` meaning "none" is caught.
+//! - **Order** is row-major whatever the layout. The last write to a slot wins, and [reductions](reduce) run in
+//!   index order.
+//! - **Errors.** Bad arguments give an [`Error`] that names the cause, never a panic, and leave your arrays as they
+//!   were.
+//!
+//! # Features
+//!
+//! | Feature | Gives | Default |
+//! | --- | --- | --- |
+//! | `std` | AVX2 and AVX-512 chosen at run time, and huge pages on Linux. Without it the crate needs only `alloc`. | on |
+//! | `rayon` | The `par_` forms. It turns `std` on. | on |
+//!
+//! [`argwhere`]: BoolExt::argwhere
+//! [`cast`]: CastExt::cast
+//! [`cat`]: JoinExt::cat
+//! [`compress`]: MaskExt::compress
+//! [`gather`]: ScatterExt::gather
+//! [`if_else`]: BoolExt::if_else
+//! [`index_add`]: IndexAxisExt::index_add
+//! [`index_copy`]: IndexAxisExt::index_copy
+//! [`index_fill`]: IndexAxisExt::index_fill
+//! [`index_get`]: IndexExt::index_get
+//! [`index_put`]: IndexExt::index_put
+//! [`index_put_reduce`]: IndexExt::index_put_reduce
+//! [`index_put_with`]: IndexExt::index_put_with
+//! [`index_reduce`]: IndexAxisExt::index_reduce
+//! [`index_select`]: IndexAxisExt::index_select
+//! [`masked_fill`]: MaskExt::masked_fill
+//! [`masked_scatter`]: MaskExt::masked_scatter
+//! [`masked_select`]: MaskExt::masked_select
+//! [`pad`]: RearrangeExt::pad
+//! [`repeat_interleave`]: RearrangeExt::repeat_interleave
+//! [`roll`]: RearrangeExt::roll
+//! [`scatter`]: ScatterExt::scatter
+//! [`scatter_add`]: ScatterExt::scatter_add
+//! [`scatter_reduce`]: ScatterExt::scatter_reduce
+//! [`split_even`]: SplitExt::split_even
+//! [`split_sizes`]: SplitExt::split_sizes
+//! [`split_sizes_move`]: SplitViewExt::split_sizes_move
+//! [`stack`]: JoinExt::stack
+//! [`stack_padded`]: JoinExt::stack_padded
+//! [`take_along_axis`]: ScatterExt::take_along_axis
+//! [`tile`]: RearrangeExt::tile
+//! [`unbind`]: SplitExt::unbind
+//! [`unbind_cast`]: SplitExt::unbind_cast
+//! [`unbind_copy`]: SplitExt::unbind_copy
+//! [`unbind_mut`]: SplitExt::unbind_mut
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod args;
+mod error;
+mod kernel;
+mod ops;
+mod plan;
+pub mod reduce;
+mod simd;
+mod strided;
+
+pub use args::{
+    AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Scalar,
+};
+pub use error::{Error, Result};
+pub use ops::*;
+
+/// Every method, and what calling them takes: `use ndarray_ops::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        BoolExt, CastExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt, SplitExt, SplitViewExt,
+    };
+    #[doc(no_inline)]
+    pub use crate::{Pad, PadAt, ix, reduce};
+}

@@ -1,0 +1,304 @@
+//! Single elements, by an index array of the same rank.
+
+use core::ops::Add;
+
+use ndarray::{Array, ArrayRef, Dimension};
+
+use crate::args::Receiver;
+use crate::kernel::Threads;
+use crate::plan::along::{self, Along};
+use crate::plan::{Assign, New, Target};
+use crate::reduce::{Reduction, Sum};
+use crate::strided::View;
+use crate::{AxisArg, Integer, Operand, Result};
+
+/// Reads and writes single elements, by an index array that has the rank of `self`.
+///
+/// Each index replaces one coordinate of its own position. On axis 1 of a matrix:
+///
+/// ```text
+/// gather:   out[i, j] = self[i, index[i, j]]
+/// scatter:  self[i, index[i, j]] = values[i, j]
+/// ```
+pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
+    /// Copies one element for each index, into an array of the index's shape.
+    ///
+    /// NumPy: `np.take_along_axis(a, index, axis)`, if the other axes match. PyTorch: `a.gather(axis, index)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`IndexOutOfRange`](crate::Error::IndexOutOfRange) for an
+    /// index outside `0..len`. [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the index has the rank of `self`
+    /// and is no longer on the other axes. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let scores = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(scores.gather(1, &array![[2], [0]])?, array![[3], [4]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("GatherElements"))]
+    fn gather<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
+    where
+        A: Clone,
+    {
+        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), New::ARRAY, Threads::ONE)
+    }
+
+    /// [`gather`](Self::gather) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_gather<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
+    where
+        A: Clone + Send + Sync,
+    {
+        along::read(
+            View::of(self.this()),
+            Along::elements(axis.exact(), index.as_operand()),
+            New::ARRAY,
+            Threads::pool::<A>(),
+        )
+    }
+
+    /// [`gather`](Self::gather) into `out`.
+    ///
+    /// # Errors
+    /// As for [`gather`](Self::gather), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless `out` has the
+    /// result's shape.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut out = Array2::zeros((1, 2));
+    /// array![[1, 2], [3, 4]].gather_into(0, &array![[1, 0]], &mut out)?;
+    /// assert_eq!(out, array![[3, 2]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn gather_into<I: Integer>(
+        &self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        out: &mut ArrayRef<A, impl Dimension>,
+    ) -> Result<()>
+    where
+        A: Clone,
+    {
+        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), out, Threads::ONE)
+    }
+
+    /// [`gather_into`](Self::gather_into) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_gather_into<I: Integer>(
+        &self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        out: &mut ArrayRef<A, impl Dimension>,
+    ) -> Result<()>
+    where
+        A: Clone + Send + Sync,
+    {
+        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), out, Threads::pool::<A>())
+    }
+
+    /// [`gather`](Self::gather) by NumPy's rules: the other axes broadcast, and negative indices count from the end.
+    ///
+    /// NumPy: `np.take_along_axis(a, index, axis)`. PyTorch: `a.take_along_dim(index, axis)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`IndexOutOfRange`](crate::Error::IndexOutOfRange) for an
+    /// index outside `-len..len`. [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the index has the rank of
+    /// `self` and broadcasts with it on the other axes. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(a.take_along_axis(1, &array![[-1, 0]])?, array![[3, 1], [6, 4]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("take_along_dim"))]
+    fn take_along_axis<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
+    where
+        A: Clone,
+    {
+        along::take_along_axis(View::of(self.this()), axis.exact(), index.as_operand(), New::ARRAY, Threads::ONE)
+    }
+
+    /// [`take_along_axis`](Self::take_along_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_take_along_axis<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
+    where
+        A: Clone + Send + Sync,
+    {
+        along::take_along_axis(
+            View::of(self.this()),
+            axis.exact(),
+            index.as_operand(),
+            New::ARRAY,
+            Threads::pool::<A>(),
+        )
+    }
+
+    /// Assigns one value for each index, where the last of a repeated index wins.
+    ///
+    /// NumPy: `np.put_along_axis(a, index, values, axis)`. PyTorch: `a.scatter_(axis, index, values)`.
+    ///
+    /// # Errors
+    /// As for [`gather`](Self::gather), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the values are a
+    /// scalar, or have the index's rank and broadcast to its shape.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut one_hot = Array2::zeros((2, 3));
+    /// one_hot.scatter(1, &array![[2], [0]], 1)?;
+    /// assert_eq!(one_hot, array![[0, 0, 1], [1, 0, 0]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("put_along_axis", "ScatterElements", "one_hot"))]
+    fn scatter<I: Integer>(&mut self, axis: impl AxisArg, index: impl Operand<I>, values: impl Operand<A>) -> Result<()>
+    where
+        A: Clone,
+    {
+        along::write(
+            Target::in_place(self.this_mut()),
+            Along::elements(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            Assign,
+            Threads::ONE,
+        )
+    }
+
+    /// [`scatter`](Self::scatter) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_scatter<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+    ) -> Result<()>
+    where
+        A: Clone + Send + Sync,
+    {
+        along::write(
+            Target::in_place(self.this_mut()),
+            Along::elements(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            Assign,
+            Threads::pool::<A>(),
+        )
+    }
+
+    /// Adds one value for each index, in row-major order.
+    ///
+    /// NumPy: `np.add.at(a, (rows, index), values)` on axis 1. PyTorch: `a.scatter_add_(axis, index, values)`.
+    ///
+    /// # Errors
+    /// As for [`scatter`](Self::scatter).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut histograms = Array2::zeros((2, 2));
+    /// histograms.scatter_add(1, &array![[0, 0, 1], [1, 1, 1]], 1)?;
+    /// assert_eq!(histograms, array![[2, 1], [0, 3]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn scatter_add<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+    ) -> Result<()>
+    where
+        A: Clone + Add<Output = A>,
+    {
+        along::write(
+            Target::in_place(self.this_mut()),
+            Along::elements(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            Sum,
+            Threads::ONE,
+        )
+    }
+
+    /// [`scatter_add`](Self::scatter_add) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_scatter_add<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+    ) -> Result<()>
+    where
+        A: Clone + Add<Output = A> + Send + Sync,
+    {
+        along::write(
+            Target::in_place(self.this_mut()),
+            Along::elements(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            Sum,
+            Threads::pool::<A>(),
+        )
+    }
+
+    /// Combines one value for each index, by a [reduction](crate::reduce).
+    ///
+    /// NumPy: `np.minimum.at(a, (rows, index), values)` on axis 1.
+    /// PyTorch: `a.scatter_reduce_(axis, index, values, "amin")`.
+    ///
+    /// # Errors
+    /// As for [`scatter`](Self::scatter).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut least = array![[9, 9]];
+    /// least.scatter_reduce(1, &array![[1, 1]], &array![[4, 2]], reduce::Min)?;
+    /// assert_eq!(least, array![[9, 2]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn scatter_reduce<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+        reduction: impl Reduction<A>,
+    ) -> Result<()> {
+        along::write(
+            Target::in_place(self.this_mut()),
+            Along::elements(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            reduction,
+            Threads::ONE,
+        )
+    }
+
+    /// [`scatter_reduce`](Self::scatter_reduce) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_scatter_reduce<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+        reduction: impl Reduction<A>,
+    ) -> Result<()>
+    where
+        A: Send + Sync,
+    {
+        along::write(
+            Target::in_place(self.this_mut()),
+            Along::elements(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            reduction,
+            Threads::pool::<A>(),
+        )
+    }
+}
+
+impl<A, D: Dimension> ScatterExt<A, D> for ArrayRef<A, D> {}

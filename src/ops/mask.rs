@@ -1,0 +1,267 @@
+//! Masks.
+
+use ndarray::{Array, Array1, Array2, ArrayRef, DimMax, Dimension};
+
+use crate::args::Receiver;
+use crate::kernel::Threads;
+use crate::plan::{Target, masks};
+use crate::strided::View;
+use crate::{AxisArg, Operand, Result};
+
+/// Reads and writes where a mask is true.
+pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
+    /// Copies the elements where the mask is true, in row-major order.
+    ///
+    /// NumPy: `a[mask]`, for a mask of the same shape. PyTorch: `a.masked_select(mask)`.
+    ///
+    /// `self` and the mask broadcast against each other, so a 1-D mask meets the last axis. To keep rows, use
+    /// [`compress`](Self::compress).
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the two broadcast together.
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![[1, 2], [3, 4]];
+    /// assert_eq!(a.masked_select(&a.mapv(|x| x > 1))?, array![2, 3, 4]);
+    /// assert_eq!(a.masked_select(&[false, true])?, array![2, 4]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("extract", "filter"))]
+    fn masked_select(&self, mask: impl Operand<bool>) -> Result<Array1<A>>
+    where
+        A: Clone,
+    {
+        masks::masked_select(View::of(self.this()), mask.as_operand(), Threads::ONE)
+    }
+
+    /// [`masked_select`](Self::masked_select) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_masked_select(&self, mask: impl Operand<bool>) -> Result<Array1<A>>
+    where
+        A: Clone + Send + Sync,
+    {
+        masks::masked_select(View::of(self.this()), mask.as_operand(), Threads::pool::<A>())
+    }
+
+    /// [`masked_select`](Self::masked_select) into the front of `out`, returning how many elements it wrote.
+    ///
+    /// # Errors
+    /// As for [`masked_select`](Self::masked_select), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless `out`
+    /// is 1-D and long enough.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut out = Array1::zeros(3);
+    /// assert_eq!(array![1, 2, 3].masked_select_into(&[true, false, true], &mut out)?, 2);
+    /// assert_eq!(out, array![1, 3, 0]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn masked_select_into(&self, mask: impl Operand<bool>, out: &mut ArrayRef<A, impl Dimension>) -> Result<usize>
+    where
+        A: Clone,
+    {
+        masks::masked_select_into(View::of(self.this()), mask.as_operand(), out, Threads::ONE)
+    }
+
+    /// [`masked_select_into`](Self::masked_select_into) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_masked_select_into(&self, mask: impl Operand<bool>, out: &mut ArrayRef<A, impl Dimension>) -> Result<usize>
+    where
+        A: Clone + Send + Sync,
+    {
+        masks::masked_select_into(View::of(self.this()), mask.as_operand(), out, Threads::pool::<A>())
+    }
+
+    /// Copies the slices of an axis where a 1-D mask is true.
+    ///
+    /// NumPy: `np.compress(mask, a, axis)`. PyTorch: `a[:, mask]` on axis 1.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the mask
+    /// is 1-D and exactly as long as the axis. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![[1, 2], [3, 4], [5, 6]];
+    /// assert_eq!(a.compress(0, &[true, false, true])?, array![[1, 2], [5, 6]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn compress(&self, axis: impl AxisArg, mask: impl Operand<bool>) -> Result<Array<A, D>>
+    where
+        A: Clone,
+    {
+        masks::compress(View::of(self.this()), axis.exact(), mask.as_operand(), Threads::ONE)
+    }
+
+    /// [`compress`](Self::compress) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_compress(&self, axis: impl AxisArg, mask: impl Operand<bool>) -> Result<Array<A, D>>
+    where
+        A: Clone + Send + Sync,
+    {
+        masks::compress(View::of(self.this()), axis.exact(), mask.as_operand(), Threads::pool::<A>())
+    }
+
+    /// Sets the elements where the mask is true to one value.
+    ///
+    /// NumPy: `np.copyto(a, value, where=mask)`. PyTorch: `a.masked_fill_(mask, value)`.
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the mask broadcasts to `self`.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut a = array![1.0, f32::NAN, 3.0];
+    /// let missing = a.mapv(f32::is_nan);
+    /// a.masked_fill(&missing, 0.0)?;
+    /// assert_eq!(a, array![1.0, 0.0, 3.0]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("putmask"))]
+    fn masked_fill(&mut self, mask: impl Operand<bool>, value: A) -> Result<()>
+    where
+        A: Clone,
+    {
+        masks::masked_fill(Target::in_place(self.this_mut()), mask.as_operand(), &value, Threads::ONE)
+    }
+
+    /// [`masked_fill`](Self::masked_fill) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_masked_fill(&mut self, mask: impl Operand<bool>, value: A) -> Result<()>
+    where
+        A: Clone + Send + Sync,
+    {
+        masks::masked_fill(Target::in_place(self.this_mut()), mask.as_operand(), &value, Threads::pool::<A>())
+    }
+
+    /// Assigns the elements of `source`, of any shape, to those where the mask is true, both in row-major order.
+    ///
+    /// NumPy: `a[mask] = source.ravel()`. PyTorch: `a.masked_scatter_(mask, source)`.
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the mask broadcasts to `self`.
+    /// [`CountMismatch`](crate::Error::CountMismatch) unless the source has exactly one element for each true.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut a = array![[0, 0], [0, 0]];
+    /// a.masked_scatter(&array![[false, true], [true, false]], &[8, 9])?;
+    /// assert_eq!(a, array![[0, 8], [9, 0]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("place"))]
+    fn masked_scatter(&mut self, mask: impl Operand<bool>, source: impl Operand<A>) -> Result<()>
+    where
+        A: Clone,
+    {
+        masks::masked_scatter(Target::in_place(self.this_mut()), mask.as_operand(), source.as_operand(), Threads::ONE)
+    }
+
+    /// [`masked_scatter`](Self::masked_scatter) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_masked_scatter(&mut self, mask: impl Operand<bool>, source: impl Operand<A>) -> Result<()>
+    where
+        A: Clone + Send + Sync,
+    {
+        masks::masked_scatter(
+            Target::in_place(self.this_mut()),
+            mask.as_operand(),
+            source.as_operand(),
+            Threads::pool::<A>(),
+        )
+    }
+}
+
+impl<A, D: Dimension> MaskExt<A, D> for ArrayRef<A, D> {}
+
+/// The rank that two ranks broadcast to.
+type Larger<D, E> = <D as DimMax<E>>::Output;
+
+/// Operators on a mask itself.
+pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
+    /// Lists the coordinates of each true element, one row each, in row-major order.
+    ///
+    /// NumPy: `np.argwhere(mask)`. PyTorch: `mask.nonzero()`.
+    ///
+    /// # Errors
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[false, true], [true, false]].argwhere()?, array![[0, 1], [1, 0]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("nonzero", "flatnonzero"))]
+    fn argwhere(&self) -> Result<Array2<usize>> {
+        masks::argwhere(View::of(self.this()), Threads::ONE)
+    }
+
+    /// [`argwhere`](Self::argwhere) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_argwhere(&self) -> Result<Array2<usize>> {
+        masks::argwhere(View::of(self.this()), Threads::pool::<bool>())
+    }
+
+    /// Takes each element from `if_true` where `self` is true, and from `if_false` elsewhere.
+    ///
+    /// NumPy: `np.where(mask, x, y)`. PyTorch: `torch.where(mask, x, y)`.
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless all three broadcast together.
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![[1, -2], [-3, 4]];
+    /// assert_eq!(a.mapv(|x| x > 0).if_else(&a, 0)?, array![[1, 0], [0, 4]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("where"))]
+    #[allow(clippy::type_complexity)]
+    fn if_else<A, T: Operand<A>, F: Operand<A>>(
+        &self,
+        if_true: T,
+        if_false: F,
+    ) -> Result<Array<A, Larger<Larger<D, T::Dim>, F::Dim>>>
+    where
+        A: Clone,
+        D: DimMax<T::Dim>,
+        Larger<D, T::Dim>: DimMax<F::Dim>,
+    {
+        masks::if_else(View::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::ONE)
+    }
+
+    /// [`if_else`](Self::if_else) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    #[allow(clippy::type_complexity)]
+    fn par_if_else<A, T: Operand<A>, F: Operand<A>>(
+        &self,
+        if_true: T,
+        if_false: F,
+    ) -> Result<Array<A, Larger<Larger<D, T::Dim>, F::Dim>>>
+    where
+        A: Clone + Send + Sync,
+        D: DimMax<T::Dim>,
+        Larger<D, T::Dim>: DimMax<F::Dim>,
+    {
+        masks::if_else(View::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::pool::<A>())
+    }
+}
+
+impl<D: Dimension> BoolExt<D> for ArrayRef<bool, D> {}

@@ -1,0 +1,21 @@
+//! The public traits. A method is its documentation and one call of a plan, and its twin differs in the threads.
+
+mod cast;
+mod elements;
+mod index;
+mod join;
+mod mask;
+mod rearrange;
+mod slices;
+mod split;
+
+pub use cast::CastExt;
+pub use elements::ScatterExt;
+pub use index::IndexExt;
+pub use join::{JoinExt, cat_cast, cat_cast_into};
+#[cfg(feature = "rayon")]
+pub use join::{par_cat_cast, par_cat_cast_into};
+pub use mask::{BoolExt, MaskExt};
+pub use rearrange::RearrangeExt;
+pub use slices::IndexAxisExt;
+pub use split::{SplitExt, SplitViewExt};

@@ -1,0 +1,196 @@
+//! NumPy's advanced indexing: from the items of `ix![]` to a selection.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use ndarray::{Array2, ArrayRef, Dimension};
+
+use super::take::{check, take};
+use super::update::put_checked;
+use super::{Output, Reduce, Target, masks, shape};
+use crate::args::{Indexer, Span};
+use crate::kernel::{AxisIndex, Integers, Op, Picker, Selection, Tally, Threads, Use};
+use crate::strided::{Few, Shape, View, ViewMut};
+use crate::{Error, Result};
+
+pub(crate) fn index_get<A: Clone, O: Output<A>>(
+    table: View<'_, A>,
+    index: &[Indexer<'_>],
+    output: O,
+    threads: Threads,
+) -> Result<O::Value> {
+    let mut expanded = Vec::new();
+    take(&table, &select(&table.shape(), index, true, &mut expanded, threads)?, output, threads)
+}
+
+pub(crate) fn index_put<A>(
+    target: Target<'_, A>,
+    index: &[Indexer<'_>],
+    values: View<'_, A>,
+    how: impl Reduce<A>,
+    threads: Threads,
+) -> Result<()> {
+    let mut expanded = Vec::new();
+    let selection = select(&target.shape(), index, values.len() != 1, &mut expanded, threads)?;
+    target.update(&selection, fit(&values, &selection.shape)?, how, threads)
+}
+
+pub(crate) fn index_put_with<A, B>(
+    table: &mut ArrayRef<A, impl Dimension>,
+    index: &[Indexer<'_>],
+    values: View<'_, B>,
+    combine: impl FnMut(&mut A, &B),
+) -> Result<()> {
+    let mut expanded = Vec::new();
+    let selection = select(table.shape(), index, true, &mut expanded, Threads::ONE)?;
+    let (mut table, values, combine) = (ViewMut::of(table), fit(&values, &selection.shape)?, RefCell::new(combine));
+    check(&selection, table.layout(), Threads::ONE)?;
+    let combine = |slot: &mut A, value: &B| combine.borrow_mut()(slot, value);
+    put_checked(&selection, &mut table, &values, &Op::in_order(&combine), Threads::ONE);
+    Ok(())
+}
+
+/// Broadcasts values to the indexed shape, after dropping surplus leading axes of length 1.
+#[inline]
+fn fit<'a, A>(values: &View<'a, A>, shape: &[usize]) -> Result<View<'a, A>> {
+    shape::visitable(shape)?;
+    let surplus =
+        values.layout().lens().take(values.rank().saturating_sub(shape.len())).take_while(|&len| len == 1).count();
+    let fitted = values.keep_axes(|axis| axis >= surplus).broadcast(shape);
+    fitted.ok_or_else(|| Error::mismatch("values", &values.shape(), "broadcast to", shape))
+}
+
+/// A lone mask is counted only if `counted`. The coordinates of any other masks go into `expanded`.
+fn select<'a>(
+    table: &[usize],
+    items: &'a [Indexer<'_>],
+    counted: bool,
+    expanded: &'a mut Vec<Array2<usize>>,
+    threads: Threads,
+) -> Result<Selection<'a>> {
+    let Items { mut shape, mut uses, mut arrays, masks, place, .. } = Items::read(table, items)?;
+    let mut common = Shape::new();
+    let picker = match masks[..] {
+        [(_, mask)] if arrays.is_empty() && counted => {
+            let tally = Tally::of_mask(mask.clone(), threads);
+            common.push(tally.total());
+            Picker::Repeats { tally, along: place..place + 1 }
+        }
+        [(_, mask)] if arrays.is_empty() => {
+            common.push(mask.len());
+            Picker::Uncounted { mask: mask.clone(), along: place }
+        }
+        _ => {
+            arrays
+                .iter()
+                .try_for_each(|array| shape::widen(&mut common, "index array", &array.values.layout().shape()))?;
+            for (_, mask) in masks.iter() {
+                let tally = Tally::of_mask((*mask).clone(), threads);
+                shape::widen(&mut common, "the true positions of a mask", &[tally.total()])?;
+                expanded.push(masks::coordinates(&tally, &mask.shape(), threads)?);
+            }
+            for (&(first, _), coordinates) in masks.iter().zip(&*expanded) {
+                for (axis, column) in (first..).zip(coordinates.columns()) {
+                    arrays.push(AxisIndex { axis, values: Integers::new(View::of_view(column)), wraps: false });
+                }
+            }
+            arrays.sort_unstable_by_key(|array| array.axis);
+            Picker::Indices { arrays, end: place + common.len() }
+        }
+    };
+    common.iter().rev().for_each(|&len| shape.insert(place, len));
+    for used in uses.iter_mut() {
+        match used {
+            Use::Walk { along, .. } if *along >= place => *along += common.len(),
+            _ => {}
+        }
+    }
+    Ok(Selection { shape, uses, picker })
+}
+
+/// The items of an index, matched with the axes of the table.
+struct Items<'a> {
+    /// The shape of the selection without the axes of index arrays and masks.
+    shape: Shape,
+    /// Where in it those go.
+    place: usize,
+    uses: Few<Use>,
+    arrays: Few<AxisIndex<'a>, 4>,
+    /// Each with the first axis that it covers.
+    masks: Few<(usize, &'a View<'a, bool>)>,
+}
+
+impl<'a> Items<'a> {
+    #[inline]
+    fn read(table: &[usize], items: &'a [Indexer<'_>]) -> Result<Self> {
+        let free = free_axes(table.len(), items)?;
+        let is_advanced =
+            |item: &Indexer<'_>| matches!(item, Indexer::Position(_) | Indexer::Array(_) | Indexer::Mask(_));
+        let first = items.iter().position(is_advanced).unwrap_or(items.len());
+        let adjacent = !items[first..].iter().skip_while(|item| is_advanced(item)).any(is_advanced);
+
+        let mut read = Self { shape: Few::new(), place: 0, uses: Few::new(), arrays: Few::new(), masks: Few::new() };
+        for (k, item) in items.iter().enumerate() {
+            let axis = read.uses.len();
+            if k == first && adjacent {
+                read.place = read.shape.len();
+            }
+            match item {
+                Indexer::Ellipsis => table[axis..axis + free].iter().for_each(|&len| read.walk(0, len, 1)),
+                Indexer::NewAxis => read.shape.push(1),
+                &Indexer::Position(index) => match shape::resolve(index, table[axis]) {
+                    Some(position) => read.uses.push(Use::At(position)),
+                    None => return Err(Error::IndexOutOfRange { index, axis, len: table[axis] }),
+                },
+                &Indexer::Range(span @ Span { start, end, step }) => match positions(span, table[axis]) {
+                    Some((start, len, step)) => read.walk(start, len, step),
+                    None => return Err(Error::InvalidRange { start, end, step, axis, len: table[axis] }),
+                },
+                Indexer::Array(values) => {
+                    read.arrays.push(AxisIndex { axis, values: values.clone(), wraps: true });
+                    read.uses.push(Use::Picked);
+                }
+                Indexer::Mask(mask) => {
+                    shape::same("mask", &mask.shape(), &table[axis..axis + mask.rank()])?;
+                    read.masks.push((axis, mask));
+                    (0..mask.rank()).for_each(|_| read.uses.push(Use::Picked));
+                }
+            }
+        }
+        table[read.uses.len()..].iter().for_each(|&len| read.walk(0, len, 1));
+        Ok(read)
+    }
+
+    #[inline]
+    fn walk(&mut self, start: usize, len: usize, step: isize) {
+        self.uses.push(Use::Walk { start, step, along: self.shape.len() });
+        self.shape.push(len);
+    }
+}
+
+/// How many axes the items leave to an ellipsis.
+fn free_axes(rank: usize, items: &[Indexer<'_>]) -> Result<usize> {
+    if items.iter().filter(|item| matches!(item, Indexer::Ellipsis)).count() > 1 {
+        return Err(Error::SecondEllipsis);
+    }
+    let covered = |item: &Indexer<'_>| match item {
+        Indexer::Ellipsis | Indexer::NewAxis => 0,
+        Indexer::Mask(mask) => mask.rank(),
+        _ => 1,
+    };
+    let used = items.iter().map(covered).sum();
+    rank.checked_sub(used).ok_or(Error::TooManyIndices { used, rank })
+}
+
+/// The first position, the count and the step of a range, as `s![]` understands it.
+fn positions(Span { start, end, step }: Span, len: usize) -> Option<(usize, usize, isize)> {
+    let bound = |at: i128| if at == len as i128 { Some(len) } else { shape::resolve(at, len) };
+    let (start, end) = (bound(start)?, end.map_or(Some(len), bound)?);
+    if step == 0 || (step.is_negative() && start > end) {
+        return None;
+    }
+    // Any step as long as the axis takes one position.
+    let step = step.clamp(-(isize::MAX as i128), isize::MAX as i128) as isize;
+    let count = end.saturating_sub(start).div_ceil(step.unsigned_abs());
+    Some((if step.is_negative() { end.saturating_sub(1) } else { start }, count, step))
+}

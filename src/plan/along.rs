@@ -1,0 +1,99 @@
+//! Indexing one axis, by a list for whole slices or by an array for single elements.
+
+use super::take::take;
+use super::{Output, Reduce, Target, shape};
+use crate::kernel::{AxisIndex, Integers, Picker, Selection, Threads, Use};
+use crate::strided::{Few, Shape, View};
+use crate::{Error, Result};
+
+/// An index for one axis, as the caller gave it.
+pub(crate) struct Along<'a> {
+    axis: i128,
+    index: Integers<'a>,
+    /// It has the rank of the table and picks elements, rather than being a list that picks slices.
+    elementwise: bool,
+}
+
+impl<'a> Along<'a> {
+    #[inline]
+    pub fn slices<I>(axis: i128, index: View<'a, I>) -> Self {
+        Self { axis, index: Integers::new(index), elementwise: false }
+    }
+
+    #[inline]
+    pub fn elements<I>(axis: i128, index: View<'a, I>) -> Self {
+        Self { axis, index: Integers::new(index), elementwise: true }
+    }
+
+    fn select(self, table: &[usize]) -> Result<Selection<'a>> {
+        let (axis, index) = (shape::axis(self.axis, table.len())?, self.index.layout().shape());
+        if !self.elementwise {
+            let mut shape = Shape::from(table);
+            shape[axis] = shape::list("index", &index)?;
+            return Ok(selection(shape, AxisIndex { axis, values: self.index, wraps: false }, axis + 1));
+        }
+        if index.len() != table.len() || (0..table.len()).any(|other| other != axis && index[other] > table[other]) {
+            return Err(Error::mismatch("index", &index, "have the rank of, and off its axis fit within,", table));
+        }
+        Ok(selection(index, AxisIndex { axis, values: self.index, wraps: false }, table.len()))
+    }
+}
+
+/// The index's axes end at `end`, and every other axis of the table is walked from its start.
+#[inline]
+fn selection(shape: Shape, index: AxisIndex<'_>, end: usize) -> Selection<'_> {
+    let (uses, mut arrays) = (picking(index.axis, shape.len()), Few::new());
+    arrays.push(index);
+    Selection { shape, uses, picker: Picker::Indices { arrays, end } }
+}
+
+/// One picked axis among whole ones.
+#[inline]
+pub(super) fn picking(picked: usize, rank: usize) -> Few<Use> {
+    (0..rank).map(|axis| if axis == picked { Use::Picked } else { Use::whole(axis) }).collect()
+}
+
+pub(crate) fn read<A: Clone, O: Output<A>>(
+    table: View<'_, A>,
+    index: Along<'_>,
+    output: O,
+    threads: Threads,
+) -> Result<O::Value> {
+    take(&table, &index.select(&table.shape())?, output, threads)
+}
+
+pub(crate) fn write<A>(
+    target: Target<'_, A>,
+    index: Along<'_>,
+    values: View<'_, A>,
+    how: impl Reduce<A>,
+    threads: Threads,
+) -> Result<()> {
+    let selection = index.select(&target.shape())?;
+    shape::visitable(&selection.shape)?;
+    if values.rank() != 0 && values.rank() != selection.shape.len() {
+        return Err(Error::mismatch("values", &values.shape(), "be a scalar or have the rank of", &selection.shape));
+    }
+    target.update(&selection, shape::broadcast("values", &values, &selection.shape)?, how, threads)
+}
+
+pub(crate) fn take_along_axis<A: Clone, I, O: Output<A>>(
+    table: View<'_, A>,
+    axis: i128,
+    index: View<'_, I>,
+    output: O,
+    threads: Threads,
+) -> Result<O::Value> {
+    let (own, given) = (table.shape(), index.shape());
+    let axis = shape::axis(axis, own.len())?;
+    let mut common = own.clone();
+    common[axis] = 1;
+    if given.len() != own.len() || shape::widen(&mut common, "index", &given).is_err() {
+        return Err(Error::mismatch("index", &given, "have the rank of, and off its axis broadcast with,", &own));
+    }
+    let mut stretched = common.clone();
+    stretched[axis] = own[axis];
+    shape::len(&stretched)?;
+    let index = AxisIndex { axis, values: Integers::new(index), wraps: true };
+    take(&shape::broadcast("array", &table, &stretched)?, &selection(common, index, own.len()), output, threads)
+}

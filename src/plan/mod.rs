@@ -1,0 +1,16 @@
+//! Checks the arguments of a call and starts its kernel. Every error is raised here.
+
+mod advanced;
+pub(crate) mod along;
+pub(crate) mod join;
+pub(crate) mod masks;
+mod output;
+pub(crate) mod rearrange;
+mod shape;
+pub(crate) mod split;
+mod take;
+mod update;
+
+pub(crate) use advanced::{index_get, index_put, index_put_with};
+pub(crate) use output::{New, Output, cast};
+pub(crate) use update::{Assign, Reduce, Target, Update};

@@ -1,0 +1,159 @@
+//! How values combine when they are written to a slot.
+//!
+//! A slot meets its values in index order, at any thread count. Its old value comes first, unless you call
+//! `exclude_self`, which is PyTorch's `include_self=False`. Slots that no index hits are never touched.
+//!
+//! ```
+//! use ndarray::prelude::*;
+//! use ndarray_ops::prelude::*;
+//! use ndarray_ops::reduce::{Mean, Min};
+//!
+//! let (group, x) = ([0, 0, 2], array![4.0, 6.0, 8.0]);
+//! let (mut least, mut mean) = (array![5.0, 5.0, 5.0], array![5.0, 5.0, 5.0]);
+//! least.index_reduce(0, &group, &x, Min)?;
+//! mean.index_reduce(0, &group, &x, Mean.exclude_self())?;
+//! assert_eq!(least, array![4.0, 5.0, 5.0]);
+//! assert_eq!(mean, array![5.0, 5.0, 8.0]);
+//! # Ok::<(), ndarray_ops::Error>(())
+//! ```
+//!
+//! [`Mean`] and [`WideSum`] take time and scratch memory in proportion to the whole destination. So does
+//! `exclude_self` on elements that are not primitives.
+
+use core::ops::{Add, Mul};
+
+use num_traits::Float;
+
+use crate::Result;
+use crate::kernel::{Rule, as_u128};
+use crate::plan::{Reduce, Update};
+
+/// A way to combine values of type `A` into a slot. This trait is sealed.
+#[diagnostic::on_unimplemented(
+    note = "`Mean` needs `.include_self()` or `.exclude_self()`; on `bool`, `Max` is `or` and `Min` is `and`"
+)]
+pub trait Reduction<A>: Reduce<A> + Copy {}
+
+/// Adds, rounding after each step as `np.add.at` does. Primitive integers wrap.
+#[derive(Clone, Copy, Debug)]
+pub struct Sum;
+
+/// Multiplies, rounding after each step. Primitive integers wrap.
+#[derive(Clone, Copy, Debug)]
+pub struct Prod;
+
+/// Keeps the least. NaN wins, and a tie keeps the slot. On `bool` it is `and`.
+#[derive(Clone, Copy, Debug)]
+pub struct Min;
+
+/// Keeps the greatest. NaN wins, and a tie keeps the slot. On `bool` it is `or`.
+#[derive(Clone, Copy, Debug)]
+pub struct Max;
+
+/// Adds `f16` and `bf16` in `f32`, `f32` in `f64` and other floats in themselves, and rounds once at the end.
+#[derive(Clone, Copy, Debug)]
+pub struct WideSum;
+
+/// Divides the [`WideSum`] by the number of its terms, and rounds once.
+///
+/// A zero that only stands for "nothing yet" would drag a mean down, so you must say whether the old value counts:
+///
+/// ```compile_fail,E0277
+/// # use ndarray_ops::prelude::*;
+/// ndarray::array![0.0].index_reduce(0, &[0], 1.0, reduce::Mean);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Mean;
+
+/// A reduction, and whether a slot that is hit counts its old value.
+#[derive(Clone, Copy, Debug)]
+pub struct WithSelf<R> {
+    reduction: R,
+    included: bool,
+}
+
+/// The reduction inside the [`WithSelf`] that [`Mean`] gives.
+#[derive(Clone, Copy, Debug)]
+pub struct Average(());
+
+macro_rules! choices {
+    ($($name:ident => $inner:ident($value:expr)),+) => {$(
+        impl $name {
+            /// A slot that is hit counts its old value as the first term.
+            pub const fn include_self(self) -> WithSelf<$inner> {
+                WithSelf { reduction: $value, included: true }
+            }
+
+            /// A slot that is hit forgets its old value.
+            pub const fn exclude_self(self) -> WithSelf<$inner> {
+                WithSelf { reduction: $value, included: false }
+            }
+        }
+    )+};
+}
+
+choices!(Sum => Sum(Sum), Prod => Prod(Prod), Min => Min(Min), Max => Max(Max));
+choices!(WideSum => WideSum(WideSum), Mean => Average(Average(())));
+
+impl<A: Clone + Add<Output = A>> Reduction<A> for Sum {}
+impl<A: Clone + Mul<Output = A>> Reduction<A> for Prod {}
+impl<A: Clone + PartialOrd> Reduction<A> for Min {}
+impl<A: Clone + PartialOrd> Reduction<A> for Max {}
+impl<A: Float> Reduction<A> for WideSum {}
+impl<A: Float> Reduction<A> for Average {}
+impl<A, R: Reduction<A>> Reduction<A> for WithSelf<R> {}
+
+impl<A: Clone + Add<Output = A>> Reduce<A> for Sum {
+    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+        update.fold(Rule::Sum, include_self, |slot, value| match as_u128(slot, value) {
+            Some((slot, value)) => *slot = slot.wrapping_add(value),
+            None => *slot = slot.clone() + value.clone(),
+        })
+    }
+}
+
+impl<A: Clone + Mul<Output = A>> Reduce<A> for Prod {
+    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+        update.fold(Rule::Prod, include_self, |slot, value| match as_u128(slot, value) {
+            Some((slot, value)) => *slot = slot.wrapping_mul(value),
+            None => *slot = slot.clone() * value.clone(),
+        })
+    }
+}
+
+impl<A: Clone + PartialOrd> Reduce<A> for Min {
+    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+        update.fold(Rule::Min, include_self, |slot, value| replace_if(value < slot, slot, value))
+    }
+}
+
+impl<A: Clone + PartialOrd> Reduce<A> for Max {
+    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+        update.fold(Rule::Max, include_self, |slot, value| replace_if(value > slot, slot, value))
+    }
+}
+
+#[allow(clippy::eq_op, reason = "only NaN differs from itself")]
+fn replace_if<A: Clone + PartialOrd>(is_better: bool, slot: &mut A, value: &A) {
+    if is_better || value != value {
+        slot.clone_from(value);
+    }
+}
+
+impl<A: Float> Reduce<A> for WideSum {
+    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+        update.accumulate(include_self, false)
+    }
+}
+
+impl<A: Float> Reduce<A> for Average {
+    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+        update.accumulate(include_self, true)
+    }
+}
+
+impl<A, R: Reduce<A>> Reduce<A> for WithSelf<R> {
+    fn reduce(self, update: Update<'_, A>, _: bool) -> Result<()> {
+        self.reduction.reduce(update, self.included)
+    }
+}

@@ -1,0 +1,107 @@
+//! Slice routines on indices and counts.
+
+use num_traits::{AsPrimitive, PrimInt};
+
+use super::vectorised;
+
+pub(crate) trait Index: PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync {}
+impl<I: PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync> Index for I {}
+
+/// The valid indices of an axis: `0..len`, or `-len..len` if negative ones count from the end.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    pub len: usize,
+    pub wraps: bool,
+}
+
+impl Bounds {
+    /// Every count that an array could have.
+    pub const NOT_NEGATIVE: Self = Self { len: isize::MAX as usize, wraps: false };
+
+    pub fn contains(self, index: i128) -> bool {
+        (if self.wraps { -(self.len as i128) } else { 0 }..self.len as i128).contains(&index)
+    }
+
+    /// The least and the greatest valid index. Unsigned types get no negative ones, or `u64::MAX` would pass as -1.
+    #[inline(always)]
+    fn limits<I: Index>(self) -> (i64, i64) {
+        let len = self.len as i64;
+        (if self.wraps && I::min_value() < I::zero() { -len } else { 0 }, len - 1)
+    }
+}
+
+pub(crate) fn all_within<I: Index>(indices: &[I], bounds: Bounds) -> bool {
+    if bounds.len == 0 {
+        return indices.is_empty();
+    }
+    // Comparing in the indices' own type fills a vector with as many as it can hold.
+    let (least, greatest) = bounds.limits::<I>();
+    let least = num_traits::cast(least).unwrap_or(I::min_value());
+    let greatest = num_traits::cast(greatest).unwrap_or(I::max_value());
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            let mut outside = I::zero();
+            for &index in indices {
+                outside = outside | ((index < least) | (index > greatest)).into();
+            }
+            outside.is_zero()
+        },
+    )
+}
+
+/// Adds `index * stride` to each offset, or stores it if `replace`. Returns whether all the indices were valid.
+pub(crate) fn to_offsets<I: Index>(
+    indices: &[I],
+    bounds: Bounds,
+    stride: isize,
+    replace: bool,
+    offsets: &mut [isize],
+) -> bool {
+    assert_eq!(indices.len(), offsets.len());
+    vectorised(
+        #[inline(always)]
+        move |_| match (u32::try_from(stride), u32::try_from(bounds.len)) {
+            (Ok(1), _) => scaled(indices, bounds, replace, offsets, |at| at),
+            // One instruction, where a full 64-bit product takes seven in AVX2.
+            (Ok(stride), Ok(_)) => {
+                scaled(indices, bounds, replace, offsets, |at| (u64::from(at as u32) * u64::from(stride)) as i64)
+            }
+            _ => scaled(indices, bounds, replace, offsets, |at| at.wrapping_mul(stride as i64)),
+        },
+    )
+}
+
+#[inline(always)]
+fn scaled<I: Index>(
+    indices: &[I],
+    bounds: Bounds,
+    replace: bool,
+    out: &mut [isize],
+    scale: impl Fn(i64) -> i64,
+) -> bool {
+    let ((least, greatest), kept) = (bounds.limits::<I>(), if replace { 0 } else { -1 });
+    let mut signs = 0;
+    for (offset, &index) in out.iter_mut().zip(indices) {
+        let index: i64 = index.as_();
+        let at = index.wrapping_sub(least & index >> 63);
+        signs |= at | greatest.wrapping_sub(at);
+        *offset = (*offset & kept).wrapping_add(scale(at) as isize);
+    }
+    signs >= 0
+}
+
+/// The sum of fewer than 2^32 counts, unless one is negative or it overflows.
+pub(crate) fn total<I: Index>(counts: &[I]) -> Option<usize> {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            let (mut low, mut high, mut signs) = (0, 0, 0);
+            for &count in counts {
+                let count: i64 = count.as_();
+                (low, high, signs) = (low + (count as u64 & 0xffff_ffff), high + (count as u64 >> 32), signs | count);
+            }
+            usize::try_from((u128::from(high) << 32) + u128::from(low)).ok().filter(|_| signs >= 0)
+        },
+    )
+}

@@ -1,0 +1,103 @@
+//! The reductions on a few lanes of each primitive type.
+
+use num_traits::{Float, WrappingAdd, WrappingMul};
+
+use super::Isa;
+use super::float16::{narrow_bf16, widen_bf16};
+use super::portable::map;
+
+/// A rule for any number of lanes, written so that it becomes a few vector instructions.
+pub trait Lanes<D, S = D> {
+    fn combine<const N: usize>(isa: Isa, slots: [D; N], values: [S; N]) -> [D; N];
+}
+
+#[inline(always)]
+fn zip<D: Copy, S: Copy, const N: usize>(mut slots: [D; N], values: [S; N], rule: impl Fn(D, S) -> D) -> [D; N] {
+    for k in 0..N {
+        slots[k] = rule(slots[k], values[k]);
+    }
+    slots
+}
+
+/// The 16-bit formats, named by their bits for infinity.
+pub const F16: u16 = 0x7c00;
+pub const BF16: u16 = 0x7f80;
+
+#[inline(always)]
+fn widen<const FORMAT: u16, const N: usize>(isa: Isa, halves: [u16; N]) -> [f32; N] {
+    if FORMAT == F16 { isa.widen_f16(halves) } else { map(halves, widen_bf16) }
+}
+
+pub struct Wrapping<const PROD: bool>;
+pub struct Rounding<const PROD: bool>;
+pub struct Rounding16<const FORMAT: u16, const PROD: bool>;
+pub struct Extreme<const MAX: bool>;
+pub struct FloatExtreme<const MAX: bool>;
+pub struct Extreme16<const FORMAT: u16, const MAX: bool>;
+pub struct Widening<const FORMAT: u16>;
+
+impl<T: Copy + WrappingAdd + WrappingMul, const PROD: bool> Lanes<T> for Wrapping<PROD> {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
+        zip(slots, values, |slot, value| if PROD { slot.wrapping_mul(&value) } else { slot.wrapping_add(&value) })
+    }
+}
+
+impl<T: Float, const PROD: bool> Lanes<T> for Rounding<PROD> {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
+        zip(slots, values, |slot, value| if PROD { slot * value } else { slot + value })
+    }
+}
+
+impl<const FORMAT: u16, const PROD: bool> Lanes<u16> for Rounding16<FORMAT, PROD> {
+    #[inline(always)]
+    fn combine<const N: usize>(isa: Isa, slots: [u16; N], values: [u16; N]) -> [u16; N] {
+        let wide = Rounding::<PROD>::combine(isa, widen::<FORMAT, N>(isa, slots), widen::<FORMAT, N>(isa, values));
+        if FORMAT == F16 { isa.narrow_f16(wide) } else { map(wide, narrow_bf16) }
+    }
+}
+
+impl<T: Copy + Ord, const MAX: bool> Lanes<T> for Extreme<MAX> {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
+        zip(slots, values, |slot, value| if MAX { slot.max(value) } else { slot.min(value) })
+    }
+}
+
+impl<T: Float, const MAX: bool> Lanes<T> for FloatExtreme<MAX> {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
+        zip(slots, values, |slot, value| {
+            let better = if (MAX && value > slot) || (!MAX && value < slot) { value } else { slot };
+            if value.is_nan() { value } else { better }
+        })
+    }
+}
+
+impl<const FORMAT: u16, const MAX: bool> Lanes<u16> for Extreme16<FORMAT, MAX> {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [u16; N], values: [u16; N]) -> [u16; N] {
+        zip(slots, values, |slot, value| {
+            // Sign and magnitude order like the numbers, and both zeros rank the same.
+            let rank = |bits: u16| if bits & 0x8000 == 0 { bits as i16 } else { -((bits & 0x7fff) as i16) };
+            let is_nan = |bits: u16| bits & 0x7fff > FORMAT;
+            let better = if MAX { rank(value) > rank(slot) } else { rank(value) < rank(slot) };
+            if is_nan(value) | (better & !is_nan(slot)) { value } else { slot }
+        })
+    }
+}
+
+impl<const FORMAT: u16> Lanes<f32, u16> for Widening<FORMAT> {
+    #[inline(always)]
+    fn combine<const N: usize>(isa: Isa, slots: [f32; N], values: [u16; N]) -> [f32; N] {
+        Rounding::<false>::combine(isa, slots, widen::<FORMAT, N>(isa, values))
+    }
+}
+
+impl Lanes<f64, f32> for Widening<0> {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [f64; N], values: [f32; N]) -> [f64; N] {
+        zip(slots, values, |slot, value| slot + f64::from(value))
+    }
+}

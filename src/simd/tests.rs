@@ -1,0 +1,99 @@
+//! Each routine on every instruction set that the processor has, against a plain loop, over many lengths.
+
+use core::fmt::Debug;
+use core::mem::MaybeUninit;
+use std::vec;
+use std::vec::Vec;
+
+use half::f16;
+use ndarray::{Array2, s};
+
+use super::isa::FORCED;
+use super::{Isa, Word, index, mask};
+use crate::prelude::*;
+
+fn on_each_isa(check: impl Fn()) {
+    for (isa, name) in Isa::supported() {
+        std::println!("{name}");
+        FORCED.set(Some(isa));
+        check();
+    }
+}
+
+fn scrambled(k: usize) -> u64 {
+    let mixed = (k as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 8
+}
+
+fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
+    for (len, percent) in (0..200).chain([1000]).flat_map(|len| [0, 5, 50, 95, 100].map(|percent| (len, percent))) {
+        let flags: Vec<bool> = (0..len).map(|k| scrambled(k + len) % 100 < percent).collect();
+        let (src, zero): (Vec<T>, _) = ((0..len).map(|k| word(scrambled(k))).collect(), T::from(false));
+        let set: Vec<usize> = (0..len).filter(|&k| flags[k]).collect();
+        assert_eq!(mask::count(&flags), set.len());
+
+        let mut kept = vec![MaybeUninit::new(zero); set.len()];
+        assert_eq!(mask::compress(&flags, &src, &mut kept), set.len());
+        // SAFETY: every slot began with a value.
+        assert!(kept.iter().zip(&set).all(|(slot, &k)| unsafe { slot.assume_init() } == src[k]));
+
+        let mut found = vec![0; len + mask::SLACK];
+        assert_eq!(mask::positions(&flags, 5, -3, &mut found), set.len());
+        assert!(found.iter().zip(&set).all(|(&offset, &k)| offset == 5 - 3 * k as isize));
+
+        let mut filled = src.clone();
+        mask::fill(&flags, &mut filled, zero);
+        assert!((0..len).all(|k| filled[k] == if flags[k] { zero } else { src[k] }));
+    }
+    for (rows, cols) in (1..20).flat_map(|rows| [1, 2, 3, 4, 8, 19, 70].map(|cols| (rows, cols))) {
+        let a = Array2::from_shape_fn((rows, cols), |(row, col)| word(scrambled(row * cols + col)));
+        assert_eq!([a.t()].cat(0).unwrap(), a.t());
+        assert_eq!([a.slice(s![..;-1, ..;-1])].cat(0).unwrap(), a.slice(s![..;-1, ..;-1]));
+    }
+}
+
+#[test]
+fn masks_and_moves_at_each_width() {
+    on_each_isa(|| {
+        check_words(|bits| bits as u8);
+        check_words(|bits| bits as u16);
+        check_words(|bits| bits as u32);
+        check_words(|bits| bits << 8 | 1);
+    });
+}
+
+#[test]
+fn one_bad_index_is_found_anywhere() {
+    on_each_isa(|| {
+        let bounds = index::Bounds { len: 50, wraps: true };
+        for (len, stride) in (1..100).zip([1, 7, -7, isize::MAX / 50].into_iter().cycle()) {
+            let (mut indices, mut offsets): (Vec<i32>, _) = ((0..len).map(|k| k - 50).collect(), vec![1; len as usize]);
+            assert!(
+                index::all_within(&indices, bounds) && index::to_offsets(&indices, bounds, stride, false, &mut offsets)
+            );
+            assert!(offsets.iter().zip(0..).all(|(&offset, k)| offset == 1 + k % 50 * stride));
+            indices[scrambled(len as usize) as usize % len as usize] = if len % 2 == 0 { 50 } else { -51 };
+            assert!(
+                !index::all_within(&indices, bounds)
+                    && !index::to_offsets(&indices, bounds, stride, true, &mut offsets)
+            );
+        }
+    });
+}
+
+#[test]
+fn f16_rows_add_as_scalars_do() {
+    on_each_isa(|| {
+        for width in 1..70 {
+            let finite = |seed| {
+                Array2::from_shape_fn((2, width), |(row, col)| {
+                    f16::from_bits(scrambled(seed + row * width + col) as u16 & 0xfbff)
+                })
+            };
+            let (mut sums, values) = (finite(0), finite(999));
+            let expected = &sums + &values.slice(s![..;-1, ..]);
+            sums.index_add(0, &[1, 0], &values).unwrap();
+            assert_eq!(sums.mapv(f16::to_bits), expected.mapv(f16::to_bits));
+        }
+    });
+}

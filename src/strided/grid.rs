@@ -1,0 +1,263 @@
+//! The arithmetic of strides: where each position of a shape lies in one or more arrays.
+
+use core::cmp::Reverse;
+use core::ops::Range;
+use core::{array, iter};
+
+use super::{Few, Shape};
+
+/// One axis, with the distance in elements between neighbours in each of `N` arrays.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dim<const N: usize = 1> {
+    pub len: usize,
+    pub strides: [isize; N],
+}
+
+impl<const N: usize> Dim<N> {
+    pub const ONE: Self = Self { len: 1, strides: [0; N] };
+
+    /// The offsets `steps` positions further along this axis.
+    #[inline]
+    pub fn advance(&self, from: [isize; N], steps: usize) -> [isize; N] {
+        // One past the end may wrap. Such an offset is never read.
+        array::from_fn(|k| from[k].wrapping_add(self.strides[k].wrapping_mul(steps as isize)))
+    }
+}
+
+impl Dim {
+    /// An axis with no neighbours has stride 0, whatever ndarray stores for it.
+    #[inline]
+    pub fn new(len: usize, stride: isize) -> Self {
+        Self { len, strides: [if len > 1 { stride } else { 0 }] }
+    }
+
+    #[inline]
+    pub fn stride(&self) -> isize {
+        self.strides[0]
+    }
+}
+
+/// A shape laid over `N` arrays at once.
+#[derive(Clone, Debug)]
+pub(crate) struct Grid<const N: usize> {
+    /// The offset of the first position in each array.
+    pub origin: [isize; N],
+    pub dims: Few<Dim<N>>,
+}
+
+/// Where the elements of one array lie.
+pub(crate) type Layout = Grid<1>;
+
+impl<const N: usize> Grid<N> {
+    #[inline]
+    pub fn point(origin: [isize; N]) -> Self {
+        Self { origin, dims: Few::new() }
+    }
+
+    /// Panics unless the layouts have one shape.
+    #[inline]
+    pub fn zip(layouts: [&Layout; N]) -> Self {
+        assert!(layouts.iter().all(|layout| layout.lens().eq(layouts[0].lens())));
+        let dim = |(axis, len)| Dim { len, strides: layouts.map(|layout| Dim::stride(&layout.dims[axis])) };
+        Self { origin: layouts.map(|layout| layout.origin[0]), dims: layouts[0].lens().enumerate().map(dim).collect() }
+    }
+
+    /// The layout of array `k` alone.
+    pub fn operand(&self, k: usize) -> Layout {
+        let dims = self.dims.iter().map(|dim| Dim::new(dim.len, dim.strides[k])).collect();
+        Layout { origin: [self.origin[k]], dims }
+    }
+
+    #[inline]
+    pub fn lens(&self) -> impl Iterator<Item = usize> {
+        self.dims.iter().map(|dim| dim.len)
+    }
+
+    #[inline]
+    pub fn shape(&self) -> Shape {
+        self.lens().collect()
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.lens().product()
+    }
+
+    /// The innermost axis.
+    #[inline]
+    pub fn last(&self) -> Dim<N> {
+        self.dims.last().copied().unwrap_or(Dim::ONE)
+    }
+
+    /// Takes the innermost axis off.
+    #[inline]
+    pub fn pop(&mut self) -> Dim<N> {
+        self.dims.pop().unwrap_or(Dim::ONE)
+    }
+
+    #[inline]
+    pub fn narrow(&mut self, axis: usize, range: Range<usize>) {
+        let dim = &mut self.dims[axis];
+        assert!(range.start <= range.end && range.end <= dim.len);
+        self.origin = dim.advance(self.origin, range.start);
+        dim.len = range.len();
+    }
+
+    #[inline]
+    pub fn narrowed(&self, axis: usize, range: Range<usize>) -> Self {
+        let mut part = self.clone();
+        part.narrow(axis, range);
+        part
+    }
+
+    /// Joins neighbouring axes wherever that keeps the row-major order of every array, and drops those of length 1.
+    #[inline]
+    pub fn merge(&mut self) {
+        let dims = &mut self.dims[..];
+        let mut kept = 0;
+        for axis in 0..dims.len() {
+            let dim = dims[axis];
+            if dim.len == 1 {
+                continue;
+            }
+            if kept > 0 && dims[kept - 1].strides == dim.advance([0; N], dim.len) {
+                dims[kept - 1] = Dim { len: dims[kept - 1].len * dim.len, ..dim };
+            } else {
+                dims[kept] = dim;
+                kept += 1;
+            }
+        }
+        while self.dims.len() > kept {
+            self.dims.pop();
+        }
+    }
+
+    /// Puts the axes in the memory order of the first array and merges them, for work whose order does not matter.
+    #[inline]
+    pub fn sort_and_merge(&mut self) {
+        self.dims.sort_unstable_by_key(|dim| Reverse(dim.strides[0].unsigned_abs()));
+        self.merge();
+    }
+
+    /// The outermost axis that is long enough to share evenly among `threads`, or else the longest.
+    pub fn axis_to_share(&self, threads: usize) -> Option<usize> {
+        let longest = || (0..self.dims.len()).max_by_key(|&axis| self.dims[axis].len);
+        self.lens().position(|len| len >= 8 * threads).or_else(longest)
+    }
+
+    /// Calls `visit(offsets, len)` for each stretch of the innermost axis among the row-major `positions`, in order.
+    #[inline(always)]
+    pub fn runs(&self, positions: Range<usize>, mut visit: impl FnMut([isize; N], usize)) {
+        if positions.is_empty() {
+            return;
+        }
+        assert!(positions.end <= self.len());
+        let (last, outer) = self.dims.split_last().unwrap_or((&Dim::ONE, &[]));
+        let (mut row, mut column, mut left) = (self.origin, positions.start, positions.len());
+        let mut coordinates: Few<usize> = iter::repeat_n(0, outer.len()).collect();
+        let coordinates = &mut coordinates[..];
+        if column >= last.len {
+            let mut rest = column / last.len;
+            column %= last.len;
+            for (dim, at) in outer.iter().zip(&mut *coordinates).rev() {
+                (rest, *at) = (rest / dim.len, rest % dim.len);
+                row = dim.advance(row, *at);
+            }
+        }
+        loop {
+            let len = left.min(last.len - column);
+            visit(last.advance(row, column), len);
+            (left, column) = (left - len, 0);
+            if left == 0 {
+                return;
+            }
+            for (dim, at) in outer.iter().zip(&mut *coordinates).rev() {
+                if *at + 1 < dim.len {
+                    (*at, row) = (*at + 1, dim.advance(row, 1));
+                    break;
+                }
+                (*at, row) = (0, dim.advance(row, at.wrapping_neg()));
+            }
+        }
+    }
+
+    /// Calls `visit` with the offsets of every position, in row-major order.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut([isize; N])) {
+        if self.dims.is_empty() {
+            return visit(self.origin);
+        }
+        let last = self.last();
+        self.runs(0..self.len(), |first, len| (0..len).for_each(|k| visit(last.advance(first, k))));
+    }
+}
+
+impl Layout {
+    #[inline]
+    pub fn new(shape: &[usize], strides: &[isize]) -> Self {
+        Self { origin: [0], dims: iter::zip(shape, strides).map(|(&len, &stride)| Dim::new(len, stride)).collect() }
+    }
+
+    /// `shape` in row-major order over elements that lie `stride` apart from `origin`.
+    #[inline]
+    pub fn row_major(shape: &[usize], origin: isize, mut stride: isize) -> Self {
+        let mut dims: Few<Dim> = shape.iter().map(|&len| Dim::new(len, 0)).collect();
+        for dim in dims.iter_mut().rev() {
+            *dim = Dim::new(dim.len, stride);
+            stride = stride.wrapping_mul(dim.len as isize);
+        }
+        Self { origin: [origin], dims }
+    }
+
+    /// The one stride that walks the elements in row-major order, if there is one.
+    #[inline]
+    pub fn flat_stride(&self) -> Option<isize> {
+        let mut long = self.dims.iter().rev().filter(|dim| dim.len != 1);
+        let Some(mut inner) = long.next() else { return Some(1) };
+        let stride = inner.stride();
+        for dim in long {
+            if dim.strides != inner.advance([0], inner.len) {
+                return None;
+            }
+            inner = dim;
+        }
+        Some(stride)
+    }
+
+    /// The same elements in the same order under another shape, if they are evenly spaced.
+    pub fn reshaped(&self, shape: &[usize]) -> Option<Self> {
+        assert_eq!(self.len(), shape.iter().product::<usize>());
+        let stride = if self.len() == 0 { 0 } else { self.flat_stride()? };
+        Some(Self::row_major(shape, self.origin[0], stride))
+    }
+
+    /// NumPy's broadcasting: axes meet from the right, and those of length 1 stretch.
+    #[inline]
+    pub fn broadcast(&self, shape: &[usize]) -> Option<Self> {
+        let (new, old) = shape.split_at(shape.len().checked_sub(self.dims.len())?);
+        let mut stretched = Self::point(self.origin);
+        new.iter().for_each(|&len| stretched.dims.push(Dim::new(len, 0)));
+        for (dim, &len) in iter::zip(&self.dims[..], old) {
+            if dim.len != len && dim.len != 1 {
+                return None;
+            }
+            stretched.dims.push(Dim::new(len, if dim.len == 1 { 0 } else { dim.stride() }));
+        }
+        Some(stretched)
+    }
+
+    /// Writes the offsets of the row-major positions from `first` on.
+    #[inline(always)]
+    pub fn write_offsets(&self, first: usize, mut offsets: &mut [isize]) {
+        let stride = self.last().stride();
+        self.runs(
+            first..first + offsets.len(),
+            #[inline(always)]
+            |[mut next], len| {
+                for offset in offsets.split_off_mut(..len).unwrap_or_default() {
+                    (*offset, next) = (next, next.wrapping_add(stride));
+                }
+            },
+        );
+    }
+}
