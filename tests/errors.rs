@@ -1,0 +1,120 @@
+//! Each refusal names its cause.
+
+use ndarray::prelude::*;
+use ndarray_ops::{Error, Result, prelude::*};
+
+#[track_caller]
+fn says<T>(outcome: Result<T>, message: &str) {
+    assert_eq!(outcome.err().map(|error| error.to_string()).as_deref(), Some(message));
+}
+
+fn matrix() -> Array2<i32> {
+    Array2::zeros((2, 3))
+}
+
+#[test]
+fn advanced_indices() {
+    let mut a = matrix();
+    says(a.index_get(ix![.., &[0, 7, 9]]), "index 7 is out of range for axis 1 of length 3");
+    says(a.index_get(ix![-3]), "index -3 is out of range for axis 0 of length 2");
+    says(a.index_get(ix![..0, &[3]]), "index 3 is out of range for axis 1 of length 3");
+    says(a.index_get(ix![&[0; 0], &[3]]), "index 3 is out of range for axis 1 of length 3");
+    says(a.index_get(ix![0, 0, 0]), "the index covers 3 axes, but the array has 2");
+    says(a.index_get(ix![..., 0, ...]), "an index can have only one `...`");
+    says(a.index_get(ix![..3]), "range 0..3;1 is out of bounds on axis 0 of length 2");
+    says(a.index_get(ix![..;0]), "range 0..;0 has a step of 0 on axis 0 of length 2");
+    says(
+        a.index_get(ix![.., 2..0;-1]),
+        "range 2..0;-1 is backwards (write the low end first, as in `s![]`) on axis 1 of length 3",
+    );
+    says(a.index_get(ix![&[true; 3]]), "mask of shape [3] must have the shape [2]");
+    says(a.index_get(ix![&[0, 1], &[0, 1, 2]]), "index array of shape [3] must broadcast with [2]");
+    says(a.index_get(ix![&[0, 1], &[true; 3]]), "the true positions of a mask of shape [3] must broadcast with [2]");
+    says(a.index_put(ix![&[0]], &[1, 2]), "values of shape [2] must broadcast to [1, 3]");
+    says(a.index_put(ix![0], matrix()), "values of shape [2, 3] must broadcast to [3]");
+    says(
+        a.index_put_into(ix![], 1, &mut matrix().reversed_axes()),
+        "output of shape [3, 2] must have the shape [2, 3]",
+    );
+    says(a.index_get_into(ix![0], &mut matrix()), "output of shape [2, 3] must have the shape [3]");
+}
+
+#[test]
+fn ranges_mean_what_they_do_in_ndarray() -> Result<()> {
+    let a = Array1::from_iter(0..6);
+    assert_eq!(a.index_get(ix![1..-1;-2])?, a.slice(s![1..-1;-2]).into_dyn());
+    assert_eq!(a.index_get(ix![2..=-1])?, a.slice(s![2..=-1]).into_dyn());
+    assert_eq!(a.index_get(ix![..=3_u8;3,])?, a.slice(s![..=3;3]).into_dyn());
+    assert_eq!(a.index_get(ix![4..1])?.len(), 0);
+    assert_eq!(a.index_get(ix![3..3;-1])?.len(), 0);
+    Ok(())
+}
+
+#[test]
+fn indices_along_an_axis() {
+    let mut a = matrix();
+    says(a.index_select(-3, &[0]), "axis -3 is out of range for rank 2");
+    says(a.index_select(0, matrix()), "index of shape [2, 3] must have one axis, like [6]");
+    says(
+        a.index_fill(0, &[-1], 0),
+        "index -1 is out of range for axis 0 of length 2 \
+         (negative indices count from the end only in `ix![]` and `take_along_axis`)",
+    );
+    says(a.index_add(0, &[0], &[1, 2, 3]), "values of shape [3] must be a scalar or have the rank of [1, 3]");
+    says(a.index_add(0, &[0], matrix()), "values of shape [2, 3] must broadcast to [1, 3]");
+    says(a.gather(0, &[0]), "index of shape [1] must have the rank of, and off its axis fit within, [2, 3]");
+    says(a.gather(1, matrix().t()), "index of shape [3, 2] must have the rank of, and off its axis fit within, [2, 3]");
+    says(
+        a.take_along_axis(1, &[0]),
+        "index of shape [1] must have the rank of, and off its axis broadcast with, [2, 3]",
+    );
+    says(
+        a.take_along_axis(1, matrix().t()),
+        "index of shape [3, 2] must have the rank of, and off its axis broadcast with, [2, 3]",
+    );
+}
+
+#[test]
+fn masks() {
+    let mut a = matrix();
+    says(a.masked_select(&[true; 2]), "mask of shape [2] must broadcast with [2, 3]");
+    says(a.masked_select_into(true, &mut Array1::zeros(5)), "output of shape [5] must have room for [6]");
+    says(a.masked_select_into(true, &mut matrix()), "output of shape [2, 3] must have one axis, like [6]");
+    says(a.compress(1, &[true]), "mask of shape [1] must have the shape [3]");
+    says(a.masked_fill(&[true; 2], 0), "mask of shape [2] must broadcast to [2, 3]");
+    says(a.masked_scatter(true, &[1]), "the length of the source (one element for each true) must be 6, not 1");
+    says(array![true, false].if_else(0, &a), "values if false of shape [2, 3] must broadcast with [2]");
+}
+
+#[test]
+fn joins_and_splits() {
+    let a = matrix();
+    says(Vec::<Array1<u8>>::new().cat(0), "there are no parts to join");
+    says([a.view(), a.view(), a.t()].cat(0), "part 2 of shape [3, 2] must differ only on the joined axis from [2, 3]");
+    says([a.view(), a.view(), a.t()].stack(0), "part 2 of shape [3, 2] must have the shape [2, 3]");
+    let ranks = [a.view().into_dyn(), a.row(0).into_dyn()];
+    says(ranks.cat(0), "part 1 of shape [3] must differ only on the joined axis from [2, 3]");
+    says(ranks.stack_padded(PadAt::End, 0), "part 1 of shape [3] must have the rank of [2, 3]");
+    says(arr0(1).unbind(0), "axis 0 is out of range for rank 0");
+    says(a.unbind_into(0, &mut [Array1::zeros(3)]), "the number of outputs (the length of the axis) must be 2, not 1");
+    says(a.unbind_into(0, &mut [Array1::zeros(3), Array1::zeros(2)]), "output 1 of shape [2] must have the shape [3]");
+    says(a.split_sizes(1, &[1, 1]), "the sum of the sizes (the length of the axis) must be 3, not 2");
+    says(a.split_even(1, 0), "count 0 must be at least 1");
+}
+
+#[test]
+fn rearrangements() {
+    let a = matrix();
+    says(a.repeat_interleave(0, &[1, 2, 3]), "counts of shape [3] must broadcast to [2]");
+    says(a.repeat_interleave(0, -2), "count -2 must be at least 0");
+    says(a.tile(&[2]), "the number of repeats (one for each axis) must be 2, not 1");
+    says(a.tile(&[1 << 30, 1 << 30]), "shape [2147483648, 3221225472] is too large to allocate or to visit");
+    says(a.pad(&[], Pad::Edge), "the number of widths (one pair for each axis) must be 2, not 0");
+    says(a.slice(s![.., ..0]).pad(&[(0, 0), (0, 1)], Pad::Wrap), "axis 1 is empty, so only a constant can pad it");
+}
+
+#[test]
+fn errors_of_ndarray_convert() {
+    let theirs = matrix().into_shape_with_order(5).unwrap_err();
+    assert_eq!(Error::from(theirs.clone()).to_string(), theirs.to_string());
+}

@@ -1,0 +1,266 @@
+//! Extreme arguments give the right value or an error, at once.
+
+use ndarray::prelude::*;
+use ndarray_ops::reduce::{Max, Mean, Sum};
+use ndarray_ops::{Error, Indexer, Integer, Result, cat_cast, prelude::*};
+
+const VAST: usize = 1 << 60;
+
+fn vast<A>(one: &A) -> ArrayView1<'_, A> {
+    ArrayView::from_shape((VAST,).strides((0,)), std::slice::from_ref(one)).unwrap()
+}
+
+#[track_caller]
+fn too_large<T>(outcome: Result<T>) {
+    assert!(matches!(outcome.err(), Some(Error::TooLarge { .. })));
+}
+
+/// Calls `check` with the least and the greatest value of each integer type, but not 0.
+macro_rules! at_each_extreme {
+    ($check:ident) => {
+        at_each_extreme!($check: i8::MIN, i16::MIN, i32::MIN, i64::MIN, isize::MIN, i8::MAX, i16::MAX, i32::MAX);
+        at_each_extreme!($check: i64::MAX, isize::MAX, u8::MAX, u16::MAX, u32::MAX, u64::MAX, usize::MAX);
+    };
+    ($check:ident: $($value:expr),+) => { $($check($value, $value as i128);)+ };
+}
+
+#[test]
+fn extreme_indices_are_named_as_they_were_given() {
+    fn check<I: Integer + Default>(bad: I, exact: i128) {
+        for len in [1, 100] {
+            let (mut a, mut index) = (array![1.0, 2.0, 3.0], vec![I::default(); len]);
+            index[len / 2] = bad;
+            let outcomes = [
+                a.index_get(ix![bad]).map(drop),
+                a.index_get(ix![&index]).map(drop),
+                a.index_put(ix![&index], 0.0),
+                a.index_put_reduce(ix![&index], 0.0, Max),
+                a.index_put_with(ix![&index], 0.0, |slot, value| *slot = *value),
+                a.par_index_select(0, &index).map(drop),
+                a.index_add(0, &index, 1.0),
+                a.index_copy(0, &index, 1.0),
+                a.index_fill(0, &index, 1.0),
+                a.index_reduce(0, &index, 1.0, Mean.exclude_self()),
+                a.gather(0, &index).map(drop),
+                a.take_along_axis(0, &index).map(drop),
+                a.scatter(0, &index, 1.0),
+                a.par_scatter_add(0, &index, 1.0),
+                a.scatter_reduce(0, &index, 1.0, Sum.exclude_self()),
+            ];
+            for outcome in outcomes {
+                assert!(matches!(outcome, Err(Error::IndexOutOfRange { index, .. }) if index == exact), "{outcome:?}");
+            }
+            assert_eq!(a, array![1.0, 2.0, 3.0]);
+        }
+    }
+    at_each_extreme!(check);
+}
+
+#[test]
+fn narrow_indices_reach_all_that_they_can_name() -> Result<()> {
+    let (a, mut out) = (Array1::from_iter(0..300), Array1::zeros(2));
+    a.index_get_into(ix![&[i8::MIN, i8::MAX]], &mut out)?;
+    assert_eq!(out, array![172, 127]);
+    assert_eq!(a.index_select(0, &[u8::MAX])?, array![255]);
+    assert_eq!(vast(&7).index_get(ix![&[-1, (VAST - 1) as i64, -(VAST as i64)]])?.sum(), 21);
+    Ok(())
+}
+
+#[test]
+fn extreme_axes_are_named_as_they_were_given() {
+    fn check(bad: impl ndarray_ops::AxisArg, exact: i128) {
+        let mut a = array![1, 2];
+        let outcomes = [
+            a.index_select(bad, &[0]).map(drop),
+            a.index_add(bad, &[0], 1),
+            a.gather(bad, &[0]).map(drop),
+            a.take_along_axis(bad, &[0]).map(drop),
+            a.scatter(bad, &[0], 1),
+            a.compress(bad, &[true; 2]).map(drop),
+            a.unbind(bad).map(drop),
+            a.unbind_copy(bad).map(drop),
+            a.unbind_into(bad, &mut [arr0(0)]),
+            a.split_sizes(bad, &[2]).map(drop),
+            a.split_even(bad, 1).map(drop),
+            [&a].cat(bad).map(drop),
+            [&a].stack(bad).map(drop),
+            cat_cast::<f32, _>(&[&a], bad).map(drop),
+            a.repeat_interleave(bad, 1).map(drop),
+            a.roll(bad, 1).map(drop),
+        ];
+        for outcome in outcomes {
+            assert!(matches!(outcome, Err(Error::AxisOutOfRange { axis, .. }) if axis == exact), "{outcome:?}");
+        }
+    }
+    at_each_extreme!(check);
+    check(Axis(usize::MAX), usize::MAX as i128);
+}
+
+#[test]
+fn extreme_bounds_steps_shifts_and_counts() {
+    fn check<I: Integer>(extreme: I, exact: i128) {
+        let a = array![0, 1, 2];
+        for index in [ix![extreme..], ix![..extreme], ix![..=extreme], ix![extreme..=extreme]] {
+            assert!(matches!(a.index_get(index), Err(Error::InvalidRange { .. })));
+        }
+        assert_eq!(a.index_get(ix![..;extreme]).unwrap(), array![if exact < 0 { 2 } else { 0 }].into_dyn());
+        assert_eq!(a.roll(0, extreme).unwrap()[exact.rem_euclid(3) as usize], 0);
+        assert!(a.split_sizes(0, &[extreme; 3]).is_err());
+        for outcome in [a.repeat_interleave(0, extreme), a.par_repeat_interleave(0, &[extreme; 3])] {
+            match exact {
+                ..0 => assert!(matches!(outcome, Err(Error::InvalidCount { count, .. }) if count == exact)),
+                0..0x10000 => assert_eq!(outcome.unwrap().len() as i128, 3 * exact),
+                _ => too_large(outcome),
+            }
+        }
+    }
+    at_each_extreme!(check);
+    assert!(array![0, 1, 2].split_sizes(0, &[u64::MAX, 4]).is_err());
+}
+
+#[test]
+fn extreme_widths_and_repeats() -> Result<()> {
+    let (a, empty) = (array![[1_u8, 2]], Array2::<u8>::zeros((0, 2)));
+    for most in [usize::MAX, usize::MAX / 2, usize::MAX / 2 + 1, 1 << 40] {
+        too_large(a.tile(&[1, most]));
+        too_large(a.split_even(0, most));
+        for mode in [Pad::Constant(0), Pad::Edge, Pad::Reflect, Pad::Symmetric, Pad::Wrap] {
+            too_large(a.pad(&[(0, 0), (most, most)], mode));
+            too_large(a.par_pad(&[(0, most), (0, 0)], mode));
+        }
+        assert_eq!(empty.tile(&[most, 1])?.shape(), [0, 2]);
+        assert_eq!(empty.repeat_interleave(0, most)?.shape(), [0, 2]);
+    }
+    too_large(empty.tile(&[1, usize::MAX / 2]));
+    assert_eq!(empty.pad(&[(0, 0), (1 << 40, 0)], Pad::Wrap)?.shape(), [0, (1 << 40) + 2]);
+    assert_eq!(empty.repeat_interleave(1, &[1_u64 << 40, 1])?.shape(), [0, (1 << 40) + 1]);
+    Ok(())
+}
+
+#[test]
+fn vast_results_are_refused() {
+    let (a, flags, index) = (vast(&1_u8), vast(&true), vast(&0_i64));
+    let (square, mut small) = (a.slice_move(s![..1 << 30]), array![1_u8]);
+    let square = square.broadcast((1 << 30, 1 << 30)).unwrap();
+    too_large(a.index_get(ix![]));
+    too_large(a.index_get(ix![flags]));
+    too_large(square.index_get(ix![flags.slice(s![..1 << 30]), &[0]]));
+    too_large(square.index_get(ix![index.insert_axis(Axis(1)), index]));
+    too_large(small.par_index_select(0, index));
+    too_large(small.gather(0, index));
+    too_large(square.take_along_axis(0, index.insert_axis(Axis(1))));
+    too_large(a.insert_axis(Axis(0)).take_along_axis(1, Array2::<u8>::zeros((64, 1))));
+    too_large(a.par_masked_select(flags));
+    too_large(a.insert_axis(Axis(1)).masked_select(flags));
+    too_large(a.masked_select_into(flags, &mut small));
+    too_large(a.compress(0, flags));
+    too_large(flags.par_argwhere());
+    too_large(flags.if_else(1, 0));
+    too_large(a.cast::<f64>());
+    too_large(a.unbind(0));
+    too_large(square.unbind_copy(0));
+    too_large(square.slice(s![..1 << 10, ..]).par_unbind_cast::<f32>(0));
+    too_large(a.split_sizes(0, a));
+    too_large([a; 16].cat(0));
+    too_large([a; 17].par_cat(0));
+    too_large(cat_cast::<f32, _>(&[&a, &flags], 0));
+    too_large([a; 2].stack(1));
+    too_large([a, small.view()].stack_padded(PadAt::End, 0));
+    too_large(a.repeat_interleave(0, a));
+    too_large(a.tile(&[1]));
+    too_large(a.roll(0, 1));
+    too_large(a.pad(&[(0, 0)], Pad::Edge));
+    too_large(vast(&()).roll(0, 1));
+}
+
+#[test]
+fn vast_writes_are_refused() {
+    let (mut a, index) = (array![1.0], vast(&0_u8));
+    too_large(a.index_put(ix![index], 0.0));
+    too_large(a.index_put_with(ix![index], 0.0, |_, _| unreachable!()));
+    too_large(a.par_index_add(0, index, vast(&1.0)));
+    too_large(a.index_fill(0, index, 0.0));
+    too_large(a.scatter_reduce(0, index, 0.0, Mean.include_self()));
+    assert!(a.masked_fill(vast(&true), 0.0).is_err() && a.masked_scatter(true, vast(&0.0)).is_err());
+    assert_eq!(a[0], 1.0);
+
+    let mut nothings = Array1::from_vec([(); VAST].into());
+    too_large(nothings.masked_fill(true, ()));
+    too_large(nothings.masked_scatter(true, vast(&())));
+    too_large(vast(&()).insert_axis(Axis(0)).unbind_into(0, &mut [nothings]));
+}
+
+#[test]
+fn scratch_that_is_refused_is_an_error() {
+    let mut a = Array1::<half::f16>::from_vec(vec![half::f16::ZERO; 30 << 20]);
+    too_large(a.index_reduce(0, &[0], half::f16::ONE, Mean.exclude_self()));
+    assert_eq!(a[0].to_f32(), 0.0);
+}
+
+#[test]
+fn small_results_of_vast_views_come_at_once() -> Result<()> {
+    let (a, none) = (vast(&1_u8), vast(&false));
+    assert_eq!(a.masked_select(none)?.len() + a.par_compress(0, none)?.len() + a.index_get(ix![none])?.len(), 0);
+    assert_eq!(none.par_argwhere()?.shape(), [0, 1]);
+    assert_eq!(a.repeat_interleave(0, vast(&0))?.len() + a.tile(&[0])?.len(), 0);
+    assert_eq!(a.index_select(0, &[VAST - 1])?, array![1]);
+    assert_eq!(a.index_get(ix![..;1_u64 << 59])?.len(), 2);
+    assert_eq!(a.split_even(0, 2)?[1].len(), VAST / 2);
+
+    let mut empty = Array2::<u8>::zeros((1, 0));
+    assert_eq!(empty.index_select(0, vast(&0))?.shape(), [VAST, 0]);
+    assert!(matches!(empty.index_add(0, vast(&1), 1), Err(Error::IndexOutOfRange { .. })));
+    let hollow = Array2::<u8>::zeros((VAST, 0));
+    assert_eq!([&hollow, &hollow].cat(1)?.roll(0, 1)?.cast::<f32>()?.shape(), [VAST, 0]);
+    assert_eq!([&hollow].stack_padded(PadAt::End, 0)?.shape(), [1, VAST, 0]);
+    too_large(hollow.unbind_copy(0));
+    Ok(())
+}
+
+#[test]
+fn rank_0() -> Result<()> {
+    let mut a = arr0(1);
+    a.index_put_reduce(ix![], 2, Sum)?;
+    a.index_put(ix![&arr0(false)], 9)?;
+    assert_eq!(a.index_get(ix![...])?, arr0(3).into_dyn());
+    assert_eq!(a.masked_select(true)?, array![3]);
+    assert_eq!(arr0(true).argwhere()?.shape(), [1, 0]);
+    assert_eq!(arr0(false).if_else(0, &a)?.tile(&[])?.pad(&[], Pad::Edge)?, a);
+    assert_eq!([&a, &a].stack(0)?, [&a, &a].stack_padded(PadAt::End, 0)?);
+    a.masked_scatter(true, 5)?;
+    assert_eq!(a.cast::<u8>()?, arr0(5));
+    assert!([&a].cat(0).is_err() && a.roll(0, 0).is_err() && a.index_select(0, &[0]).is_err());
+    Ok(())
+}
+
+#[test]
+fn rank_20() -> Result<()> {
+    let shape: Vec<usize> = (0..20).map(|axis| 1 + axis % 2).collect();
+    let a = ArrayD::from_shape_vec(shape, (0..1024).collect())?.reversed_axes();
+    let (odd, mut b) = (a.mapv(|x| x % 2 == 1), a.clone());
+    let found = odd.argwhere()?;
+    let coordinates: Vec<Indexer<'_>> = found.unbind(1)?.into_iter().map(Indexer::from).collect();
+    assert_eq!(a.index_get(&coordinates)?, a.par_masked_select(&odd)?.into_dyn());
+    b.index_put_reduce(&coordinates, 1, Sum)?;
+    assert_eq!(b, odd.if_else(&a + 1, &a)?);
+    b.masked_fill(&odd, 0)?;
+    b.index_add(18, &[1, 1], 1)?;
+    assert_eq!(b.sum(), 511 * 512 + 1024);
+    assert_eq!(a.unbind_copy(10)?.stack(10)?, a);
+    assert_eq!([&a, &a].cat(19)?, a.repeat_interleave(19, 2)?);
+    assert_eq!(a.roll(4, 1)?, a.index_select(4, &[1, 0])?);
+    assert_eq!(a.gather(0, odd.cast::<u8>()?)?, a);
+    let widths: Vec<_> = (0..20).map(|axis| (0, usize::from(axis % 8 == 1))).collect();
+    assert_eq!(a.pad(&widths, Pad::Wrap)?, a.tile(&widths.iter().map(|&(_, after)| 1 + after).collect::<Vec<_>>())?);
+    Ok(())
+}
+
+#[test]
+fn a_hundred_thousand_parts() -> Result<()> {
+    let a = Array2::from_shape_fn((3, 100_000), |(row, column)| (3 * column + row) as u32);
+    assert_eq!(a.par_unbind_copy(1)?.par_stack(1)?, a);
+    assert_eq!(a.split_even(1, 100_000)?.cat(1)?, a);
+    assert_eq!(a.unbind(1)?.par_cat(0)?, Array1::from_iter(0..300_000));
+    assert_eq!(a.unbind(1)?.stack_padded(PadAt::End, 0)?, a.t());
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Beyond its result, a call takes scratch of a fixed size.
+
+use half::f16;
+use ndarray::prelude::*;
+use ndarray_ops::reduce::{Max, Mean, Sum};
+use ndarray_ops::{Result, cat_cast_into, prelude::*};
+
+use crate::heap::used_by;
+
+#[test]
+fn core_operators_do_not_allocate_in_place_up_to_rank_4() {
+    #[track_caller]
+    fn none(call: impl FnMut() -> Result<()>) {
+        assert_eq!(used_by(call).allocations, 0);
+    }
+
+    for len in [3, 40] {
+        let shape = vec![len, 5, 4, len];
+        let source = ArrayD::<f32>::ones(shape.clone());
+        let (mask, many) = (source.mapv(|_| true), Array1::<u8>::zeros(40_000));
+        let (index, mut flat) = (Array1::from_iter(0..len), Array1::zeros(source.len()));
+        for a in [source.view(), source.slice(s![..;-1, .., ..;-1, ..]).into_dyn()] {
+            for mut out in [ArrayD::zeros(shape.clone()), ArrayD::zeros(IxDyn(&shape).f())] {
+                none(|| out.index_add(0, &index, &a));
+                none(|| out.index_add(-1, index.slice(s![..;-1]), 1.0));
+                none(|| out.index_put(ix![&mask], 1.0));
+                none(|| out.index_put(ix![&mask], &flat));
+                none(|| out.index_put(ix![1.., ..., 0], 1.0));
+                none(|| out.index_put_reduce(ix![&index, .., &[1]], 1.0, Max));
+                none(|| out.index_put_reduce(ix![&many, &many, &many, &many], 1.0, Sum));
+                none(|| a.index_add_into(0, &index, &a, &mut out));
+                none(|| a.index_put_into(ix![&index], &a, &mut out));
+                none(|| a.index_get_into(ix![..., &index], &mut out));
+                none(|| a.masked_select_into(&mask, &mut flat).map(drop));
+                none(|| a.masked_select_into(mask.slice(s![0, .., ..1, ..]), &mut flat).map(drop));
+                let (parts, mut halves) = (a.split_even(1, 3).unwrap(), ArrayD::<f16>::default(shape.clone()));
+                none(|| parts.cat_into(1, &mut out));
+                none(|| cat_cast_into(&[&parts[0], &parts[1], &parts[2]], 1, &mut halves));
+                let (mut slices, mut narrow) = (out.unbind_mut(3).unwrap(), halves.unbind_mut(3).unwrap());
+                none(|| a.unbind_into(3, &mut slices));
+                none(|| a.unbind_cast_into(3, &mut narrow));
+            }
+        }
+    }
+    let (parts, mut out) = (vec![Array2::<u8>::zeros((2, 2)); 1000], Array2::zeros((2, 2000)));
+    none(|| parts.cat_into(1, &mut out));
+}
+
+#[test]
+fn masks_broadcasts_and_indices_are_never_expanded() {
+    #[track_caller]
+    fn only_the_result<A, D: Dimension>(call: impl Fn() -> Result<Array<A, D>>) {
+        let bytes = call().unwrap().len() * size_of::<A>();
+        let used = used_by(|| call().map(drop));
+        assert!(used.peak as usize <= bytes + 4096 && used.held == 0, "{} for a result of {bytes}", used.peak);
+    }
+
+    let a = Array2::<u8>::ones((600, 500));
+    let (mask, index) = (Array2::from_shape_fn((600, 500), |(row, column)| (row + column) % 3 == 0), a.clone());
+    only_the_result(|| a.masked_select(&mask));
+    only_the_result(|| a.t().masked_select(mask.t()));
+    only_the_result(|| a.masked_select(mask.row(0)));
+    only_the_result(|| a.index_get(ix![&mask]));
+    only_the_result(|| a.index_get(ix![index.slice(s![.., ..1]), index.row(0)]));
+    only_the_result(|| a.gather(0, index.t().slice_move(s![.., ..500])));
+    only_the_result(|| a.row(0).insert_axis(Axis(0)).take_along_axis(1, &index));
+    only_the_result(|| a.compress(1, mask.row(0)));
+    only_the_result(|| mask.t().argwhere());
+    only_the_result(|| mask.if_else(a.row(0), 0));
+    only_the_result(|| a.flatten().repeat_interleave(0, index.as_slice().unwrap()));
+    only_the_result(|| a.pad(&[(700, 1), (2, 3)], Pad::Symmetric));
+    only_the_result(|| [a.view(), a.t()].stack_padded(PadAt::End, 0));
+    only_the_result(|| [a.t(), a.t()].cat(0));
+    only_the_result(|| a.t().cast::<f32>());
+
+    let mut out = a.clone();
+    assert_eq!(used_by(|| out.masked_scatter(true, a.t())).peak, 0);
+    assert_eq!(used_by(|| out.scatter_reduce(0, &index, &a, Max.exclude_self())).peak, 0);
+}
+
+#[test]
+fn parallel_scratch_does_not_grow_with_the_input() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let peak = |updates: usize| {
+        let (mut sums, index) =
+            (Array2::<f32>::zeros((100, 32)), Array1::from_iter((0..updates).map(|k| k as u8 % 100)));
+        pool.install(|| used_by(|| sums.par_index_add(0, &index, 1.0)).peak)
+    };
+    assert!(peak(400_000) < peak(100_000) + (64 << 10));
+}
+
+#[test]
+fn a_mean_takes_two_words_for_each_slot() {
+    let (mut means, index) = (Array1::<f32>::zeros(1000), vec![0_u8; 100_000]);
+    assert_eq!(used_by(|| means.index_reduce(0, &index, 1.0, Mean.exclude_self())).peak, 16_000);
+}

@@ -1,0 +1,130 @@
+//! Faults that users have reported against other libraries.
+
+use half::{bf16, f16};
+use ndarray::prelude::*;
+use ndarray_ops::reduce::{Max, Min, Sum};
+use ndarray_ops::{Error, Result, prelude::*};
+
+#[test]
+fn the_last_of_a_repeated_index_wins() -> Result<()> {
+    let mut a = array![0];
+    a.index_put(ix![&[0, 0]], &[1, 2])?;
+    assert_eq!(a[0], 2);
+    Ok(())
+}
+
+#[test]
+fn floats_add_in_index_order() -> Result<()> {
+    let mut a = array![0.0_f32];
+    a.index_add(0, &[0, 0, 0], &[1e8, 1.0, -1e8])?;
+    assert_eq!(a[0], 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_scalar_is_added_once_for_each_repeat() -> Result<()> {
+    let mut a = array![0, 0, 0];
+    a.index_put_reduce(ix![&[0, 0]], 1, Sum)?;
+    assert_eq!(a, array![2, 0, 0]);
+    a.index_add(0, arr0(1).broadcast(3).unwrap(), 1)?;
+    assert_eq!(a, array![2, 3, 0]);
+    Ok(())
+}
+
+#[test]
+fn a_column_of_values_does_not_fit_a_list_of_indices() {
+    let (mut a, index, column) = (Array1::<i32>::zeros(4), [0, 1, 2, 3], Array2::ones((4, 1)));
+    assert!(matches!(a.index_put(ix![&index], &column), Err(Error::ShapeMismatch { .. })));
+    assert!(matches!(a.index_add(0, &index, &column), Err(Error::ShapeMismatch { .. })));
+    assert!(matches!(a.scatter(0, &index, &column), Err(Error::ShapeMismatch { .. })));
+}
+
+#[test]
+fn max_of_bools_is_or() -> Result<()> {
+    let mut a = array![true, false];
+    a.index_put_reduce(ix![&[0, 1, 1]], true, Max)?;
+    assert_eq!(a, array![true, true]);
+    assert_eq!(a.cast::<u8>()?, array![1, 1]);
+    Ok(())
+}
+
+#[test]
+fn nan_wins_at_every_row_width_and_in_either_order() -> Result<()> {
+    fn check<A: num_traits::Float>() -> Result<()> {
+        let (nan, five) = (A::nan(), A::from(5).unwrap());
+        for (width, terms) in (1..=64).flat_map(|width| [(width, [nan, five]), (width, [five, nan])]) {
+            let values = Array2::from_shape_fn((2, width), |(row, _)| terms[row]);
+            let (mut greatest, mut least) = (Array2::zeros((1, width)), Array2::zeros((1, width)));
+            greatest.index_reduce(0, &[0, 0], &values, Max)?;
+            least.index_reduce(0, &[0, 0], &values, Min.exclude_self())?;
+            assert!(greatest.iter().chain(&least).all(|x: &A| x.is_nan()));
+        }
+        Ok(())
+    }
+    check::<f16>().and(check::<bf16>()).and(check::<f32>()).and(check::<f64>())
+}
+
+#[test]
+fn a_negative_index_wraps_once() -> Result<()> {
+    let a = Array1::from_iter(0..10);
+    assert!(matches!(a.index_get(ix![&[-11]]), Err(Error::IndexOutOfRange { index: -11, .. })));
+    assert!(matches!(a.index_get(ix![-11]), Err(Error::IndexOutOfRange { index: -11, .. })));
+    assert!(matches!(a.take_along_axis(0, &[-11]), Err(Error::IndexOutOfRange { index: -11, .. })));
+    assert_eq!(a.index_get(ix![&[-10]])?[0], 0);
+    Ok(())
+}
+
+#[test]
+fn a_negative_index_accumulates() -> Result<()> {
+    let mut a = array![1.0];
+    a.index_put_reduce(ix![&[-1]], 1.0, Sum)?;
+    assert_eq!(a, array![2.0]);
+    Ok(())
+}
+
+#[test]
+fn a_bad_index_stops_the_good_ones_before_it() {
+    let mut a = Array1::<i32>::zeros(10);
+    assert!(matches!(a.index_put(ix![&[0, 99]], 1), Err(Error::IndexOutOfRange { index: 99, .. })));
+    assert_eq!(a[0], 0);
+}
+
+#[test]
+fn masked_select_follows_the_logical_order() -> Result<()> {
+    assert_eq!(array![[1, 2], [3, 4]].t().masked_select(Array2::from_elem((2, 2), true))?, array![1, 3, 2, 4]);
+    Ok(())
+}
+
+#[test]
+fn no_indices_select_an_empty_axis() -> Result<()> {
+    assert_eq!(Array3::<f32>::zeros((3, 3, 3)).index_select(0, &[0_usize; 0])?.shape(), [0, 3, 3]);
+    Ok(())
+}
+
+#[test]
+fn an_empty_part_joins() -> Result<()> {
+    assert_eq!([Array2::<f32>::ones((2, 3)), Array2::zeros((2, 0))].cat(1)?, Array2::ones((2, 3)));
+    Ok(())
+}
+
+#[test]
+fn a_scatter_index_may_be_smaller_than_the_array() -> Result<()> {
+    let mut a = Array2::zeros((3, 3));
+    a.scatter(0, &array![[2, 0], [1, 1]], &array![[1, 2], [3, 4]])?;
+    assert_eq!(a, array![[0, 2, 0], [3, 4, 0], [1, 0, 0]]);
+    Ok(())
+}
+
+#[test]
+fn negative_counts_do_not_cancel_out() {
+    let a = array![1, 2, 3];
+    assert!(matches!(a.repeat_interleave(0, &[-1, -1, 2]), Err(Error::InvalidCount { count: -1, .. })));
+    assert!(matches!(a.split_sizes(0, &[-1, 4]), Err(Error::InvalidCount { count: -1, .. })));
+}
+
+#[test]
+fn a_stack_on_the_last_axis_is_row_major() -> Result<()> {
+    let batch = vec![Array2::<f32>::zeros((2, 3)); 4].stack(2)?;
+    assert!(batch.shape() == [2, 3, 4] && batch.is_standard_layout());
+    Ok(())
+}
