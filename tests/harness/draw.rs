@@ -133,8 +133,13 @@ impl<'a> Draw<'a> {
                 4 | 5 => {
                     covered = self.pick(&[0, 1, 1, 1, 2, 2, 3]).min(shape.len() - axis);
                     let own = self.spoil(shape[axis..axis + covered].to_vec());
-                    let mask = self.mask(&own);
-                    common = vec![mask.iter().filter(|&&flag| flag).count()];
+                    let mut mask = self.mask(&own);
+                    if items.iter().any(|item| matches!(item, Item::Array(_) | Item::Mask(_))) {
+                        let wanted = common.last().copied().unwrap_or(1);
+                        mask.iter_mut().filter(|flag| **flag).skip(wanted).for_each(|flag| *flag = false);
+                    } else {
+                        common = vec![mask.iter().filter(|&&flag| flag).count()];
+                    }
                     Item::Mask(mask)
                 }
                 6 => Item::Position(position(self) as i64),

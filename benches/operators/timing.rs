@@ -1,0 +1,38 @@
+//! Clocks and the memory gauge, for the reports that divan does not give.
+
+use std::time::Instant;
+
+/// Seconds spent on each call, as for NumPy and PyTorch.
+const BUDGET: f64 = 0.25;
+/// Calls are timed in batches at least this long, so that reading the clock does not show.
+const BATCH: f64 = 20e-6;
+
+/// The median seconds of each call. They take turns, so that a slow spell of the machine falls on all alike.
+pub fn medians<const N: usize>(calls: [&dyn Fn(); N]) -> [f64; N] {
+    let time = |call: &dyn Fn(), repeats: usize| {
+        let start = Instant::now();
+        (0..repeats).for_each(|_| call());
+        start.elapsed().as_secs_f64() / repeats as f64
+    };
+    let repeats = calls.map(|call| (BATCH / time(call, 1).min(time(call, 1))).ceil().min(1000.0) as usize);
+    let (mut samples, start) = ([(); N].map(|()| Vec::new()), Instant::now());
+    while samples[0].len() < 5 || (start.elapsed().as_secs_f64() < BUDGET * N as f64 && samples[0].len() < 1000) {
+        (0..N).for_each(|k| samples[k].push(time(calls[k], repeats[k])));
+    }
+    samples.map(|mut samples| {
+        samples.sort_by(f64::total_cmp);
+        samples[samples.len() / 2]
+    })
+}
+
+/// By how many bytes a call raises resident memory at its peak. Only Linux tells.
+pub fn peak_growth(call: &dyn Fn()) -> Option<u64> {
+    let peak = || {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok())
+    };
+    std::fs::write("/proc/self/clear_refs", "5").ok()?;
+    let before = peak()?;
+    call();
+    Some(peak()?.saturating_sub(before) * 1024)
+}
