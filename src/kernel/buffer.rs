@@ -6,6 +6,9 @@ use ndarray::{Array, Dimension};
 
 use crate::strided::ViewMut;
 
+/// Allocators recycle smaller blocks, but one this large gets new pages, which the system zeroes as they are reached.
+pub(super) const NEW_PAGES: usize = 32 << 20;
+
 /// An empty vector with room for `len` items, unless the allocator refuses.
 #[inline]
 pub(crate) fn reserve<T>(len: usize) -> Option<Vec<T>> {
@@ -20,12 +23,20 @@ pub(crate) fn reserve<T>(len: usize) -> Option<Vec<T>> {
 fn ask_for_huge_pages(start: *mut u8, bytes: usize) {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
     {
+        const SMALL_PAGE: usize = 4 << 10;
         const HUGE_PAGE: usize = 2 << 20;
         if bytes >= 2 * HUGE_PAGE {
             let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
             let whole_pages = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
-            // SAFETY: the range is within the allocation, and this advice changes no contents. Refusal is harmless.
-            unsafe { libc::madvise(start.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+            // SAFETY: each range is within the allocation, and no advice here changes contents. Refusal is harmless.
+            let advise =
+                |from: usize, to: usize, advice| unsafe { libc::madvise(start.add(from).cast(), to - from, advice) };
+            advise(skipped, skipped + whole_pages, libc::MADV_HUGEPAGE);
+            if bytes >= NEW_PAGES {
+                // The ends fill no huge page, so have their small ones faulted in together.
+                advise(skipped % SMALL_PAGE, skipped, libc::MADV_POPULATE_WRITE);
+                advise(skipped + whole_pages, bytes, libc::MADV_POPULATE_WRITE);
+            }
         }
     }
     let _ = (start, bytes);

@@ -45,24 +45,40 @@ pub(crate) fn coordinates(out: ViewMut<'_, usize>, tally: &Tally<'_>, shape: &[u
 fn list(flags: &View<'_, bool>, positions: Range<usize>, shape: &[usize], mut out: &mut [MaybeUninit<usize>]) {
     let (mut stage, mut found) = ([MaybeUninit::uninit(); BLOCK], [0; BLOCK + SLACK]);
     let (&width, outer) = shape.split_last().expect("a row has coordinates");
+    let is_sparse = mask::is_sparse(out.len() / shape.len(), positions.len());
     // The positions of the current line of the last axis, and its coordinates on the others.
     let (mut line, mut prefix) = (0..0, Shape::from(outer));
     let prefix = &mut prefix[..outer.len()];
     for block in chunks(positions, BLOCK) {
-        let count = mask::positions(flags.read(block.clone(), &mut stage), block.start as isize, 1, &mut found);
-        let rows = out.split_off_mut(..count * shape.len()).expect("the tally made room");
-        for (row, &position) in rows.chunks_exact_mut(shape.len()).zip(&found) {
-            let position = position as usize;
-            if position >= line.end {
-                let mut rest = position / width;
+        let count =
+            mask::positions(flags.read(block.clone(), &mut stage), is_sparse, block.start as isize, 1, &mut found);
+        let mut found = &found[..count];
+        while let Some(&first) = found.first() {
+            if first as usize >= line.end {
+                let mut rest = first as usize / width;
                 line = rest * width..(rest + 1) * width;
                 for (at, len) in prefix.iter_mut().zip(outer).rev() {
                     (rest, *at) = (rest / len, rest % len);
                 }
             }
-            row.iter_mut().zip(&*prefix).for_each(|(slot, &at)| _ = slot.write(at));
-            row[outer.len()].write(position - line.start);
+            let nearby = &found[..found.len().min(width)];
+            let in_line = found.split_off(..nearby.partition_point(|&position| (position as usize) < line.end));
+            let in_line = in_line.unwrap_or_default();
+            write_rows(
+                prefix,
+                line.start,
+                in_line,
+                out.split_off_mut(..in_line.len() * shape.len()).expect("the tally made room"),
+            );
         }
     }
     assert!(out.is_empty());
+}
+
+#[inline(always)]
+fn write_rows(prefix: &[usize], line_start: usize, positions: &[isize], rows: &mut [MaybeUninit<usize>]) {
+    for (row, &position) in rows.chunks_exact_mut(prefix.len() + 1).zip(positions) {
+        row.iter_mut().zip(prefix).for_each(|(slot, &at)| _ = slot.write(at));
+        row[prefix.len()].write(position as usize - line_start);
+    }
 }

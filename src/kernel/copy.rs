@@ -14,7 +14,7 @@ const TILE_WIDTH: usize = 64;
 pub(crate) fn apply<D, S>(dst: ViewMut<'_, D>, src: &View<'_, S>, op: &Op<'_, D, S>, threads: Threads) -> Written {
     // SAFETY: the grid is made of the views' own layouts, and pairs every slot.
     unsafe {
-        run(&Transfer::new(&dst, src, op), Grid::zip([dst.layout(), src.layout()]), threads);
+        run(&Transfer::filling(&dst, src, op), Grid::zip([dst.layout(), src.layout()]), threads);
         Written::of(&dst)
     }
 }

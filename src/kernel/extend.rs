@@ -116,13 +116,13 @@ impl<'j> Job<'j> {
     fn new<A: Clone>(out: &ViewMut<'_, A>, src: &View<'_, A>, before: &'j [usize], border: Border<&A>) -> Self {
         let op = Op::moving(out.is_fresh());
         let border = match border {
-            Border::Constant(value) => Border::Constant(Transfer::new(out, &View::of_scalar(value), &op)),
+            Border::Constant(value) => Border::Constant(Transfer::filling(out, &View::of_scalar(value), &op)),
             Border::Edge => Border::Edge,
             Border::Reflect => Border::Reflect,
             Border::Symmetric => Border::Symmetric,
             Border::Wrap => Border::Wrap,
         };
-        Self { from_source: Transfer::new(out, src, &op), border, before }
+        Self { from_source: Transfer::filling(out, src, &op), border, before }
     }
 
     /// # Safety

@@ -6,7 +6,7 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Threads;
 use crate::simd::index::{self, Bounds, Index};
-use crate::simd::{Kind, Width};
+use crate::simd::{Kind, Upcoming, Width};
 use crate::strided::{Layout, View, chunks};
 
 /// How many strided integers are gathered at a time.
@@ -67,6 +67,22 @@ impl<'a> Integers<'a> {
     /// The bytes that a scan reads.
     pub(super) fn bytes(&self) -> usize {
         self.view.distinct().len().saturating_mul(self.width as usize)
+    }
+
+    /// Where to prefetch the integers from a row-major position on, if there are any and they lie side by side.
+    #[inline]
+    pub(super) fn upcoming(&self, position: usize) -> Upcoming {
+        let (layout, item_bytes) = (self.layout(), self.width as usize);
+        let mut start = Upcoming::NONE;
+        if layout.last().stride() == 1 && position < layout.len() {
+            layout.runs(position..position + 1, |[offset], _| {
+                start = Upcoming {
+                    start: self.view.base().cast::<u8>().wrapping_offset(offset * item_bytes as isize),
+                    item_bytes,
+                };
+            });
+        }
+        start
     }
 
     /// The integer at a row-major position.

@@ -15,6 +15,7 @@ mod op;
 mod select;
 mod tally;
 mod threads;
+pub(crate) mod tiny;
 
 pub(crate) use buffer::{Buffer, Written, reserve};
 pub(crate) use choose::choose;

@@ -4,9 +4,10 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
+use super::buffer::NEW_PAGES;
 use crate::simd::combine::{self, Rule};
 use crate::simd::convert::{self, Convert};
-use crate::simd::{Block, Kind, Routine, Width, moves};
+use crate::simd::{Block, Kind, Routine, Width, moves, stream};
 use crate::strided::{View, ViewMut};
 
 /// Combines a source element `S` into a destination slot `D`.
@@ -27,6 +28,25 @@ pub(super) struct RawOp {
     pub moves: Option<Width>,
     /// The pairs must come in row-major order, on the calling thread.
     pub ordered: bool,
+}
+
+/// Whether writing `len` slots would only flood the cache, so that it is quicker to write past it.
+#[inline]
+pub(super) fn floods(len: usize, size: usize, fresh: bool) -> bool {
+    const FLOOD: usize = 12 << 20;
+    // New pages are in the cache already, from being zeroed.
+    (FLOOD..if fresh { NEW_PAGES } else { usize::MAX }).contains(&len.saturating_mul(size))
+}
+
+impl RawOp {
+    /// The same op for writing each of `len` slots once.
+    #[inline]
+    pub fn for_output(self, len: usize, fresh: bool) -> Self {
+        match self.moves {
+            Some(width) if floods(len, self.size, fresh) => Self { routine: stream::routine(width), ..self },
+            _ => self,
+        }
+    }
 }
 
 impl<'f, D, S> Op<'f, D, S> {
@@ -155,16 +175,24 @@ pub(super) struct Transfer {
 unsafe impl Sync for Transfer {}
 
 impl Transfer {
+    /// For writing some slots of `dst`, and any of them more than once.
     #[inline]
-    pub fn new<D, S>(dst: &ViewMut<'_, D>, src: &View<'_, S>, op: &Op<'_, D, S>) -> Self {
+    pub fn updating<D, S>(dst: &ViewMut<'_, D>, src: &View<'_, S>, op: &Op<'_, D, S>) -> Self {
         Self { dst: dst.base().cast(), src: src.base().cast(), op: op.erased(dst.is_fresh()) }
+    }
+
+    /// For writing every slot of `dst` once.
+    #[inline]
+    pub fn filling<D, S>(dst: &ViewMut<'_, D>, src: &View<'_, S>, op: &Op<'_, D, S>) -> Self {
+        let transfer = Self::updating(dst, src, op);
+        Self { op: transfer.op.for_output(dst.layout().len(), dst.is_fresh()), ..transfer }
     }
 
     /// # Safety
     /// Every offset of the block is in the layout of its view, and no other thread is using its destination slots.
     #[inline]
     pub unsafe fn run(&self, block: &Block<'_>) {
-        // SAFETY: `new` matched the routine with the views' types, and the caller vouches for the offsets.
+        // SAFETY: the constructor matched the routine with the views' types, and the caller vouches for the offsets.
         unsafe { (self.op.routine)(self.op.context, self.dst, self.src, block) }
     }
 }

@@ -53,11 +53,15 @@ impl Repeats<'_> {
 /// Repeats of broadcasting are read once.
 fn count(flags: &View<'_, bool>) -> usize {
     let distinct = flags.distinct().in_memory_order();
-    let set = distinct.slice(0..distinct.len()).map(mask::count).unwrap_or_else(|| {
+    count_among(&distinct, 0..distinct.len()) * (flags.len() / distinct.len().max(1))
+}
+
+/// How many flags are set among the row-major `positions`.
+pub(super) fn count_among(flags: &View<'_, bool>, positions: Range<usize>) -> usize {
+    flags.slice(positions.clone()).map(mask::count).unwrap_or_else(|| {
         let mut stage = [MaybeUninit::uninit(); FLAGS];
-        chunks(0..distinct.len(), FLAGS).map(|block| mask::count(distinct.read(block, &mut stage))).sum()
-    });
-    set * (flags.len() / distinct.len().max(1))
+        chunks(positions, FLAGS).map(|block| mask::count(flags.read(block, &mut stage))).sum()
+    })
 }
 
 /// [`Repeats`] that have been counted.

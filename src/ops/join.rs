@@ -33,7 +33,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone,
     {
-        join::cat(self.this(), axis.exact(), New::ARRAY, Threads::ONE)
+        join::cat_new(self.this(), axis.exact(), Threads::ONE)
     }
 
     /// [`cat`](Self::cat) on the current rayon pool, with the same bits.
@@ -42,7 +42,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::cat(self.this(), axis.exact(), New::ARRAY, Threads::pool::<A>())
+        join::cat_new(self.this(), axis.exact(), Threads::pool::<A>())
     }
 
     /// [`cat`](Self::cat) into `out`.

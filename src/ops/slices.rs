@@ -7,7 +7,7 @@ use ndarray::{Array, ArrayRef, Dimension};
 use crate::args::Receiver;
 use crate::kernel::Threads;
 use crate::plan::along::{self, Along};
-use crate::plan::{Assign, New, Target};
+use crate::plan::{Assign, Target};
 use crate::reduce::{Reduction, Sum};
 use crate::strided::View;
 use crate::{AxisArg, Integer, Operand, Result};
@@ -42,7 +42,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone,
     {
-        along::read(View::of(self.this()), Along::slices(axis.exact(), index.as_operand()), New::ARRAY, Threads::ONE)
+        along::index_select(self.this(), axis.exact(), &index.as_operand(), Threads::ONE)
     }
 
     /// [`index_select`](Self::index_select) on the current rayon pool, with the same bits.
@@ -51,12 +51,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::read(
-            View::of(self.this()),
-            Along::slices(axis.exact(), index.as_operand()),
-            New::ARRAY,
-            Threads::pool::<A>(),
-        )
+        along::index_select(self.this(), axis.exact(), &index.as_operand(), Threads::pool::<A>())
     }
 
     /// [`index_select`](Self::index_select) into `out`.

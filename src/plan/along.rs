@@ -1,10 +1,12 @@
 //! Indexing one axis, by a list for whole slices or by an array for single elements.
 
+use ndarray::{Array, ArrayRef, Dimension};
+
 use super::take::take;
-use super::{Output, Reduce, Target, shape};
-use crate::kernel::{AxisIndex, Integers, Picker, Selection, Threads, Use};
+use super::{New, Output, Reduce, Target, shape};
+use crate::kernel::{AxisIndex, Integers, Picker, Selection, Threads, Use, tiny};
 use crate::strided::{Few, Shape, View};
-use crate::{Error, Result};
+use crate::{Error, Integer, Result};
 
 /// An index for one axis, as the caller gave it.
 pub(crate) struct Along<'a> {
@@ -60,6 +62,20 @@ pub(crate) fn read<A: Clone, O: Output<A>>(
     threads: Threads,
 ) -> Result<O::Value> {
     take(&table, &index.select(&table.shape())?, output, threads)
+}
+
+/// [`read`] of slices into a new array.
+#[inline]
+pub(crate) fn index_select<A: Clone, I: Integer, D: Dimension>(
+    table: &ArrayRef<A, D>,
+    axis: i128,
+    index: &View<'_, I>,
+    threads: Threads,
+) -> Result<Array<A, D>> {
+    let position = |index: &I| usize::try_from(index.exact()).unwrap_or(usize::MAX);
+    let small =
+        || tiny::select(table, shape::resolve(axis, table.ndim())?, index.slice(0..index.len())?.iter().map(position));
+    small().map_or_else(|| read(View::of(table), Along::slices(axis, index.clone()), New::ARRAY, threads), Ok)
 }
 
 pub(crate) fn write<A>(

@@ -4,7 +4,7 @@ use ndarray::{Array, Dimension};
 
 use super::{New, Output, shape};
 use crate::args::{CastPart, PadAt, Part};
-use crate::kernel::{self, Seam, Source, Threads};
+use crate::kernel::{self, Seam, Source, Threads, tiny};
 use crate::strided::{Shape, View};
 use crate::{Error, Result};
 
@@ -61,6 +61,20 @@ pub(crate) fn cat<A: Clone, D: Dimension, O: Output<A>>(
     threads: Threads,
 ) -> Result<O::Value> {
     join(parts, cat_shape(shapes(parts), axis)?, output, threads)
+}
+
+/// [`cat`] into a new array.
+#[inline]
+pub(crate) fn cat_new<A: Clone, D: Dimension>(
+    parts: &[impl Part<A, D>],
+    axis: i128,
+    threads: Threads,
+) -> Result<Array<A, D>> {
+    let planned = cat_shape(shapes(parts), axis)?;
+    match tiny::cat(parts.iter().map(|part| part.as_part()), planned.1.axis, &planned.0) {
+        Some(joined) => Ok(joined),
+        None => join(parts, planned, New::ARRAY, threads),
+    }
 }
 
 pub(crate) fn stack<A: Clone, D: Dimension, O: Output<A>>(

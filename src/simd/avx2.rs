@@ -4,6 +4,8 @@ use core::arch::x86_64::*;
 use core::mem::{MaybeUninit, transmute, transmute_copy};
 
 use super::Word;
+use super::block::prefetch;
+use super::moves::copy_short;
 use super::portable::{compress_by_vectors, shuffles};
 
 static EIGHT_SINGLES: [[u8; 8]; 256] = shuffles(1);
@@ -40,6 +42,32 @@ pub fn compress<T: Word>(bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64
             let shuffle = _mm256_cvtepu8_epi32(entry(&table[mask as usize]));
             _mm256_storeu_si256(to.cast(), _mm256_permutevar8x32_epi32(_mm256_loadu_si256(from.cast()), shuffle));
         }),
+    }
+}
+
+/// # Safety
+/// As for [`super::Isa::copy_long`].
+#[inline]
+#[target_feature(enable = "avx2")]
+pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: *mut u8, src: *const u8, bytes: usize) {
+    // SAFETY: the caller's promise, for 32 bytes that end within `bytes`.
+    let load = |at: usize| unsafe { _mm256_loadu_si256(src.add(at).cast()) };
+    let head = bytes.min(dst.addr().wrapping_neg() % 64);
+    let tail = bytes - (bytes - head) % 64;
+    // SAFETY: the caller's promise. The three parts do not overlap, and the middle one is whole aligned lines.
+    unsafe {
+        copy_short(dst, src, head);
+        for at in (0..(tail - head) / 64).map(|line| head + 64 * line) {
+            prefetch(src.wrapping_add(at + 1024));
+            for at in [at, at + 32] {
+                if PAST_CACHE {
+                    _mm256_stream_si256(dst.add(at).cast(), load(at));
+                } else {
+                    _mm256_store_si256(dst.add(at).cast(), load(at));
+                }
+            }
+        }
+        copy_short(dst.add(tail), src.add(tail), bytes - tail);
     }
 }
 

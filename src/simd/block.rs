@@ -37,6 +37,19 @@ pub(crate) struct Block<'a> {
     pub src_rows: Option<&'a [isize]>,
     /// The listed rows are unlikely to be in cache.
     pub far: bool,
+    /// The indices that the next block is made of. Fetching them meanwhile keeps memory busy all the time.
+    pub upcoming: [Upcoming; 2],
+}
+
+/// A list that will be read soon.
+#[derive(Clone, Copy)]
+pub(crate) struct Upcoming {
+    pub start: *const u8,
+    pub item_bytes: usize,
+}
+
+impl Upcoming {
+    pub const NONE: Self = Self { start: core::ptr::null(), item_bytes: 0 };
 }
 
 const CACHE_LINE: usize = 64;
@@ -44,6 +57,8 @@ const CACHE_LINE: usize = 64;
 const LINES_AHEAD: usize = 32;
 /// Further into a row than this, the processor's own prefetcher has taken over.
 const LINES_PER_ROW: usize = 8;
+/// Short listed rows go in groups of this many, which are unrolled.
+const GROUP: usize = 8;
 
 impl<'a> Block<'a> {
     /// Evenly spaced rows, as one row where that is the same.
@@ -57,15 +72,25 @@ impl<'a> Block<'a> {
             }
             _ => (rows, cols),
         };
-        Self { dst, src, planes: Step::ONCE, rows, cols, dst_rows: None, src_rows: None, far: false }
+        Self {
+            dst,
+            src,
+            planes: Step::ONCE,
+            rows,
+            cols,
+            dst_rows: None,
+            src_rows: None,
+            far: false,
+            upcoming: [Upcoming::NONE; 2],
+        }
     }
 
     /// The same pairs, flowing the other way.
     #[inline]
     pub fn reversed(self) -> Self {
         let [planes, rows, cols] = [self.planes.reversed(), self.rows.reversed(), self.cols.reversed()];
-        let Self { dst: src, src: dst, dst_rows: src_rows, src_rows: dst_rows, far, .. } = self;
-        Self { dst, src, planes, rows, cols, dst_rows, src_rows, far }
+        let Self { dst: src, src: dst, dst_rows: src_rows, src_rows: dst_rows, .. } = self;
+        Self { dst, src, planes, rows, cols, dst_rows, src_rows, ..self }
     }
 
     #[inline(always)]
@@ -117,15 +142,85 @@ impl<'a> Block<'a> {
         );
     }
 
-    /// [`Self::for_each_row`] for rows so short that its tests would show: each common case gets a loop of its own.
+    /// [`Self::for_each_row`] for rows so short that its tests would show: each case gets a loop of its own.
     #[inline(always)]
     pub fn for_each_short_row<D, S>(self, dst: *mut D, src: *const S, visit: impl FnMut(*mut D, *const S)) {
-        match (self.dst_rows, self.src_rows, self.far) {
-            (None, None, _) => Self { dst_rows: None, src_rows: None, ..self }.for_each_row(dst, src, visit),
-            (Some(_), None, false) => Self { src_rows: None, far: false, ..self }.for_each_row(dst, src, visit),
-            (None, Some(_), false) => Self { dst_rows: None, far: false, ..self }.for_each_row(dst, src, visit),
+        match (self.dst_rows, self.src_rows) {
+            (None, None) => Self { dst_rows: None, src_rows: None, far: false, ..self }.for_each_row(dst, src, visit),
+            (Some(_), None) => Self { src_rows: None, ..self }.in_groups(dst, src, visit),
+            (None, Some(_)) => Self { dst_rows: None, ..self }.in_groups(dst, src, visit),
+            (Some(_), Some(_)) => self.in_groups(dst, src, visit),
+        }
+    }
+
+    /// [`Self::for_each_short_row`] with a loop of its own only for the case that reductions mostly meet.
+    #[inline(always)]
+    pub fn for_each_short_update<D, S>(self, dst: *mut D, src: *const S, visit: impl FnMut(*mut D, *const S)) {
+        match (self.dst_rows, self.src_rows) {
+            (Some(_), None) => Self { src_rows: None, ..self }.in_groups(dst, src, visit),
             _ => self.for_each_row(dst, src, visit),
         }
+    }
+
+    #[inline(always)]
+    fn in_groups<D, S>(self, dst: *mut D, src: *const S, mut visit: impl FnMut(*mut D, *const S)) {
+        let Self { rows, cols, far, mut upcoming, .. } = self;
+        let (dst_rows, src_rows) = (self.dst_rows.map(|r| &r[..rows.len]), self.src_rows.map(|r| &r[..rows.len]));
+        let whole = rows.len / GROUP * GROUP;
+        self.for_each_plane(
+            dst,
+            src,
+            #[inline(always)]
+            |dst, src| {
+                let (mut next_dst, mut next_src) = (dst, src);
+                let mut run = inlined(
+                    #[inline(always)]
+                    |first: usize, len: usize| {
+                        let group = |listed| <[isize]>::get(listed, first..first + len).unwrap();
+                        let (dst_group, src_group) = (dst_rows.map(group), src_rows.map(group));
+                        for k in 0..len {
+                            visit(
+                                dst_group.map_or(next_dst, |listed| dst.wrapping_offset(listed[k])),
+                                src_group.map_or(next_src, |listed| src.wrapping_offset(listed[k])),
+                            );
+                            (next_dst, next_src) =
+                                (next_dst.wrapping_offset(rows.dst), next_src.wrapping_offset(rows.src));
+                        }
+                    },
+                );
+                let fetch = inlined(
+                    #[inline(always)]
+                    |first: usize| {
+                        let last = cols.len as isize - 1;
+                        for &offset in dst_rows.and_then(|listed| listed.get(first..first + GROUP)).unwrap_or_default()
+                        {
+                            prefetch_ends(dst.wrapping_offset(offset), last);
+                        }
+                        for &offset in src_rows
+                            .filter(|_| dst_rows.is_none())
+                            .and_then(|listed| listed.get(first..first + GROUP))
+                            .unwrap_or_default()
+                        {
+                            prefetch_ends(src.wrapping_offset(offset), last);
+                        }
+                    },
+                );
+                for first in (0..whole / GROUP).map(|group| group * GROUP) {
+                    if far {
+                        fetch(first + LINES_AHEAD);
+                    }
+                    if upcoming[0].item_bytes != 0 {
+                        for list in &mut upcoming {
+                            prefetch(list.start);
+                            list.start = list.start.wrapping_add(GROUP * list.item_bytes);
+                        }
+                    }
+                    run(first, GROUP);
+                }
+                run(whole, rows.len - whole);
+                upcoming[0].item_bytes = 0;
+            },
+        );
     }
 
     /// Calls `visit` with every pair, in order.
@@ -150,6 +245,27 @@ impl<'a> Block<'a> {
         assert_eq!(self.cols.len, len);
         Self { cols: Step { len, ..self.cols }, ..self }
     }
+}
+
+/// A closure can only be given attributes where it is an argument.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+/// A short row lies on two cache lines at most.
+#[inline(always)]
+fn prefetch_ends<T>(row: *const T, last: isize) {
+    prefetch(row);
+    if last > 0 {
+        prefetch(row.wrapping_offset(last));
+    }
+}
+
+/// Asks for some kilobytes at most, which need not be valid.
+#[inline]
+pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
+    (0..bytes.min(8 << 10).div_ceil(CACHE_LINE)).for_each(|line| prefetch(start.wrapping_add(line * CACHE_LINE)));
 }
 
 #[inline(always)]

@@ -86,22 +86,82 @@ pub(crate) fn widening_sum(values: Kind) -> Option<Routine> {
 /// # Safety
 /// As for [`Routine`].
 unsafe fn run<D: Copy, S: Copy, L: Lanes<D, S>>(_: *const (), dst: *mut (), src: *const (), block: &Block<'_>) {
-    let (dst, src, block) = (dst.cast::<D>(), src.cast::<S>(), *block);
+    let (dst, src) = (dst.cast::<D>(), src.cast::<S>());
+    // SAFETY: the caller's promise, and each arm has the lengths and strides that its routine asks for.
+    unsafe {
+        match block.cols {
+            Step { len: 1, .. } => short_rows::<D, S, L, 1>(dst, src, block),
+            Step { len: 2, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 2>(dst, src, block),
+            Step { len: 3, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 3>(dst, src, block),
+            Step { len: 4, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 4>(dst, src, block),
+            Step { dst: 1, src: 0 | 1, .. } => long_rows::<D, S, L>(dst, src, block),
+            _ => strided::<D, S, L>(dst, src, block),
+        }
+    }
+}
+
+/// Loops over single elements gain nothing from wider vectors, so they are compiled once unless they convert `f16`.
+#[inline(always)]
+fn narrow<D, S, L: Lanes<D, S>>(work: impl FnOnce(Isa)) {
+    if L::CONVERTS_F16 { vectorised(work) } else { work(Isa::PORTABLE) }
+}
+
+/// # Safety
+/// As for [`Routine`], and the rows are `N` contiguous elements on both sides.
+#[inline(never)]
+unsafe fn short_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(dst: *mut D, src: *const S, block: &Block<'_>) {
+    narrow::<D, S, L>(
+        #[inline(always)]
+        move |isa| {
+            block.with_cols(N).for_each_short_update(
+                dst,
+                src,
+                #[inline(always)]
+                // SAFETY: the caller's promise.
+                |dst, src| unsafe { lanes::<D, S, L, N>(isa, dst, src, false) },
+            );
+        },
+    );
+}
+
+/// # Safety
+/// As for [`Routine`].
+#[inline(never)]
+unsafe fn strided<D: Copy, S: Copy, L: Lanes<D, S>>(dst: *mut D, src: *const S, block: &Block<'_>) {
+    narrow::<D, S, L>(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        move |isa| {
+            block.for_each_pair(
+                dst,
+                src,
+                #[inline(always)]
+                |dst, src| unsafe { lanes::<D, S, L, 1>(isa, dst, src, false) },
+            )
+        },
+    );
+}
+
+/// # Safety
+/// As for [`Routine`]. The destination rows are contiguous, and so are the source's unless they repeat one element.
+unsafe fn long_rows<D: Copy, S: Copy, L: Lanes<D, S>>(dst: *mut D, src: *const S, block: &Block<'_>) {
+    let (len, repeated) = (block.cols.len, block.cols.src == 0);
     vectorised(
         #[inline(always)]
-        // SAFETY: the caller's promise, and each arm has the strides that it passes on.
-        move |isa| unsafe {
-            let single = |dst, src| lanes::<D, S, L, 1>(isa, dst, src, false);
-            match block.cols {
-                Step { len: 1, .. } => block.with_cols(1).for_each_short_row(dst, src, single),
-                Step { len, dst: 1, src: stride @ (0 | 1) } => block.for_each_row(
-                    dst,
-                    src,
-                    #[inline(always)]
-                    |dst, src| row::<D, S, L>(isa, dst, src, len, stride == 0),
-                ),
-                _ => block.for_each_pair(dst, src, single),
-            }
+        move |isa| {
+            block.for_each_row(
+                dst,
+                src,
+                #[inline(always)]
+                // SAFETY: the caller's promise.
+                |dst, src| unsafe {
+                    if repeated {
+                        row::<D, S, L>(isa, dst, src, len, true)
+                    } else {
+                        row::<D, S, L>(isa, dst, src, len, false)
+                    }
+                },
+            );
         },
     );
 }

@@ -74,7 +74,7 @@ pub(crate) unsafe fn run<D: Convert, S: Convert>(_: *const (), dst: *mut (), src
     // SAFETY: the caller's promise, and only contiguous rows go to `contiguous`.
     unsafe {
         match cols {
-            Step { dst: 1, src: 1, .. } => contiguous(dst, src, *block),
+            Step { dst: 1, src: 1, .. } => contiguous(dst, src, block),
             Step { len: GATHER_FROM.., .. } => block.for_each_row(dst, src, |dst, src| staged(dst, src, cols)),
             _ => block.for_each_pair(dst, src, |dst, src| dst.write((*src).convert())),
         }
@@ -95,7 +95,7 @@ unsafe fn staged<D: Convert, S: Convert>(dst: *mut D, src: *const S, cols: Step)
         // SAFETY: the piece lies within the row and fits the stages, which are written before they are read.
         unsafe {
             let from = if cols.src == 1 { src } else { shift(before, src, row(1, cols.src)) };
-            contiguous(if cols.dst == 1 { dst } else { after }, from, row(1, 1));
+            contiguous(if cols.dst == 1 { dst } else { after }, from, &row(1, 1));
             if cols.dst != 1 {
                 shift(dst, after, row(cols.dst, 1));
             }
@@ -117,7 +117,7 @@ unsafe fn shift<T: Convert>(dst: *mut T, src: *const T, block: Block<'_>) -> *co
 /// # Safety
 /// As for [`super::Routine`], and both sides of a row are contiguous.
 #[inline(never)]
-unsafe fn contiguous<D: Convert, S: Convert>(dst: *mut D, src: *const S, block: Block<'_>) {
+unsafe fn contiguous<D: Convert, S: Convert>(dst: *mut D, src: *const S, block: &Block<'_>) {
     let len = block.cols.len;
     vectorised(
         #[inline(always)]
@@ -145,7 +145,7 @@ fn row<D: Convert, S: Convert>(isa: Isa, mut dst: &mut [MaybeUninit<D>], mut src
             if from_f16 {
                 // SAFETY: `S` is `f16`, which is a `u16` inside.
                 let floats = isa.widen_f16(unsafe { ptr::from_ref(values).cast::<[u16; 8]>().read() });
-                slots.iter_mut().zip(floats).for_each(|(slot, float)| _ = slot.write(D::of_f32(float)));
+                (0..8).for_each(|k| _ = slots[k].write(D::of_f32(floats[k])));
             } else {
                 let halves = isa.narrow_f16(super::portable::map(*values, S::convert));
                 // SAFETY: `D` is `f16`, which is a `u16` inside.

@@ -59,13 +59,16 @@ pub(crate) fn to_offsets<I: Index>(
     offsets: &mut [isize],
 ) -> bool {
     assert_eq!(indices.len(), offsets.len());
+    // Hidden, or the compiler splits the product of two 32-bit halves again.
+    let narrow = core::hint::black_box(stride as u32);
+    let is_narrow = u32::try_from(stride).is_ok() && u32::try_from(bounds.len).is_ok();
     vectorised(
         #[inline(always)]
-        move |_| match (u32::try_from(stride), u32::try_from(bounds.len)) {
-            (Ok(1), _) => scaled(indices, bounds, replace, offsets, |at| at),
+        move |_| match (stride, is_narrow) {
+            (1, _) => scaled(indices, bounds, replace, offsets, |at| at),
             // One instruction, where a full 64-bit product takes seven in AVX2.
-            (Ok(stride), Ok(_)) => {
-                scaled(indices, bounds, replace, offsets, |at| (u64::from(at as u32) * u64::from(stride)) as i64)
+            (_, true) => {
+                scaled(indices, bounds, replace, offsets, |at| (u64::from(at as u32) * u64::from(narrow)) as i64)
             }
             _ => scaled(indices, bounds, replace, offsets, |at| at.wrapping_mul(stride as i64)),
         },
@@ -80,13 +83,23 @@ fn scaled<I: Index>(
     out: &mut [isize],
     scale: impl Fn(i64) -> i64,
 ) -> bool {
-    let ((least, greatest), kept) = (bounds.limits::<I>(), if replace { 0 } else { -1 });
+    let (least, greatest) = bounds.limits::<I>();
     let mut signs = 0;
-    for (offset, &index) in out.iter_mut().zip(indices) {
+    let mut decode = |index: I, wraps: bool| {
         let index: i64 = index.as_();
-        let at = index.wrapping_sub(least & index >> 63);
+        let at = if wraps { index.wrapping_sub(least & index >> 63) } else { index };
         signs |= at | greatest.wrapping_sub(at);
-        *offset = (*offset & kept).wrapping_add(scale(at) as isize);
+        scale(at) as isize
+    };
+    let (pairs, kept) = (out.iter_mut().zip(indices), if replace { 0 } else { -1 });
+    if replace && least == 0 {
+        for (offset, &index) in pairs {
+            *offset = decode(index, false);
+        }
+    } else {
+        for (offset, &index) in pairs {
+            *offset = (*offset & kept).wrapping_add(decode(index, true));
+        }
     }
     signs >= 0
 }

@@ -73,6 +73,8 @@ std::thread_local! {
 }
 
 impl Isa {
+    pub(super) const PORTABLE: Self = Self(Level::Portable);
+
     /// What this processor has, from the least to the best, with the names that `NDARRAY_OPS_SIMD` takes.
     pub(super) fn supported() -> impl Iterator<Item = (Self, &'static str)> {
         #[cfg(target_arch = "x86_64")]
@@ -142,6 +144,41 @@ impl Isa {
             // SAFETY: `self` proves AVX-512.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { avx512::compress(bits, src, dst) },
+        }
+    }
+
+    /// Copies bytes, and `past_cache` if the processor can.
+    ///
+    /// # Safety
+    /// As for `ptr::copy_nonoverlapping`. After a copy past the cache, [`Self::fence`] comes before any use of `dst`.
+    #[inline(always)]
+    pub(super) unsafe fn copy_long(self, dst: *mut u8, src: *const u8, bytes: usize, past_cache: bool) {
+        // SAFETY: the caller's promise, and `self` proves AVX2.
+        unsafe {
+            match (self.0, past_cache) {
+                #[cfg(target_arch = "x86_64")]
+                (Level::Avx2 | Level::Avx512, true) => avx2::copy_long::<true>(dst, src, bytes),
+                // The string instruction in `memcpy` is slow on AMD before Zen 4.
+                #[cfg(target_arch = "x86_64")]
+                (Level::Avx2, false) => avx2::copy_long::<false>(dst, src, bytes),
+                _ => core::ptr::copy_nonoverlapping(src, dst, bytes),
+            }
+        }
+    }
+
+    /// Whether [`Self::copy_long`] can go past the cache.
+    #[inline(always)]
+    pub(super) fn streams(self) -> bool {
+        cfg!(target_arch = "x86_64") && self.0 != Level::Portable
+    }
+
+    /// Orders the copies past the cache before all that follows.
+    #[inline(always)]
+    pub(super) fn fence(self) {
+        #[cfg(target_arch = "x86_64")]
+        if self.streams() {
+            // SAFETY: `self` proves SSE.
+            unsafe { core::arch::x86_64::_mm_sfence() }
         }
     }
 

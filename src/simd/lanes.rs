@@ -8,6 +8,10 @@ use super::portable::map;
 
 /// A rule for any number of lanes, written so that it becomes a few vector instructions.
 pub trait Lanes<D, S = D> {
+    /// It is common enough for rows of 2 to 4 to get loops of their own, which cost build time.
+    const IS_HOT: bool = false;
+    const CONVERTS_F16: bool = false;
+
     fn combine<const N: usize>(isa: Isa, slots: [D; N], values: [S; N]) -> [D; N];
 }
 
@@ -44,6 +48,8 @@ impl<T: Copy + WrappingAdd + WrappingMul, const PROD: bool> Lanes<T> for Wrappin
 }
 
 impl<T: Float, const PROD: bool> Lanes<T> for Rounding<PROD> {
+    const IS_HOT: bool = !PROD;
+
     #[inline(always)]
     fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
         zip(slots, values, |slot, value| if PROD { slot * value } else { slot + value })
@@ -51,6 +57,8 @@ impl<T: Float, const PROD: bool> Lanes<T> for Rounding<PROD> {
 }
 
 impl<const FORMAT: u16, const PROD: bool> Lanes<u16> for Rounding16<FORMAT, PROD> {
+    const CONVERTS_F16: bool = FORMAT == F16;
+
     #[inline(always)]
     fn combine<const N: usize>(isa: Isa, slots: [u16; N], values: [u16; N]) -> [u16; N] {
         let wide = Rounding::<PROD>::combine(isa, widen::<FORMAT, N>(isa, slots), widen::<FORMAT, N>(isa, values));
@@ -70,7 +78,8 @@ impl<T: Float, const MAX: bool> Lanes<T> for FloatExtreme<MAX> {
     fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
         zip(slots, values, |slot, value| {
             let better = if (MAX && value > slot) || (!MAX && value < slot) { value } else { slot };
-            if value.is_nan() { value } else { better }
+            // With `value` for the NaN, this would become a masked store, which is slow on AMD.
+            if value.is_nan() { T::nan() } else { better }
         })
     }
 }
@@ -89,6 +98,8 @@ impl<const FORMAT: u16, const MAX: bool> Lanes<u16> for Extreme16<FORMAT, MAX> {
 }
 
 impl<const FORMAT: u16> Lanes<f32, u16> for Widening<FORMAT> {
+    const CONVERTS_F16: bool = FORMAT == F16;
+
     #[inline(always)]
     fn combine<const N: usize>(isa: Isa, slots: [f32; N], values: [u16; N]) -> [f32; N] {
         Rounding::<false>::combine(isa, slots, widen::<FORMAT, N>(isa, values))

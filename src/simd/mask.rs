@@ -58,11 +58,16 @@ pub(crate) fn compress<T: Word>(flags: &[bool], src: &[T], dst: &mut [MaybeUnini
     )
 }
 
-/// How much longer than its result the buffer of [`positions`] must be.
-pub(crate) const SLACK: usize = 8;
+/// Whether so few flags are set that [`positions`] should expect no more than three of 64.
+pub(crate) fn is_sparse(set: usize, flags: usize) -> bool {
+    set < flags / 40
+}
 
-/// Writes `first + k * step` for each flag `k` that is set, and counts them.
-pub(crate) fn positions(flags: &[bool], first: isize, step: isize, out: &mut [isize]) -> usize {
+/// How much longer than its result the buffer of [`positions`] must be.
+pub(crate) const SLACK: usize = 10;
+
+/// Writes `first + k * step` for each flag `k` that is set, and counts them. `is_sparse` is a hint.
+pub(crate) fn positions(flags: &[bool], is_sparse: bool, first: isize, step: isize, out: &mut [isize]) -> usize {
     vectorised(
         #[inline(always)]
         move |isa| {
@@ -70,14 +75,43 @@ pub(crate) fn positions(flags: &[bool], first: isize, step: isize, out: &mut [is
             for flags in flags.chunks(64) {
                 let mut bits = pack(isa, flags);
                 let kept = bits.count_ones() as usize;
-                // Whole groups make the loop's length predictable.
-                for group in out[done..done + kept.next_multiple_of(SLACK)].as_chunks_mut::<SLACK>().0 {
-                    for slot in group {
+                let mut list = |slots: &mut [isize]| {
+                    for slot in slots {
                         *slot = first.wrapping_add(step.wrapping_mul(bits.trailing_zeros() as isize));
                         bits &= bits.wrapping_sub(1);
                     }
+                };
+                // Whole groups, and one at least, make the loop's length predictable.
+                if is_sparse && kept <= 3 {
+                    list(&mut out[done..done + 3]);
+                } else {
+                    let (head, rest) =
+                        out[done..done + kept.saturating_sub(SLACK).next_multiple_of(8) + SLACK].split_at_mut(SLACK);
+                    list(head);
+                    rest.as_chunks_mut::<8>().0.iter_mut().for_each(|group| list(group));
                 }
                 (done, first) = (done + kept, first.wrapping_add(step.wrapping_mul(64)));
+            }
+            done
+        },
+    )
+}
+
+/// Writes each element as often as its count says, and returns the total. It may scribble on the rest of `dst`, with
+/// elements of `src`, and panics if `dst` is too short.
+pub(crate) fn repeat<T: Word>(counts: &[isize], src: &[T], dst: &mut [MaybeUninit<T>]) -> usize {
+    assert_eq!(counts.len(), src.len());
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            let mut done = 0;
+            for (&count, &element) in counts.iter().zip(src) {
+                // Writing a whole group whatever the count spares a branch that cannot be predicted.
+                match dst[done..].first_chunk_mut::<8>() {
+                    Some(group) if count <= 8 => *group = [MaybeUninit::new(element); 8],
+                    _ => dst[done..][..count as usize].fill(MaybeUninit::new(element)),
+                }
+                done += count as usize;
             }
             done
         },

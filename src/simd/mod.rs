@@ -20,10 +20,11 @@ pub(crate) mod moves;
 mod neon;
 mod portable;
 mod primitive;
+pub(crate) mod stream;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 pub(crate) mod transpose;
 
-pub(crate) use block::{Block, Routine, Step};
+pub(crate) use block::{Block, Routine, Step, Upcoming, prefetch_bytes};
 pub(crate) use isa::{Isa, vectorised};
 pub(crate) use primitive::{Kind, Width, Word, as_u128, by_width};

@@ -5,48 +5,81 @@ use core::{ptr, slice};
 
 use super::{Block, Routine, Step, Width, Word, by_width, transpose, vectorised};
 
-/// From this many bytes on, the system's `memcpy` is worth its call.
-const LONG_ROW: usize = 2048;
-
 pub(crate) fn routine(width: Width) -> Routine {
     by_width!(width, T => run::<T>)
 }
 
 /// # Safety
 /// As for [`Routine`].
-unsafe fn run<T: Word>(_: *const (), dst: *mut (), src: *const (), block: &Block<'_>) {
-    let (dst, src, block) = (dst.cast::<T>(), src.cast::<T>(), *block);
+pub(super) unsafe fn run<T: Word>(_: *const (), dst: *mut (), src: *const (), block: &Block<'_>) {
+    let (dst, src) = (dst.cast::<T>(), src.cast::<T>());
     // SAFETY: the caller's promise, and each arm has the strides that its routine asks for.
     unsafe {
         match block.cols {
-            Step { len: 1, .. } => block.with_cols(1).for_each_short_row(dst, src, |dst, src| dst.write(*src)),
+            Step { len: 1, .. } => singles(dst, src, block),
             Step { dst: 1, src: 1, .. } => contiguous(dst, src, block),
-            Step { dst: 1, .. } if transpose::suits(&block) => transpose::run(dst, src, block),
+            Step { dst: 1, .. } if transpose::suits(block) => transpose::run(dst, src, block),
             _ => strided(dst, src, block),
         }
     }
 }
 
 /// # Safety
+/// As for [`Routine`], and a row is one element.
+#[inline(never)]
+unsafe fn singles<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
+    // SAFETY: the caller's promise.
+    block.with_cols(1).for_each_short_row(dst, src, |dst, src| unsafe { dst.write(*src) });
+}
+
+/// # Safety
 /// As for [`Routine`], and both sides of a row are contiguous.
-unsafe fn contiguous<T: Word>(dst: *mut T, src: *const T, block: Block<'_>) {
+unsafe fn contiguous<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
     let bytes = block.cols.len * size_of::<T>();
-    if bytes >= LONG_ROW {
-        // SAFETY: the caller's promise.
-        return block.for_each_row(dst, src, |dst, src| unsafe { ptr::copy_nonoverlapping(src, dst, block.cols.len) });
+    // SAFETY: the caller's promise, and each arm's rows are as long as its routine asks for.
+    unsafe {
+        match bytes {
+            0..2 => unreachable!("a row has two elements or more"),
+            2..4 => short_rows::<T, 2>(dst, src, block),
+            4..8 => short_rows::<T, 4>(dst, src, block),
+            8..16 => short_rows::<T, 8>(dst, src, block),
+            16..=32 => short_rows::<T, 16>(dst, src, block),
+            _ => long_rows(dst, src, block),
+        }
     }
+}
+
+/// # Safety
+/// As for [`contiguous`], with `N..=2 * N` bytes in a row.
+#[inline(never)]
+unsafe fn short_rows<T: Word, const N: usize>(dst: *mut T, src: *const T, block: &Block<'_>) {
+    let bytes = block.cols.len * size_of::<T>();
+    // SAFETY: the caller's promise.
+    block.for_each_short_row(dst, src, |dst, src| unsafe { copy_ends::<N>(dst.cast(), src.cast(), bytes) });
+}
+
+/// # Safety
+/// As for [`contiguous`], with 32 bytes or more in a row.
+unsafe fn long_rows<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
+    let bytes = block.cols.len * size_of::<T>();
     vectorised(
         #[inline(always)]
         // SAFETY: the caller's promise, and each arm's rows are as long as its routine asks for.
-        move |_| unsafe {
+        move |isa| unsafe {
             match bytes {
-                2..4 => block.for_each_short_row(dst, src, |dst, src| copy_ends::<2>(dst.cast(), src.cast(), bytes)),
-                4..8 => block.for_each_short_row(dst, src, |dst, src| copy_ends::<4>(dst.cast(), src.cast(), bytes)),
-                8..16 => block.for_each_short_row(dst, src, |dst, src| copy_ends::<8>(dst.cast(), src.cast(), bytes)),
-                16..32 => block.for_each_short_row(dst, src, |dst, src| copy_ends::<16>(dst.cast(), src.cast(), bytes)),
-                32..=64 => block.for_each_row(dst, src, |dst, src| copy_ends::<32>(dst.cast(), src.cast(), bytes)),
-                65.. => block.for_each_row(dst, src, |dst, src| copy_lines(dst.cast(), src.cast(), bytes)),
-                _ => unreachable!("a row has two elements or more"),
+                ..=64 => block.for_each_row(dst, src, |dst, src| copy_ends::<32>(dst.cast(), src.cast(), bytes)),
+                65..1024 => block.for_each_row(
+                    dst,
+                    src,
+                    #[inline(always)]
+                    |dst, src| copy_lines(dst.cast(), src.cast(), bytes),
+                ),
+                _ => block.for_each_row(
+                    dst,
+                    src,
+                    #[inline(always)]
+                    |dst, src| isa.copy_long(dst.cast(), src.cast(), bytes, false),
+                ),
             }
         },
     );
@@ -66,6 +99,25 @@ unsafe fn copy_ends<const N: usize>(dst: *mut u8, src: *const u8, bytes: usize) 
 }
 
 /// # Safety
+/// Both pointers are valid for `bytes`, which is 64 at most.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) unsafe fn copy_short(dst: *mut u8, src: *const u8, bytes: usize) {
+    // SAFETY: the caller's promise, and each arm has the length that its routine asks for.
+    unsafe {
+        match bytes {
+            32.. => copy_ends::<32>(dst, src, bytes),
+            16.. => copy_ends::<16>(dst, src, bytes),
+            8.. => copy_ends::<8>(dst, src, bytes),
+            4.. => copy_ends::<4>(dst, src, bytes),
+            2.. => copy_ends::<2>(dst, src, bytes),
+            1 => dst.write(*src),
+            0 => {}
+        }
+    }
+}
+
+/// # Safety
 /// Both pointers are valid for `bytes`, which is 64 or more.
 #[inline(always)]
 unsafe fn copy_lines(dst: *mut u8, src: *const u8, bytes: usize) {
@@ -81,7 +133,7 @@ unsafe fn copy_lines(dst: *mut u8, src: *const u8, bytes: usize) {
 
 /// # Safety
 /// As for [`Routine`].
-unsafe fn strided<T: Word>(dst: *mut T, src: *const T, block: Block<'_>) {
+unsafe fn strided<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
     // SAFETY: the caller's promise for every pair of the block.
     let copy = |dst: *mut T, src: *const T| unsafe { dst.write(*src) };
     vectorised(
@@ -107,14 +159,15 @@ unsafe fn strided<T: Word>(dst: *mut T, src: *const T, block: Block<'_>) {
 /// # Safety
 /// As for [`Routine`], with a column step of 1 in the destination and `STRIDE` in the source.
 #[inline(always)]
-unsafe fn spaced<T: Word, const STRIDE: isize>(dst: *mut T, src: *const T, block: Block<'_>) {
+unsafe fn spaced<T: Word, const STRIDE: isize>(dst: *mut T, src: *const T, block: &Block<'_>) {
+    let len = block.cols.len;
     block.for_each_row(
         dst,
         src,
         #[inline(always)]
         |dst, src| {
             // SAFETY: the destination row is contiguous.
-            let row = unsafe { slice::from_raw_parts_mut(dst.cast::<MaybeUninit<T>>(), block.cols.len) };
+            let row = unsafe { slice::from_raw_parts_mut(dst.cast::<MaybeUninit<T>>(), len) };
             // SAFETY: the source row has as many elements, `STRIDE` apart.
             let at = |col: usize| MaybeUninit::new(unsafe { *src.offset(col as isize * STRIDE) });
             if STRIDE == 0 {

@@ -38,7 +38,7 @@ fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
         assert!(kept.iter().zip(&set).all(|(slot, &k)| unsafe { slot.assume_init() } == src[k]));
 
         let mut found = vec![0; len + mask::SLACK];
-        assert_eq!(mask::positions(&flags, 5, -3, &mut found), set.len());
+        assert_eq!(mask::positions(&flags, len % 2 == 0, 5, -3, &mut found), set.len());
         assert!(found.iter().zip(&set).all(|(&offset, &k)| offset == 5 - 3 * k as isize));
 
         let mut filled = src.clone();

@@ -18,8 +18,8 @@ pub(super) fn suits(block: &Block<'_>) -> bool {
 
 /// # Safety
 /// As for [`super::Routine`], and the block [`suits`].
-pub(super) unsafe fn run<T: Word>(dst: *mut T, src: *const T, block: Block<'_>) {
-    let Block { rows, cols, .. } = block;
+pub(super) unsafe fn run<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
+    let Block { rows, cols, .. } = *block;
     block.for_each_plane(dst, src, |dst, src| {
         if cols.len >= SIDE {
             // SAFETY: the caller's promise.

@@ -158,10 +158,10 @@ impl<'a, A> View<'a, A> {
     /// The row-major `positions` as a slice, if they are known to lie side by side.
     #[inline]
     pub(crate) fn slice(&self, positions: Range<usize>) -> Option<&'a [A]> {
-        let [Dim { len, strides: [1] }] = self.layout.dims[..] else { return None };
+        let [Dim { len, strides: [1] } | Dim { len: len @ 1, .. }] = self.layout.dims[..] else { return None };
         assert!(positions.start <= positions.end && positions.end <= len);
         let first = self.base.wrapping_offset(self.layout.origin[0]).wrapping_add(positions.start);
-        // SAFETY: the positions are within the only axis, whose stride is 1.
+        // SAFETY: the positions are within the only axis, whose stride or length is 1.
         Some(unsafe { slice::from_raw_parts(first, positions.len()) })
     }
 }

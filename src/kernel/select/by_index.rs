@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::walk::{Offsets, ROWS, Walk};
+use super::walk::{Offsets, Picks, ROWS, Walk};
 use super::{AxisIndex, BadIndex, Flow};
 use crate::kernel::{Bounds, Integers, Threads};
 use crate::strided::{Dim, Few, Grid, Layout, View, chunks, share};
@@ -150,8 +150,10 @@ impl<'a> Job<'a> {
             for Range { start, end } in chunks(0..len, ROWS) {
                 let offsets = offsets.first(end - start);
                 self.decode(start, offsets)?;
+                let upcoming =
+                    [&self.terms[0], &self.terms[self.terms.len() - 1]].map(|term| term.indices.upcoming(end));
                 // SAFETY: `decode` checked each index against its axis.
-                unsafe { self.walk.run(planes.clone(), offsets, start, &mut spare) };
+                unsafe { self.walk.run(planes.clone(), Picks { offsets, upcoming }, start, &mut spare) };
             }
         }
         Ok(())

@@ -1,19 +1,24 @@
 //! Picks by a mask, or by a count for each position.
 
-use core::mem::MaybeUninit;
+use core::mem::{self, MaybeUninit};
 use core::ops::Range;
-use core::slice;
 
 use super::Flow;
+use super::vectors::Vectors;
 use super::walk::{Offsets, ROWS, Walk};
-use crate::kernel::tally::FLAGS;
 use crate::kernel::{Bounds, Integers, Repeats, Tally, Threads};
 use crate::simd::mask::{self, SLACK};
-use crate::simd::{Word, by_width};
 use crate::strided::{Grid, Layout, View, chunks};
 
-/// Stretches of the table that are shorter than this gain nothing from the vector routines.
-const VECTOR_RUN: usize = 128;
+/// A part of a job that one thread does.
+#[derive(Clone)]
+pub(super) struct Piece {
+    pub planes: Range<usize>,
+    /// Among the cells, in row-major order.
+    pub positions: Range<usize>,
+    /// The positions of the stream that those cells fill.
+    pub outputs: Range<usize>,
+}
 
 /// # Safety
 /// The grid is not empty, and is bound to the flow's views. `cells` are the picked axes of the table.
@@ -29,17 +34,17 @@ pub(super) unsafe fn counted(
     assert!(job.cells.len() == tally.repeats().layout().len() && job.walk.stream.len() == tally.total());
     assert!(!flow.writes_table || matches!(tally.repeats(), Repeats::Mask(_)));
     // SAFETY: the lengths were just compared. Pieces differ in their planes, or in their positions and their outputs.
-    let piece = |planes, positions, outputs| unsafe {
+    let run = |planes, positions, outputs| unsafe {
         match tally.repeats() {
-            Repeats::Mask(flags) => job.masked(flags, planes, positions, outputs),
-            Repeats::Counts(counts) => job.repeated(counts, planes, positions, outputs),
+            Repeats::Mask(flags) => job.masked(flags, Piece { planes, positions, outputs }),
+            Repeats::Counts(counts) => job.repeated(counts, Piece { planes, positions, outputs }),
         }
     };
     let (planes, threads) = (job.walk.planes.len(), job.worth(tally.total(), threads));
     if job.shares_planes(threads) {
-        threads.split(planes, |planes| piece(planes, 0..job.cells.len(), 0..tally.total()));
+        threads.split(planes, |planes| run(planes, 0..job.cells.len(), 0..tally.total()));
     } else {
-        tally.split(threads, &|positions, outputs| piece(0..planes, positions, outputs));
+        tally.split(threads, &|positions, outputs| run(0..planes, positions, outputs));
     }
 }
 
@@ -60,27 +65,35 @@ pub(super) unsafe fn uncounted(
     let (planes, len, threads) = (job.walk.planes.len(), flags.len(), job.worth(flags.len() / 2, threads));
     assert_eq!(job.walk.stream.len(), len);
     // SAFETY: the mask has the shape of the cells, and pieces differ in their planes or their positions.
-    let piece = |planes, positions| unsafe { job.masked(&flags, planes, positions, 0..len) };
+    let run = |planes, positions| unsafe { job.masked(&flags, Piece { planes, positions, outputs: 0..len }) };
     if job.shares_planes(threads) {
-        threads.split(planes, |planes| piece(planes, 0..len));
+        threads.split(planes, |planes| run(planes, 0..len));
     } else {
-        threads.split(len, |positions| piece(0..planes, positions));
+        threads.split(len, |positions| run(0..planes, positions));
     }
 }
 
-struct Job {
-    walk: Walk,
-    cells: Layout,
+pub(super) struct Job {
+    pub walk: Walk,
+    /// The picked axes of the table.
+    pub cells: Layout,
 }
 
 impl Job {
     fn new(flow: Flow, grid: &Grid<2>, mut cells: Layout, along: Range<usize>) -> Self {
         assert!(grid.dims[along.clone()].iter().all(|dim| dim.strides[0] == 0));
         cells.merge();
-        let mut walk = Walk::new(flow, grid, |axis| along.contains(&axis), cells.dims.iter().copied());
-        // The rows come in the order of the cells, which the processor foresees by itself.
-        walk.far = false;
-        Self { walk, cells }
+        let mut job =
+            Self { walk: Walk::new(flow, grid, |axis| along.contains(&axis), cells.dims.iter().copied()), cells };
+        // Rows that come in order and close together are foreseen by the processor itself.
+        job.walk.far &= job.is_sparse() || job.cells.last().stride().unsigned_abs() > job.walk.row_len();
+        job
+    }
+
+    /// So little is picked that most cache lines of the table are not needed.
+    pub fn is_sparse(&self) -> bool {
+        let bytes = self.walk.row_len().saturating_mul(self.walk.flow.transfer.op.size);
+        self.walk.stream.len().saturating_mul(128) < self.cells.len().saturating_mul(bytes.min(32))
     }
 
     fn worth(&self, selected: usize, threads: Threads) -> Threads {
@@ -96,128 +109,111 @@ impl Job {
     }
 
     /// # Safety
-    /// `flags` has a flag for each cell, and `outputs` are the positions of the stream that those at `positions` fill.
-    /// No other thread is writing the slots that this does.
-    unsafe fn masked(
-        &self,
-        flags: &View<'_, bool>,
-        planes: Range<usize>,
-        positions: Range<usize>,
-        outputs: Range<usize>,
-    ) {
-        let (walk, cell) = (&self.walk, self.cells.last());
-        let in_vectors = walk.row_len() == 1
-            && (cell.stride() == 1 && cell.len >= VECTOR_RUN)
-            && walk.stream.flat_stride() == Some(if walk.flow.writes_table { 0 } else { 1 });
-        let width = walk.flow.transfer.op.moves.filter(|_| in_vectors);
-        let block = if width.is_some() { FLAGS } else { ROWS };
-        let (mut stage, mut offsets, mut spare) = ([MaybeUninit::uninit(); FLAGS], Offsets::new(), Offsets::new());
-        for planes in walk.passes(planes, positions.len() <= block) {
-            let mut done = outputs.start;
-            for positions in chunks(positions.clone(), block) {
-                let mut flags = flags.read(positions.clone(), &mut stage);
-                if let Some(width) = width {
-                    // SAFETY: the caller's promise, and `in_vectors` checked the strides.
-                    done += unsafe {
-                        by_width!(width, T => self.vectors::<T>(flags, planes.clone(), positions, done..outputs.end))
-                    };
-                    continue;
-                }
-                let (offsets, mut found) = (offsets.first(flags.len() + SLACK), 0);
-                self.cells.runs(positions, |[first], len| {
-                    let flags = flags.split_off(..len).unwrap_or_default();
-                    found += mask::positions(flags, first, cell.stride(), &mut offsets[found..]);
-                });
-                // SAFETY: the offsets are cells.
-                unsafe { walk.run(planes.clone(), &offsets[..found], done, &mut spare) };
-                done += found;
+    /// `flags` has a flag for each cell, the piece's outputs are those of its positions (or any, if the stream does not
+    /// move along them), and no other thread is writing the slots that this does.
+    unsafe fn masked(&self, flags: &View<'_, bool>, piece: Piece) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match Vectors::new(self).filter(|_| !self.is_sparse()) {
+                Some(vectors) => vectors.masked(flags, piece),
+                None => self.listed(flags, piece),
             }
         }
     }
 
-    /// Compresses the table into the stream, or fills it with the stream's one value. Returns the outputs used.
-    ///
     /// # Safety
-    /// As for [`Self::masked`]. The op moves `T`, the cells have stride 1, and the stream has stride 1 or that value.
-    unsafe fn vectors<T: Word>(
-        &self,
-        flags: &[bool],
-        planes: Range<usize>,
-        positions: Range<usize>,
-        outputs: Range<usize>,
-    ) -> usize {
-        let Flow { transfer, writes_table } = self.walk.flow;
-        let (dst, src, plane, mut used) =
-            (transfer.dst.cast::<T>(), transfer.src.cast::<T>(), self.walk.planes.last(), 0);
-        self.walk.planes.runs(planes, |first, len| {
-            for [table, stream] in (0..len).map(|k| plane.advance(first, k)) {
-                let mut flags = flags;
-                used = 0;
-                self.cells.runs(positions.clone(), |[cell], len| {
+    /// As for [`Self::masked`].
+    pub unsafe fn listed(&self, flags: &View<'_, bool>, piece: Piece) {
+        let (mut stage, mut list, stride) =
+            ([MaybeUninit::uninit(); ROWS], List::new(&self.walk), self.cells.last().stride());
+        let is_sparse = mask::is_sparse(piece.outputs.len(), piece.positions.len());
+        for planes in self.walk.passes(piece.planes, piece.outputs.len().min(piece.positions.len()) <= ROWS) {
+            list.restart(planes, piece.outputs.start);
+            for positions in chunks(piece.positions.clone(), ROWS) {
+                let mut flags = flags.read(positions.clone(), &mut stage);
+                self.cells.runs(positions, |[first], len| {
                     let flags = flags.split_off(..len).unwrap_or_default();
-                    if writes_table {
-                        // SAFETY: the run is contiguous, and the plane's value is an element of the stream.
-                        return unsafe {
-                            mask::fill(
-                                flags,
-                                slice::from_raw_parts_mut(dst.offset(table + cell), len),
-                                *src.offset(stream),
-                            )
-                        };
-                    }
-                    let out = dst.wrapping_offset(stream).wrapping_add(outputs.start + used).cast();
-                    // SAFETY: the run is contiguous, and so are this piece's remaining outputs.
-                    let (run, out) = unsafe {
-                        (
-                            slice::from_raw_parts(src.offset(table + cell), len),
-                            slice::from_raw_parts_mut(out, outputs.len() - used),
-                        )
-                    };
-                    used += mask::compress(flags, run, out);
+                    list.len += mask::positions(flags, is_sparse, first, stride, list.room(len + SLACK));
                 });
+                // SAFETY: the offsets are cells.
+                unsafe { list.run_from(ROWS) };
             }
-        });
-        used
+            // SAFETY: the offsets are cells.
+            unsafe { list.run_from(1) };
+        }
     }
 
     /// # Safety
     /// As for [`Self::masked`], with `counts` for `flags`.
-    unsafe fn repeated(
-        &self,
-        counts: &Integers<'_>,
-        planes: Range<usize>,
-        positions: Range<usize>,
-        outputs: Range<usize>,
-    ) {
+    unsafe fn repeated(&self, counts: &Integers<'_>, piece: Piece) {
+        let vectors = Vectors::new(self).filter(|_| self.cells.last().stride() == 1);
         let stride = self.cells.flat_stride().expect("counts repeat one axis");
-        let (mut decoded, mut offsets, mut spare) = (Offsets::new(), Offsets::new(), Offsets::new());
-        let offsets = offsets.first(outputs.len().min(ROWS) + SLACK);
-        for planes in self.walk.passes(planes, outputs.len() <= ROWS) {
-            let (mut done, mut found) = (outputs.start, 0);
-            let mut flush = |offsets: &[isize]| {
-                // SAFETY: the offsets are cells.
-                unsafe { self.walk.run(planes.clone(), offsets, done, &mut spare) };
-                done += offsets.len();
-            };
-            for positions in chunks(positions.clone(), ROWS) {
+        let (mut decoded, mut list) = (Offsets::new(), List::new(&self.walk));
+        for planes in self.walk.passes(piece.planes, piece.outputs.len() <= ROWS) {
+            list.restart(planes.clone(), piece.outputs.start);
+            let mut outputs = piece.outputs.clone();
+            for positions in chunks(piece.positions.clone(), ROWS) {
                 let decoded = decoded.first(positions.len());
                 assert!(counts.to_offsets(positions.start, Bounds::NOT_NEGATIVE, 1, true, decoded));
+                if let Some(vectors) = &vectors {
+                    // SAFETY: the caller's promise, for this block of the piece.
+                    outputs.start += unsafe {
+                        vectors.repeated(decoded, Piece { planes: planes.clone(), positions, outputs: outputs.clone() })
+                    };
+                    continue;
+                }
                 for (cell, &count) in positions.zip(&*decoded) {
-                    let mut left = count as usize;
-                    loop {
-                        // Writing a whole group whatever the count spares a branch that cannot be predicted.
-                        offsets[found..found + SLACK].fill(cell as isize * stride);
-                        (found, left) = (found + left.min(SLACK), left.saturating_sub(SLACK));
-                        if found > ROWS {
-                            flush(&offsets[..core::mem::take(&mut found)]);
-                        }
-                        if left == 0 {
-                            break;
-                        }
+                    for len in chunks(0..count as usize, ROWS).map(|part| part.len()) {
+                        list.room(len).fill(cell as isize * stride);
+                        list.len += len;
+                        // SAFETY: the offsets are cells.
+                        unsafe { list.run_from(ROWS) };
                     }
                 }
             }
-            flush(&offsets[..found]);
+            // SAFETY: the offsets are cells.
+            unsafe { list.run_from(1) };
+        }
+    }
+}
+
+/// Collects offsets until there are enough to be worth a block.
+struct List<'w> {
+    walk: &'w Walk,
+    planes: Range<usize>,
+    offsets: Offsets,
+    spare: Offsets,
+    len: usize,
+    /// The position in the stream of the first offset.
+    first: usize,
+}
+
+impl<'w> List<'w> {
+    #[inline]
+    fn new(walk: &'w Walk) -> Self {
+        Self { walk, planes: 0..0, offsets: Offsets::new(), spare: Offsets::new(), len: 0, first: 0 }
+    }
+
+    fn restart(&mut self, planes: Range<usize>, first: usize) {
+        (self.planes, self.first) = (planes, first);
+    }
+
+    #[inline]
+    fn room(&mut self, len: usize) -> &mut [isize] {
+        &mut self.offsets.first(self.len + len)[self.len..]
+    }
+
+    /// Moves the rows and empties the list, if it has at least so many.
+    ///
+    /// # Safety
+    /// As for [`Walk::run`].
+    #[inline]
+    unsafe fn run_from(&mut self, least: usize) {
+        if self.len >= least {
+            let offsets = &*self.offsets.first(self.len);
+            // SAFETY: the caller's promise.
+            unsafe { self.walk.run(self.planes.clone(), offsets.into(), self.first, &mut self.spare) };
+            self.first += mem::take(&mut self.len);
         }
     }
 }

@@ -6,6 +6,7 @@ mod by_index;
 mod by_repeats;
 #[cfg(feature = "rayon")]
 mod owners;
+mod vectors;
 mod walk;
 
 use core::mem::MaybeUninit;
@@ -120,7 +121,7 @@ pub(crate) fn take<A: Clone>(
     out: ViewMut<'_, A>,
     threads: Threads,
 ) -> Result<Written, BadIndex> {
-    let flow = Flow { transfer: Transfer::new(&out, table, &Op::moving(out.is_fresh())), writes_table: false };
+    let flow = Flow { transfer: Transfer::filling(&out, table, &Op::moving(out.is_fresh())), writes_table: false };
     // SAFETY: the layouts are the transfer's, and a walk that succeeds has met every position of the stream.
     unsafe { run(selection, flow, table.layout(), out.layout(), threads).map(|()| Written::of(&out)) }
 }
@@ -133,7 +134,7 @@ pub(crate) fn put<D, S>(
     op: &Op<'_, D, S>,
     threads: Threads,
 ) -> Result<(), BadIndex> {
-    let flow = Flow { transfer: Transfer::new(table, values, op), writes_table: true };
+    let flow = Flow { transfer: Transfer::updating(table, values, op), writes_table: true };
     let threads = if flow.transfer.op.ordered { Threads::ONE } else { threads };
     // SAFETY: the layouts are the transfer's.
     unsafe { run(selection, flow, table.layout(), values.layout(), threads) }

@@ -94,7 +94,7 @@ pub(super) unsafe fn run(job: &Job<'_>, threads: Threads) -> Result<(), BadIndex
             for sorted in shares.iter().map(|sorted| sorted.read().expect("a panic ends the job")) {
                 let (table, stream) = (&sorted.table[sorted.group(owner)], &sorted.stream[sorted.group(owner)]);
                 // SAFETY: `decode` checked the indices. Equal offsets have one owner, and unequal ones share no slot.
-                unsafe { walk.run_lists(0..walk.planes.len(), table, 0, Some(stream)) };
+                unsafe { walk.run_lists(0..walk.planes.len(), table.into(), 0, Some(stream)) };
             }
         });
     }

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::Flow;
 use crate::kernel::CACHE_BLOCK;
 use crate::simd::mask::SLACK;
-use crate::simd::{Block, Step};
+use crate::simd::{Block, Step, Upcoming};
 use crate::strided::{Dim, Grid, Layout, chunks};
 
 /// How many picked positions are decoded at a time.
@@ -14,16 +14,17 @@ pub(super) const ROWS: usize = 1024;
 /// Rows that are spread over more bytes than this are worth prefetching.
 const FAR: usize = 1 << 20;
 
-/// Room on the stack for one list of offsets. Only as much as gets used is ever cleared.
+/// Room on the stack for a list of offsets that is not full yet and another. Only as much as gets used is ever cleared.
 pub(super) struct Offsets {
-    slots: [MaybeUninit<isize>; ROWS + SLACK],
+    slots: [MaybeUninit<isize>; 2 * ROWS + SLACK],
     cleared: usize,
 }
 
 impl Offsets {
     #[inline]
     pub fn new() -> Self {
-        Self { slots: [MaybeUninit::uninit(); ROWS + SLACK], cleared: 0 }
+        // If the compiler sees the 0, it zeroes the whole struct.
+        Self { slots: [MaybeUninit::uninit(); 2 * ROWS + SLACK], cleared: core::hint::black_box(0) }
     }
 
     #[inline]
@@ -34,6 +35,20 @@ impl Offsets {
         }
         // SAFETY: the first `cleared` slots are initialised.
         unsafe { core::slice::from_raw_parts_mut(self.slots.as_mut_ptr().cast(), len) }
+    }
+}
+
+/// Where the picked rows lie in the table.
+#[derive(Clone, Copy)]
+pub(super) struct Picks<'a> {
+    pub offsets: &'a [isize],
+    /// The indices that the next picks come from.
+    pub upcoming: [Upcoming; 2],
+}
+
+impl<'a> From<&'a [isize]> for Picks<'a> {
+    fn from(offsets: &'a [isize]) -> Self {
+        Self { offsets, upcoming: [Upcoming::NONE; 2] }
     }
 }
 
@@ -110,12 +125,13 @@ impl Walk {
         chunks(planes, per_pass)
     }
 
-    /// Moves the rows at `offsets` of the table, which stand at the picked positions from `first` on of the stream.
+    /// Moves the picked rows of the table, which stand at the picked positions from `first` on of the stream.
     ///
     /// # Safety
     /// Each offset is a position of the picked axes, and no other thread is writing the slots that this does.
     #[inline]
-    pub unsafe fn run(&self, planes: Range<usize>, offsets: &[isize], first: usize, spare: &mut Offsets) {
+    pub unsafe fn run(&self, planes: Range<usize>, picks: Picks<'_>, first: usize, spare: &mut Offsets) {
+        let offsets = picks.offsets;
         assert!(first + offsets.len() <= self.stream.len());
         let listed = (self.stream.dims.len() > 1).then(|| {
             let listed = spare.first(offsets.len());
@@ -123,7 +139,7 @@ impl Walk {
             &*listed
         });
         // SAFETY: the caller's promise for the table, and the assertion for the stream.
-        unsafe { self.run_lists(planes, offsets, first, listed) }
+        unsafe { self.run_lists(planes, picks, first, listed) }
     }
 
     /// [`Self::run`] with the stream's offsets `listed`, or else evenly spaced from position `first`.
@@ -131,7 +147,8 @@ impl Walk {
     /// # Safety
     /// As for [`Self::run`], and the stream's offsets are positions of it.
     #[inline]
-    pub unsafe fn run_lists(&self, planes: Range<usize>, offsets: &[isize], first: usize, listed: Option<&[isize]>) {
+    pub unsafe fn run_lists(&self, planes: Range<usize>, picks: Picks<'_>, first: usize, listed: Option<&[isize]>) {
+        let Picks { offsets, upcoming } = picks;
         let (plane, stride) = (self.planes.last(), self.stream.last().stride());
         // The outer axes of a row are looped outside the list, unless someone is watching.
         let together = if self.flow.transfer.op.ordered && self.inner.len() > 1 { 1 } else { offsets.len() };
@@ -148,6 +165,7 @@ impl Walk {
                         dst_rows: Some(&offsets[rows.clone()]),
                         src_rows: listed.map(|listed| &listed[rows.clone()]),
                         far: self.far,
+                        upcoming,
                     };
                     // SAFETY: the free axes come from the grid, and the caller vouches for the picked ones.
                     unsafe { self.flow.transfer.run(&if self.flow.writes_table { block } else { block.reversed() }) };

@@ -1,18 +1,18 @@
 //! Copies between one *whole* array and the *parts* that lie side by side along one of its axes, in either direction.
 
+mod matrix;
+
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Range;
 
 use ndarray::{Array, ArrayRef, Dimension};
 
+use self::matrix::Matrix;
 use super::op::{RawOp, Transfer};
-use super::{Buffer, CACHE_BLOCK, Convert, Op, Threads, Written, copy, reserve};
-use crate::simd::{Block, Step, by_width, transpose};
+use super::{Buffer, CACHE_BLOCK, Convert, Kind, Op, Threads, Written, copy, reserve};
 use crate::strided::{Dim, Few, Layout, View, ViewMut, chunks};
 
-/// The bytes of the whole that all parts visit in turn, so that they find it in the first-level cache.
-const BAND: usize = 16 << 10;
 /// The least bytes of a band for each part, so that starting on it is not most of the work.
 const VISIT: usize = 1 << 10;
 
@@ -30,13 +30,21 @@ struct Part<'a> {
     base: *mut (),
     shape: &'a [usize],
     strides: &'a [isize],
+    /// The bytes of an element.
+    size: usize,
     op: RawOp,
 }
 
 impl<'a> Part<'a> {
     #[inline]
     fn of<A, D: Dimension>(array: &'a ArrayRef<A, D>, op: RawOp) -> Self {
-        Self { base: array.as_ptr().cast_mut().cast(), shape: array.shape(), strides: array.strides(), op }
+        Self {
+            base: array.as_ptr().cast_mut().cast(),
+            shape: array.shape(),
+            strides: array.strides(),
+            size: size_of::<A>(),
+            op,
+        }
     }
 
     #[inline]
@@ -91,12 +99,15 @@ pub(crate) fn join<'a, B>(
     source: impl Fn(usize) -> Source<'a, B>,
     threads: Threads,
 ) -> Written {
+    let len = whole.layout().len();
     let part = |k| {
         let source = source(k);
         assert!(source.fresh || !whole.is_fresh());
-        source.part
+        Part { op: source.part.op.for_output(len, whole.is_fresh()), ..source.part }
     };
-    Job { base: whole.base().cast(), whole: whole.layout(), seam, joins: true, count, part: &part }.run(threads);
+    let (base, whole_size, fresh, streams) =
+        (whole.base().cast(), size_of::<B>(), whole.is_fresh(), Kind::of::<B>().is_some());
+    Job { base, whole: whole.layout(), whole_size, fresh, streams, seam, joins: true, count, part: &part }.run(threads);
     // SAFETY: `run` checked that the parts cover the whole.
     unsafe { Written::of(&whole) }
 }
@@ -112,7 +123,7 @@ pub(crate) fn split_into<P, B, A, D: Dimension>(
 ) {
     // From here on each array owns its elements alone, and `outs` stays borrowed, so its pointer may be written to.
     outs.iter_mut().for_each(|out| _ = unshare(out));
-    let op = op.erased(false);
+    let op = op.erased(false).for_output(whole.len(), false);
     split(whole, axis, outs.len(), &|k| Part::of(array(&outs[k]), op), threads);
 }
 
@@ -123,14 +134,20 @@ pub(crate) fn split_new<B, A, D: Dimension>(
     op: &Op<'_, B, A>,
     threads: Threads,
 ) -> Option<Vec<Array<B, D>>> {
-    let (mut shape, op) = (whole.shape(), op.erased(true));
+    let (mut shape, op) = (whole.shape(), op.erased(true).for_output(whole.len(), true));
     let count = shape.remove(axis);
     let (mut buffers, mut arrays) = (reserve::<Buffer<B, D>>(count)?, reserve(count)?);
     for _ in 0..count {
         buffers.push(Buffer::new(&shape)?);
     }
     let strides: Few<isize> = Layout::row_major(&shape, 0, 1).dims.iter().map(Dim::stride).collect();
-    let part = |k: usize| Part { base: buffers[k].base().cast_mut().cast(), shape: &shape, strides: &strides, op };
+    let part = |k: usize| Part {
+        base: buffers[k].base().cast_mut().cast(),
+        shape: &shape,
+        strides: &strides,
+        size: size_of::<B>(),
+        op,
+    };
     split(whole, axis, count, &part, threads);
     // SAFETY: `split` wrote every part in full.
     arrays.extend(buffers.into_iter().map(|buffer| unsafe { buffer.assume_written() }));
@@ -139,13 +156,20 @@ pub(crate) fn split_new<B, A, D: Dimension>(
 
 fn split<'a, A>(whole: &View<'_, A>, axis: usize, count: usize, part: &dyn Fn(usize) -> Part<'a>, threads: Threads) {
     let seam = Seam { axis, stacked: true };
-    Job { base: whole.base().cast_mut().cast(), whole: whole.layout(), seam, joins: false, count, part }.run(threads);
+    let (base, whole_size) = (whole.base().cast_mut().cast(), size_of::<A>());
+    Job { base, whole: whole.layout(), whole_size, fresh: false, streams: false, seam, joins: false, count, part }
+        .run(threads);
 }
 
 /// Parts are asked for anew at each visit, so that any number of them needs no memory.
 struct Job<'j, 'a> {
     base: *mut (),
     whole: &'j Layout,
+    /// The bytes of an element of the whole.
+    whole_size: usize,
+    fresh: bool,
+    /// The whole is a destination of primitives, which may be written past the cache.
+    streams: bool,
     seam: Seam,
     /// The whole is the destination.
     joins: bool,
@@ -199,10 +223,12 @@ impl<'a> Job<'_, 'a> {
         let product = |dims: &[Dim]| dims.iter().map(|dim| dim.len).product::<usize>();
         let (rows, unit) = (product(before), product(&from_axis[1..]));
         let matrix = Matrix { job: self, width: covered * unit, unit, size };
-        if rows >= matrix.width.min(8 * threads.count()) {
-            threads.split(rows, |rows| matrix.run(rows, 0..matrix.width));
+        // SAFETY: the shapes and layouts were just checked, and threads have different rows or different columns.
+        let run = |rows, cols| unsafe { matrix.run(rows, cols) };
+        if threads.count() == 1 || rows >= matrix.width.min(8 * threads.count()) {
+            threads.split(rows, |rows| run(rows, 0..matrix.width));
         } else {
-            threads.split(matrix.width, |cols| matrix.run(0..rows, cols));
+            threads.split(matrix.width, |cols| run(0..rows, cols));
         }
     }
 
@@ -236,70 +262,5 @@ impl<'a> Job<'_, 'a> {
             }),
             None => copy_band(None, threads),
         }
-    }
-}
-
-/// A job whose arrays are all row-major. Then the whole is a matrix, and each part is a range of its columns.
-struct Matrix<'j, 'a> {
-    job: &'j Job<'j, 'a>,
-    width: usize,
-    /// The columns for each position of the axis.
-    unit: usize,
-    size: usize,
-}
-
-impl Matrix<'_, '_> {
-    fn run(&self, rows: Range<usize>, cols: Range<usize>) {
-        let (job, origin) = (self.job, self.job.whole.origin[0]);
-        if cols.len() == self.width && self.interleave(rows.clone()) {
-            return;
-        }
-        let budget = BAND.max(job.count.saturating_mul(VISIT));
-        let row_bytes = self.width.saturating_mul(self.size);
-        for band in chunks(
-            rows.clone(),
-            if rows.len().saturating_mul(row_bytes) <= budget { rows.len() } else { budget / row_bytes },
-        ) {
-            job.for_each_part(|part, positions| {
-                let (left, width) = (positions.start * self.unit, positions.len() * self.unit);
-                let shared = left.max(cols.start)..(left + width).min(cols.end);
-                if shared.is_empty() {
-                    return;
-                }
-                let block = Block::strided(
-                    [
-                        origin + (band.start * self.width + shared.start) as isize,
-                        (band.start * width + shared.start - left) as isize,
-                    ],
-                    Step { len: band.len(), dst: self.width as isize, src: width as isize },
-                    Step { len: shared.len(), dst: 1, src: 1 },
-                );
-                // SAFETY: `Job::run` checked the shapes and layouts, and threads have different rows or columns.
-                unsafe { job.transfer(&part).run(&if job.joins { block } else { block.reversed() }) };
-            });
-        }
-    }
-
-    /// Joins 2 to 4 single columns of primitives in one pass, or returns false.
-    fn interleave(&self, rows: Range<usize>) -> bool {
-        let job = self.job;
-        if !(job.joins && (2..=4).contains(&self.width)) {
-            return false;
-        }
-        let (mut channels, mut width) = (Few::<*mut ()>::new(), None);
-        job.for_each_part(|part, _| {
-            if part.op.moves.is_some() {
-                width = part.op.moves;
-                channels.push(part.base);
-            }
-        });
-        let Some(width) = width.filter(|_| channels.len() == self.width) else { return false };
-        by_width!(width, T => {
-            let channels: Few<_> = channels.iter().map(|base| base.cast::<T>().wrapping_add(rows.start).cast_const()).collect();
-            let first = job.base.cast::<T>().wrapping_offset(job.whole.origin[0]).wrapping_add(rows.start * self.width);
-            // SAFETY: there are as many parts as columns, so each is one column, and these rows are this thread's.
-            unsafe { transpose::interleave(first, &channels, rows.len()) }
-        });
-        true
     }
 }

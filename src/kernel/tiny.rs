@@ -1,0 +1,64 @@
+//! Row-major results whose pieces are so small that setting up any other kernel would be most of the work.
+//!
+//! Each function returns `None`, having done nothing, unless the call is of that kind and valid.
+
+use ndarray::{Array, ArrayRef, Dimension};
+
+use super::reserve;
+
+/// The bytes of a small result, or of a small part.
+const SMALL: usize = 1 << 10;
+
+#[inline]
+fn is_small<A>(len: usize) -> bool {
+    len > 0 && len <= SMALL / size_of::<A>().max(1)
+}
+
+/// The slices of `axis` at the given positions.
+#[inline]
+pub(crate) fn select<A: Clone, D: Dimension>(
+    table: &ArrayRef<A, D>,
+    axis: usize,
+    positions: impl ExactSizeIterator<Item = usize> + Clone,
+) -> Option<Array<A, D>> {
+    let (shape, count) = (table.shape(), positions.len());
+    let (planes, width): (usize, usize) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+    let len = (planes * width).checked_mul(count).filter(|&len| is_small::<A>(len))?;
+    let mut rest = table.as_slice().filter(|_| positions.clone().all(|at| at < shape[axis]))?;
+    let (mut picked, mut dim) = (reserve(len)?, table.raw_dim());
+    for _ in 0..planes {
+        let plane = rest.split_off(..shape[axis] * width)?;
+        match width {
+            1 => picked.extend(positions.clone().map(|at| plane[at].clone())),
+            _ => positions.clone().for_each(|at| picked.extend_from_slice(&plane[at * width..][..width])),
+        }
+    }
+    dim[axis] = count;
+    Array::from_shape_vec(dim, picked).ok()
+}
+
+/// The parts, which fit each other, joined along `axis` into `shape`.
+#[inline]
+pub(crate) fn cat<'a, A: Clone + 'a, D: Dimension + 'a>(
+    parts: impl ExactSizeIterator<Item = &'a ArrayRef<A, D>> + Clone,
+    axis: usize,
+    shape: &[usize],
+) -> Option<Array<A, D>> {
+    let len = shape.iter().try_fold(1_usize, |len, &next| len.checked_mul(next)).filter(|&len| len > 0)?;
+    let (rows, unit): (usize, usize) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+    let suits = is_small::<A>(len) || (rows == 1 && is_small::<A>(len / parts.len()));
+    if !suits || !parts.clone().all(|part| part.is_standard_layout()) {
+        return None;
+    }
+    let (mut joined, mut dim) = (reserve(len)?, D::zeros(shape.len()));
+    for row in 0..rows {
+        for part in parts.clone().filter(|part| part.ndim() == shape.len()) {
+            let width = part.shape()[axis] * unit;
+            // SAFETY: the part is row-major, so its elements lie side by side.
+            let elements = unsafe { core::slice::from_raw_parts(part.as_ptr(), part.len()) };
+            joined.extend_from_slice(&elements[row * width..][..width]);
+        }
+    }
+    dim.slice_mut().copy_from_slice(shape);
+    Array::from_shape_vec(dim, joined).ok()
+}
