@@ -5,6 +5,7 @@ The crate's result is checked against NumPy's first. Needs numpy and torch, and 
 
 import argparse
 import json
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -112,7 +113,9 @@ def main() -> None:
     print(f"Times in ms. Speed-up is against the better of NumPy and PyTorch. All is {os.cpu_count()} threads.\n")
     print(HEADER)
     for name in names:
-        results[name] = measure(program, name, Data(args.seed, args.scale), args.rounds)
+        # A process for each, as on the Rust side: the holes that one leaves in the heap would spare the next its page faults.
+        with multiprocessing.get_context("spawn").Pool(1) as process:
+            results[name] = process.apply(measure, (program, name, Data(args.seed, args.scale), args.rounds))
         print(row(name, results[name]), flush=True)
     print()
     if core := [times for name, times in results.items() if name.startswith(CORE)]:

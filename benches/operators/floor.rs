@@ -20,7 +20,8 @@ pub fn stream(traffic: Traffic) -> impl Fn() {
         let (copied, rest) = source.split_at(fresh.min(read));
         let mut result = Vec::with_capacity(fresh);
         ask_for_huge_pages(&mut result);
-        copied.chunks(4096).for_each(|chunk| result.extend_from_slice(chunk));
+        // Not `memcpy`, which is erratic on some processors.
+        result.extend(copied.iter().map(|word| word + 1));
         result.resize(fresh, 1);
         black_box(rest.iter().fold(0, |bits, word| bits | word));
         dest.borrow_mut().iter_mut().for_each(|word| *word += 1);
