@@ -106,6 +106,11 @@ pub use args::{
 pub use error::{Error, Result};
 pub use ops::*;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/porting.md")]
+struct Manual;
+
 /// Every method, and what calling them takes: `use ndarray_ops::prelude::*`.
 pub mod prelude {
     #[doc(no_inline)]

@@ -18,6 +18,9 @@ use bench::{Bench, Forms};
 use timing::medians;
 use workloads::WORKLOADS;
 
+/// Seconds spent on timing a call, as for NumPy and PyTorch.
+const BUDGET: f64 = 0.25;
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     // Once glibc has freed a block this large, it recycles smaller ones. Python has long done so when it is timed.
@@ -60,7 +63,7 @@ fn measure(name: &str, scale: f64, folder: Option<&str>) {
     run(name, scale, folder, |Forms { sequential, parallel, plain, traffic }| {
         let peak = timing::peak_growth(parallel);
         let [one, all, plain, floor] =
-            [sequential, parallel, plain, &floor::stream(traffic)].map(|call| medians([call])[0]);
+            [sequential, parallel, plain, &floor::stream(traffic)].map(|call| medians(BUDGET, [call])[0]);
         let report = serde_json::json!({
             "one": one, "all": all, "plain": plain, "floor": floor, "peak": peak, "result": traffic.fresh
         });
@@ -69,14 +72,14 @@ fn measure(name: &str, scale: f64, folder: Option<&str>) {
 }
 
 fn twins(prefix: &str) {
-    let scales = [6e-7, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.4, 1.0];
+    let scales = [6e-7, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 1.0];
     println!("{:26}{}", "par_ time / sequential time", scales.map(|scale| format!("{scale:>7.0e}")).concat());
     let mut worst = 0.0_f64;
     for name in names().filter(|name| name.starts_with(prefix)) {
         print!("{name:27}");
         for scale in scales {
             run(name, scale, None, |forms| {
-                let [one, all] = medians([forms.sequential, forms.parallel]);
+                let [one, all] = medians(BUDGET / 4.0, [forms.sequential, forms.parallel]);
                 worst = worst.max(all / one);
                 print!("{:7.2}", all / one);
             });
@@ -88,7 +91,7 @@ fn twins(prefix: &str) {
 
 fn small() {
     fn compare<T>(name: &str, ours: impl Fn() -> T, theirs: impl Fn() -> T) {
-        let [ours, theirs] = medians([&|| drop(black_box(ours())), &|| drop(black_box(theirs()))]);
+        let [ours, theirs] = medians(BUDGET, [&|| drop(black_box(ours())), &|| drop(black_box(theirs()))]);
         println!("{name:28}{:6.0} ns, ndarray {:6.0} ns, {:.2} times as fast", ours * 1e9, theirs * 1e9, theirs / ours);
     }
 

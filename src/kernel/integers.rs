@@ -72,17 +72,12 @@ impl<'a> Integers<'a> {
     /// Where to prefetch the integers from a row-major position on, if there are any and they lie side by side.
     #[inline]
     pub(super) fn upcoming(&self, position: usize) -> Upcoming {
-        let (layout, item_bytes) = (self.layout(), self.width as usize);
-        let mut start = Upcoming::NONE;
-        if layout.last().stride() == 1 && position < layout.len() {
-            layout.runs(position..position + 1, |[offset], _| {
-                start = Upcoming {
-                    start: self.view.base().cast::<u8>().wrapping_offset(offset * item_bytes as isize),
-                    item_bytes,
-                };
-            });
+        let (layout, width) = (self.layout(), self.width as usize);
+        if layout.last().stride() != 1 || position >= layout.len() {
+            return Upcoming::NONE;
         }
-        start
+        let start = self.view.base().cast::<u8>().wrapping_offset(layout.offset_of(position) * width as isize);
+        Upcoming { start, bytes_per_row: width, bytes_per_plane: 0 }
     }
 
     /// The integer at a row-major position.

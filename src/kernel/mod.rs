@@ -4,6 +4,7 @@
 //! computes offsets, and hands blocks of them to an [`Op`]. So the walking is compiled once, in this crate, and a
 //! user's element type costs no more than one small loop.
 
+mod border;
 mod buffer;
 mod choose;
 mod coordinates;
@@ -17,11 +18,12 @@ mod tally;
 mod threads;
 pub(crate) mod tiny;
 
+pub(crate) use border::Border;
 pub(crate) use buffer::{Buffer, Written, reserve};
 pub(crate) use choose::choose;
 pub(crate) use coordinates::coordinates;
 pub(crate) use copy::{apply, copy, repeat};
-pub(crate) use extend::{Border, extend, extend_each};
+pub(crate) use extend::{extend, extend_each};
 pub(crate) use integers::Integers;
 pub(crate) use join::{Seam, Source, join, split_into, split_new};
 pub(crate) use op::Op;

@@ -33,9 +33,9 @@ pub(super) struct RawOp {
 /// Whether writing `len` slots would only flood the cache, so that it is quicker to write past it.
 #[inline]
 pub(super) fn floods(len: usize, size: usize, fresh: bool) -> bool {
-    const FLOOD: usize = 12 << 20;
+    const FLOOD: usize = 16 << 20;
     // New pages are in the cache already, from being zeroed.
-    (FLOOD..if fresh { NEW_PAGES } else { usize::MAX }).contains(&len.saturating_mul(size))
+    (FLOOD..if fresh { NEW_PAGES } else { usize::MAX }).contains(&len.saturating_mul(size)) && stream::is_available()
 }
 
 impl RawOp {

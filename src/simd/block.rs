@@ -37,19 +37,22 @@ pub(crate) struct Block<'a> {
     pub src_rows: Option<&'a [isize]>,
     /// The listed rows are unlikely to be in cache.
     pub far: bool,
-    /// The indices that the next block is made of. Fetching them meanwhile keeps memory busy all the time.
+    /// What the next block or plane will read. Fetching it meanwhile keeps memory busy all the time.
     pub upcoming: [Upcoming; 2],
 }
 
-/// A list that will be read soon.
+/// Memory to prefetch bit by bit, along with the rows of each plane. It need not be valid.
 #[derive(Clone, Copy)]
 pub(crate) struct Upcoming {
     pub start: *const u8,
-    pub item_bytes: usize,
+    pub bytes_per_row: usize,
+    pub bytes_per_plane: isize,
 }
 
 impl Upcoming {
-    pub const NONE: Self = Self { start: core::ptr::null(), item_bytes: 0 };
+    pub const NONE: Self = Self { start: core::ptr::null(), bytes_per_row: 0, bytes_per_plane: 0 };
+    /// One cache line is fetched for each group of rows.
+    pub const MOST_PER_ROW: usize = CACHE_LINE / GROUP;
 }
 
 const CACHE_LINE: usize = 64;
@@ -205,20 +208,23 @@ impl<'a> Block<'a> {
                         }
                     },
                 );
+                let mut ahead = upcoming;
                 for first in (0..whole / GROUP).map(|group| group * GROUP) {
                     if far {
                         fetch(first + LINES_AHEAD);
                     }
-                    if upcoming[0].item_bytes != 0 {
-                        for list in &mut upcoming {
-                            prefetch(list.start);
-                            list.start = list.start.wrapping_add(GROUP * list.item_bytes);
+                    if ahead[0].bytes_per_row != 0 {
+                        for memory in &mut ahead {
+                            prefetch(memory.start);
+                            memory.start = memory.start.wrapping_add(GROUP * memory.bytes_per_row);
                         }
                     }
                     run(first, GROUP);
                 }
                 run(whole, rows.len - whole);
-                upcoming[0].item_bytes = 0;
+                upcoming
+                    .iter_mut()
+                    .for_each(|memory| memory.start = memory.start.wrapping_offset(memory.bytes_per_plane));
             },
         );
     }

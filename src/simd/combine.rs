@@ -130,12 +130,12 @@ unsafe fn short_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(dst: *mut
 unsafe fn strided<D: Copy, S: Copy, L: Lanes<D, S>>(dst: *mut D, src: *const S, block: &Block<'_>) {
     narrow::<D, S, L>(
         #[inline(always)]
-        // SAFETY: the caller's promise.
         move |isa| {
             block.for_each_pair(
                 dst,
                 src,
                 #[inline(always)]
+                // SAFETY: the caller's promise.
                 |dst, src| unsafe { lanes::<D, S, L, 1>(isa, dst, src, false) },
             )
         },

@@ -8,6 +8,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod block;
+pub(crate) mod channels;
 pub(crate) mod combine;
 pub(crate) mod convert;
 mod float16;
@@ -23,7 +24,7 @@ mod primitive;
 pub(crate) mod stream;
 #[cfg(all(test, feature = "std"))]
 mod tests;
-pub(crate) mod transpose;
+mod transpose;
 
 pub(crate) use block::{Block, Routine, Step, Upcoming, prefetch_bytes};
 pub(crate) use isa::{Isa, vectorised};

@@ -47,7 +47,7 @@ unsafe fn run<T: Word>(context: *const (), dst: *mut (), src: *const (), block: 
 }
 
 /// How many bytes can be put together in a [`Stream`] at a time.
-pub(crate) const ROOM: usize = 8 << 10;
+pub(crate) const ROOM: usize = 16 << 10;
 
 /// Fills memory from its start, with pieces that are first put together in the cache and then leave it as whole lines.
 pub(crate) struct Stream<'s> {
@@ -80,6 +80,8 @@ impl<'s> Stream<'s> {
         self.stage.0.as_mut_ptr().cast::<u8>().wrapping_add(self.end)
     }
 
+    /// Sends a piece on its way.
+    ///
     /// # Safety
     /// The first `bytes` of [`Self::room`] were written.
     pub unsafe fn push(&mut self, bytes: usize) {

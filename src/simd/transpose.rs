@@ -1,8 +1,8 @@
 //! Moves primitives whose rows are contiguous in the destination and whose columns are contiguous in the source.
 
-use core::mem::MaybeUninit;
-use core::{array, slice};
+use core::array;
 
+use super::channels::interleave;
 use super::{Block, Step, Word, vectorised};
 
 /// The side of the squares that are turned in registers.
@@ -25,7 +25,8 @@ pub(super) unsafe fn run<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>)
             // SAFETY: the caller's promise.
             return unsafe { squares(dst, src, rows, cols) };
         }
-        let channels: [_; 4] = array::from_fn(|col| src.wrapping_offset(cols.src.wrapping_mul(col as isize)));
+        let channels: [_; 4] =
+            array::from_fn(|col| src.wrapping_offset(cols.src.wrapping_mul(col as isize)).cast_mut());
         // SAFETY: the destination rows follow each other without a gap, and each source column is contiguous.
         unsafe { interleave(dst, &channels[..cols.len], rows.len) }
     });
@@ -50,39 +51,6 @@ unsafe fn squares<T: Word>(dst: *mut T, src: *const T, rows: Step, cols: Step) {
                         // SAFETY: the square is within the block, whose destination rows are contiguous.
                         unsafe { dst.offset(k * rows.dst + col).cast::<[T; SIDE]>().write(*line) };
                     }
-                }
-            }
-        },
-    );
-}
-
-/// Writes the first element of each of 2 to 4 channels, then the second of each, and so on.
-///
-/// # Safety
-/// Each channel has `len` elements, and `dst` has room for them all and overlaps none.
-pub(crate) unsafe fn interleave<T: Word>(dst: *mut T, channels: &[*const T], len: usize) {
-    // SAFETY: the caller's promise.
-    let dst = unsafe { slice::from_raw_parts_mut(dst.cast::<MaybeUninit<T>>(), len * channels.len()) };
-    // SAFETY: the caller's promise.
-    let channel = |k: usize| unsafe { slice::from_raw_parts(channels[k], len) };
-    match channels.len() {
-        2 => weave::<T, 2>(dst, array::from_fn(channel)),
-        3 => weave::<T, 3>(dst, array::from_fn(channel)),
-        4 => weave::<T, 4>(dst, array::from_fn(channel)),
-        _ => unreachable!("callers count the channels"),
-    }
-}
-
-fn weave<T: Word, const N: usize>(dst: &mut [MaybeUninit<T>], channels: [&[T]; N]) {
-    vectorised(
-        #[inline(always)]
-        move |_| {
-            let pixels = dst.as_chunks_mut::<N>().0;
-            assert!(channels.iter().all(|channel| channel.len() == pixels.len()));
-            for (k, pixel) in pixels.iter_mut().enumerate() {
-                for (slot, channel) in pixel.iter_mut().zip(&channels) {
-                    // SAFETY: the lengths were just compared.
-                    slot.write(unsafe { *channel.get_unchecked(k) });
                 }
             }
         },

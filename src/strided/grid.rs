@@ -246,6 +246,14 @@ impl Layout {
         Some(stretched)
     }
 
+    /// The offset of one row-major position.
+    #[inline]
+    pub fn offset_of(&self, position: usize) -> isize {
+        let mut offset = [0];
+        self.write_offsets(position, &mut offset);
+        offset[0]
+    }
+
     /// Writes the offsets of the row-major positions from `first` on.
     #[inline(always)]
     pub fn write_offsets(&self, first: usize, mut offsets: &mut [isize]) {

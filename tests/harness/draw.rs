@@ -62,7 +62,7 @@ impl<'a> Draw<'a> {
     fn spoil(&mut self, mut shape: Vec<usize>) -> Vec<usize> {
         if self.one_in(30) {
             match self.below(shape.len() + 1) {
-                0 => shape.push(2),
+                0 => shape.insert(0, 2),
                 axis => shape[axis - 1] += 1,
             }
         }
@@ -231,7 +231,8 @@ impl<'a> Draw<'a> {
                     room /= times.max(1);
                     let spare = times.saturating_sub(1) * len.max(1);
                     case.sizes.push(times);
-                    case.widths.push((self.below(spare + 1), self.below(spare.min(5) + 1)));
+                    let before = self.below(spare.min(300) + 1);
+                    case.widths.push((before, self.below(spare - before + 1).min(300)));
                 }
                 case.mode = self.pick(&["constant", "edge", "reflect", "symmetric", "wrap"]).into();
             }

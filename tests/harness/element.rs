@@ -126,7 +126,7 @@ impl Mul for Boxed {
 
     /// Not commutative, so that the order of the terms shows.
     fn mul(self, other: Self) -> Self {
-        Self((self.0.wrapping_mul(31) ^ *other.0).into())
+        Self(self.0.wrapping_mul(31).wrapping_add(*other.0).into())
     }
 }
 

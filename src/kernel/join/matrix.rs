@@ -1,11 +1,12 @@
 //! A job whose arrays are all row-major. Then the whole is a matrix, and each part is a range of its columns.
 
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::{Job, Part, VISIT};
-use crate::kernel::op::{self, Transfer};
+use crate::kernel::op::Transfer;
 use crate::simd::stream::{self, Stage, Stream};
-use crate::simd::{Block, Step, Width, by_width, prefetch_bytes, transpose};
+use crate::simd::{Block, Step, Word, by_width, channels, prefetch_bytes};
 use crate::strided::{Few, chunks};
 
 /// The bytes of the whole that all parts visit in turn, so that they find it in the first-level cache.
@@ -27,39 +28,32 @@ impl Matrix<'_, '_> {
     /// The job's shapes fit, its arrays are row-major, and no other thread is using these rows and columns.
     pub unsafe fn run(&self, rows: Range<usize>, cols: Range<usize>) {
         let (job, row_bytes) = (self.job, self.width.saturating_mul(self.size));
-        let is_far = job.whole.len().saturating_mul(self.size) > FAR && cols.len() == self.width;
-        let budget = job.count.saturating_mul(VISIT).max(if is_far { BAND / 4 } else { BAND });
-        let prefetches = is_far && row_bytes <= budget;
-        let channels = self.channels().filter(|_| cols.len() == self.width);
-        // SAFETY: the caller's promise, and `whole` has room for the band.
-        let copy = |whole: *mut u8, band: Range<usize>| unsafe {
-            match &channels {
-                Some((width, parts)) => self.interleave(whole, *width, parts, band, prefetches),
-                None => self.part_by_part(whole, band, cols.clone(), prefetches),
-            }
-        };
         let start = |row: usize| {
-            job.base
-                .cast::<u8>()
-                .wrapping_offset((job.whole.origin[0] + (row * self.width) as isize) * job.whole_size as isize)
+            let offset = job.whole.origin[0] + (row * self.width) as isize;
+            job.base.cast::<u8>().wrapping_offset(offset * job.whole_size as isize)
         };
-        let staged_row = self.width.saturating_mul(job.whole_size);
-        if !(prefetches
-            && job.streams
-            && staged_row <= stream::ROOM / 8
-            && op::floods(job.whole.len(), job.whole_size, job.fresh)
-            && stream::is_available())
-        {
-            let band = if rows.len().saturating_mul(row_bytes) <= budget { rows.len() } else { budget / row_bytes };
-            return chunks(rows, band).for_each(|band| copy(start(band.start), band));
+        // SAFETY: the caller's promise.
+        if cols.len() == self.width && unsafe { self.as_channels(start(rows.start), rows.clone()) } {
+            return;
+        }
+        let is_far = job.whole.len().saturating_mul(self.size) > FAR && cols.len() == self.width;
+        let budget = job.count.saturating_mul(VISIT).max(if is_far { BAND / 2 } else { BAND });
+        let (prefetches, room) = (is_far && row_bytes <= budget, budget.min(stream::ROOM));
+        if !(prefetches && job.streams && row_bytes <= room / 8) {
+            // SAFETY: the caller's promise.
+            let copy =
+                |band: Range<usize>| unsafe { self.part_by_part(start(band.start), band, cols.clone(), prefetches) };
+            return chunks(rows, budget / row_bytes).for_each(copy);
         }
         let mut stage = Stage::new();
         // SAFETY: the rows are contiguous in the whole, and are pushed once each, in order.
         let mut stream = unsafe { Stream::new(start(rows.start), &mut stage) };
-        for band in chunks(rows, stream::ROOM / staged_row) {
-            copy(stream.room(), band.clone());
-            // SAFETY: the parts cover every column of the band.
-            unsafe { stream.push(band.len() * staged_row) };
+        for band in chunks(rows, room / (self.width * job.whole_size)) {
+            // SAFETY: the caller's promise. The band fits the stream's room, and the parts cover all of it.
+            unsafe {
+                self.part_by_part(stream.room(), band.clone(), cols.clone(), true);
+                stream.push(band.len() * self.width * job.whole_size);
+            }
         }
     }
 
@@ -74,7 +68,8 @@ impl Matrix<'_, '_> {
                 return;
             }
             if prefetches {
-                prefetch_next(&part, width, &band);
+                let row = width * part.size;
+                prefetch_bytes(part.base.cast::<u8>().wrapping_add(band.end * row), band.len() * row);
                 if !job.joins {
                     // Between them, the parts fetch the whole of the next band.
                     let column = band.len() * job.whole_size;
@@ -93,37 +88,54 @@ impl Matrix<'_, '_> {
         });
     }
 
-    /// The parts, if they are 2 to 4 single columns of primitives to join.
-    fn channels(&self) -> Option<(Width, Few<Part<'_>, 4>)> {
-        if !(self.job.joins && (2..=4).contains(&self.width)) {
-            return None;
-        }
-        let mut parts = Few::new();
-        self.job.for_each_part(|part, _| part.op.moves.into_iter().for_each(|_| parts.push(part)));
-        Some((parts.first()?.op.moves?, parts)).filter(|(_, parts)| parts.len() == self.width)
-    }
-
+    /// Joins or splits 2 to 4 single columns of primitives in one pass, or returns false.
+    ///
     /// # Safety
-    /// As for [`Self::part_by_part`], with the job's [`Self::channels`].
-    unsafe fn interleave(
-        &self,
-        whole: *mut u8,
-        width: Width,
-        parts: &[Part<'_>],
-        band: Range<usize>,
-        prefetches: bool,
-    ) {
-        parts.iter().filter(|_| prefetches).for_each(|part| prefetch_next(part, 1, &band));
-        by_width!(width, T => {
-            let channels: Few<_, 4> = parts.iter().map(|part| part.base.cast::<T>().wrapping_add(band.start).cast_const()).collect();
-            // SAFETY: the caller's promise.
-            unsafe { transpose::interleave(whole.cast::<T>(), &channels, band.len()) }
-        });
+    /// As for [`Self::part_by_part`], with all the columns.
+    unsafe fn as_channels(&self, whole: *mut u8, rows: Range<usize>) -> bool {
+        let (job, mut parts) = (self.job, Few::<_, 4>::new());
+        let Some(width) = job.primitive.filter(|_| (2..=4).contains(&self.width)) else { return false };
+        job.for_each_part(|part, _| parts.push(part));
+        let only_moves = parts.iter().all(|part| part.op.moves.is_some());
+        if parts.len() != self.width || (job.joins && !only_moves) {
+            return false;
+        }
+        // SAFETY: the caller's promise. There are as many parts as columns, so each is one column.
+        unsafe {
+            by_width!(width, T => if only_moves {
+                let channels: Few<_, 4> = parts.iter().map(|part| part.base.cast::<T>().wrapping_add(rows.start)).collect();
+                let route = if job.joins { channels::interleave::<T> } else { channels::deinterleave::<T> };
+                route(whole.cast(), &channels, rows.len());
+            } else {
+                convert_channels::<T>(whole.cast(), &parts, rows);
+            });
+        }
+        true
     }
 }
 
-#[inline]
-fn prefetch_next(part: &Part<'_>, width: usize, band: &Range<usize>) {
-    let row = width * part.size;
-    prefetch_bytes(part.base.cast::<u8>().wrapping_add(band.end * row), band.len() * row);
+/// Separates a few pixels at a time on the stack, from where each part's op takes its channel.
+///
+/// # Safety
+/// `pixels` are these rows of the whole, and the parts are its 2 to 4 columns, of which no other thread has these rows.
+unsafe fn convert_channels<T: Word>(pixels: *mut T, parts: &[Part<'_>], rows: Range<usize>) {
+    const PIXELS: usize = 512;
+    let mut stage = [[MaybeUninit::<T>::uninit(); PIXELS]; 4];
+    let stage = stage.each_mut().map(|channel| channel.as_mut_ptr().cast::<T>());
+    for band in chunks(rows.clone(), PIXELS) {
+        // SAFETY: the caller's promise, and the band fits the stage.
+        unsafe {
+            channels::deinterleave(
+                pixels.add((band.start - rows.start) * parts.len()),
+                &stage[..parts.len()],
+                band.len(),
+            )
+        };
+        let block = Block::strided([band.start as isize, 0], Step::ONCE, Step { len: band.len(), dst: 1, src: 1 });
+        for (part, channel) in parts.iter().zip(stage) {
+            prefetch_bytes(part.base.cast::<u8>().wrapping_add(band.end * part.size), band.len() * part.size);
+            // SAFETY: the caller's promise for the part, and the channel was just written.
+            unsafe { Transfer { dst: part.base, src: channel.cast(), op: part.op }.run(&block) };
+        }
+    }
 }

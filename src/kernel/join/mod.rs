@@ -9,8 +9,9 @@ use core::ops::Range;
 use ndarray::{Array, ArrayRef, Dimension};
 
 use self::matrix::Matrix;
-use super::op::{RawOp, Transfer};
+use super::op::{RawOp, Transfer, floods};
 use super::{Buffer, CACHE_BLOCK, Convert, Kind, Op, Threads, Written, copy, reserve};
+use crate::simd::Width;
 use crate::strided::{Dim, Few, Layout, View, ViewMut, chunks};
 
 /// The least bytes of a band for each part, so that starting on it is not most of the work.
@@ -105,9 +106,10 @@ pub(crate) fn join<'a, B>(
         assert!(source.fresh || !whole.is_fresh());
         Part { op: source.part.op.for_output(len, whole.is_fresh()), ..source.part }
     };
-    let (base, whole_size, fresh, streams) =
-        (whole.base().cast(), size_of::<B>(), whole.is_fresh(), Kind::of::<B>().is_some());
-    Job { base, whole: whole.layout(), whole_size, fresh, streams, seam, joins: true, count, part: &part }.run(threads);
+    let (base, whole_size, primitive) = (whole.base().cast(), size_of::<B>(), Kind::of::<B>().map(Kind::width));
+    let streams = primitive.is_some() && floods(len, whole_size, whole.is_fresh());
+    Job { base, whole: whole.layout(), whole_size, primitive, streams, seam, joins: true, count, part: &part }
+        .run(threads);
     // SAFETY: `run` checked that the parts cover the whole.
     unsafe { Written::of(&whole) }
 }
@@ -156,8 +158,9 @@ pub(crate) fn split_new<B, A, D: Dimension>(
 
 fn split<'a, A>(whole: &View<'_, A>, axis: usize, count: usize, part: &dyn Fn(usize) -> Part<'a>, threads: Threads) {
     let seam = Seam { axis, stacked: true };
-    let (base, whole_size) = (whole.base().cast_mut().cast(), size_of::<A>());
-    Job { base, whole: whole.layout(), whole_size, fresh: false, streams: false, seam, joins: false, count, part }
+    let (base, whole_size, primitive) =
+        (whole.base().cast_mut().cast(), size_of::<A>(), Kind::of::<A>().map(Kind::width));
+    Job { base, whole: whole.layout(), whole_size, primitive, streams: false, seam, joins: false, count, part }
         .run(threads);
 }
 
@@ -167,8 +170,9 @@ struct Job<'j, 'a> {
     whole: &'j Layout,
     /// The bytes of an element of the whole.
     whole_size: usize,
-    fresh: bool,
-    /// The whole is a destination of primitives, which may be written past the cache.
+    /// Set if those elements are primitives.
+    primitive: Option<Width>,
+    /// The whole is a destination of primitives, which is best written past the cache.
     streams: bool,
     seam: Seam,
     /// The whole is the destination.

@@ -5,13 +5,14 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::walk::{Offsets, Picks, ROWS, Walk};
 use super::{AxisIndex, BadIndex, Flow};
-use crate::kernel::{Bounds, Integers, Threads};
+use crate::kernel::{Bounds, CACHE_BLOCK, Integers, Threads};
+use crate::simd::Upcoming;
 use crate::strided::{Dim, Few, Grid, Layout, View, chunks, share};
 
 /// What finding one row costs, as the bytes that could be streamed meanwhile.
 const PICK_COST: usize = 16;
 /// Threads that write side by side each need this many bytes to themselves, or they fight over cache lines.
-const LEAST_SHARE: usize = 512;
+const LEAST_SHARE: usize = 2 << 10;
 
 /// One index array, and how it moves through the table.
 struct Term<'a> {
@@ -85,7 +86,7 @@ fn cut(flow: Flow, grid: &Grid<2>, threads: Threads) -> Option<(usize, usize)> {
     let axis =
         (0..grid.dims.len()).filter(|&axis| grid.dims[axis].len >= threads.count()).max_by_key(|&axis| reach(axis))?;
     let bytes = reach(axis).saturating_mul(flow.transfer.op.size);
-    let pieces = threads.pieces(grid.dims[axis].len).min(bytes / (8 * LEAST_SHARE)).max(threads.count());
+    let pieces = threads.pieces(grid.dims[axis].len).min(bytes / (2 * LEAST_SHARE)).max(threads.count());
     (bytes / threads.count() >= LEAST_SHARE).then_some((axis, pieces))
 }
 
@@ -142,6 +143,27 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
+    /// Where a single index picks densely from one short lane of the table after another, reading a lane at random
+    /// would wait for each cache line in turn. This is the next lane, as far into it as position `first` is into its own.
+    #[inline]
+    fn next_lane(&self, plane: usize, first: usize) -> Option<Upcoming> {
+        let (walk, picks, size) = (&self.walk, self.walked.last(), self.walk.flow.transfer.op.size);
+        let [Term { stride: 1, bounds, .. }] = self.terms[..] else { return None };
+        let bytes_per_row = bounds.len.saturating_mul(size).div_ceil(picks.len);
+        if walk.spread > CACHE_BLOCK || picks.stride() != 0 || picks.len < 64 || bytes_per_row > Upcoming::MOST_PER_ROW
+        {
+            return None;
+        }
+        let (lane, step) = match first + picks.len {
+            next if next < self.len() => (self.walked.offset_of(next), 0),
+            _ => (0, Some(walk.planes.last().strides[0]).filter(|&step| step != 0)?),
+        };
+        let offset = walk.planes.operand(0).offset_of(plane).wrapping_add(lane).wrapping_add(step);
+        let start = walk.flow.table().wrapping_offset(offset.wrapping_mul(size as isize));
+        let bytes_per_plane = walk.planes.last().strides[0].wrapping_mul(size as isize);
+        Some(Upcoming { start: start.wrapping_add(first % picks.len * bytes_per_row), bytes_per_row, bytes_per_plane })
+    }
+
     /// # Safety
     /// As for [`run`], and no other thread is writing the slots that this does.
     pub unsafe fn run(&self) -> Result<(), BadIndex> {
@@ -150,8 +172,9 @@ impl<'a> Job<'a> {
             for Range { start, end } in chunks(0..len, ROWS) {
                 let offsets = offsets.first(end - start);
                 self.decode(start, offsets)?;
-                let upcoming =
+                let of_indices =
                     [&self.terms[0], &self.terms[self.terms.len() - 1]].map(|term| term.indices.upcoming(end));
+                let upcoming = self.next_lane(planes.start, start).map_or(of_indices, |lane| [lane, of_indices[0]]);
                 // SAFETY: `decode` checked each index against its axis.
                 unsafe { self.walk.run(planes.clone(), Picks { offsets, upcoming }, start, &mut spare) };
             }

@@ -114,6 +114,12 @@ struct Flow {
     writes_table: bool,
 }
 
+impl Flow {
+    fn table(&self) -> *const u8 {
+        if self.writes_table { self.transfer.dst.cast() } else { self.transfer.src.cast() }
+    }
+}
+
 /// Copies the selected elements of `table` to `out`.
 pub(crate) fn take<A: Clone>(
     selection: &Selection<'_>,

@@ -18,8 +18,8 @@ use crate::strided::{chunks, share};
 const SHARE: usize = 32 << 10;
 /// How many updates for each thread are looked at to balance a round.
 const SAMPLES: usize = 64;
-/// What sorting an update costs, as the bytes that could be streamed meanwhile.
-const SORT_COST: usize = 128;
+/// What sorting an update and reading its values out of order cost, as the bytes that could be streamed meanwhile.
+const SORT_COST: usize = 768;
 
 /// One share of the updates, as offsets into the table and the stream, grouped by owner.
 struct Sorted {

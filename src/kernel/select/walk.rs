@@ -13,6 +13,8 @@ use crate::strided::{Dim, Grid, Layout, chunks};
 pub(super) const ROWS: usize = 1024;
 /// Rows that are spread over more bytes than this are worth prefetching.
 const FAR: usize = 1 << 20;
+/// The same for single elements, of which the processor keeps many on their way by itself.
+const FAR_SINGLES: usize = 8 << 20;
 
 /// Room on the stack for a list of offsets that is not full yet and another. Only as much as gets used is ever cleared.
 pub(super) struct Offsets {
@@ -63,7 +65,7 @@ pub(super) struct Walk {
     inner: Grid<2>,
     cols: Step,
     /// How many bytes of the table one plane's picks are spread over.
-    spread: usize,
+    pub spread: usize,
     /// The picked rows are worth prefetching.
     pub far: bool,
 }
@@ -97,9 +99,9 @@ impl Walk {
         for free in [&mut planes, &mut inner] {
             if ordered { free.merge() } else { free.sort_and_merge() }
         }
-        let cols = inner.pop().into();
+        let cols = Step::from(inner.pop());
         let spread = span.saturating_mul(flow.transfer.op.size);
-        Self { flow, planes, stream, inner, cols, spread, far: spread > FAR }
+        Self { flow, planes, stream, inner, cols, spread, far: spread > if cols.len == 1 { FAR_SINGLES } else { FAR } }
     }
 
     /// The elements that one pick moves in one plane.
@@ -110,7 +112,7 @@ impl Walk {
     /// What the cache misses of one pick cost, as the bytes that could be streamed meanwhile.
     pub fn miss_cost(&self) -> usize {
         let lines = if self.cols.dst.unsigned_abs() > 1 { self.row_len() } else { self.inner.len() };
-        if self.far { lines.saturating_mul(64) } else { 0 }
+        if self.spread > FAR { lines.saturating_mul(64) } else { 0 }
     }
 
     /// Groups the planes, so that a list is decoded once for as many of them as stay in cache meanwhile.

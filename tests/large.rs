@@ -1,0 +1,72 @@
+//! Arrays beyond the caches, which are prefetched and written past them.
+
+use ndarray::prelude::*;
+use ndarray::{Slice, Zip};
+use ndarray_ops::{Result, par_cat_cast, prelude::*};
+
+/// A little over 16 MiB of them is what it takes.
+const LEN: usize = 2_200_003;
+
+fn numbered(len: usize) -> Vec<u64> {
+    (0..len as u64).collect()
+}
+
+fn is_numbered<D: Dimension>(array: &Array<u64, D>) -> bool {
+    array.as_slice().unwrap().iter().copied().eq(0..array.len() as u64)
+}
+
+#[test]
+fn parts_of_any_width_join_and_split() -> Result<()> {
+    for widths in [&[1, 1, 1][..], &[3, 0, 1, 7], &[1; 17], &[300, 501], &[LEN / 2, 1, LEN / 2]] {
+        let width = widths.iter().sum::<usize>();
+        let whole = Array2::from_shape_vec((LEN / width, width), numbered(LEN / width * width))?;
+        let parts: Vec<_> =
+            whole.split_sizes(1, widths)?.iter().map(|part| part.tile(&[1, 1])).collect::<Result<_>>()?;
+        assert!(is_numbered(&parts.par_cat(1)?), "{widths:?}");
+
+        // A destination that starts within a cache line, between two guards.
+        let mut memory = Array1::from_elem(whole.len() + 2, u64::MAX);
+        parts.cat_into(1, &mut memory.slice_mut(s![1..-1]).into_shape_with_order(whole.dim())?)?;
+        assert!(memory.as_slice().unwrap() == [&[u64::MAX], whole.as_slice().unwrap(), &[u64::MAX]].concat());
+        if widths.iter().all(|&width| width == 1) {
+            assert!(
+                whole.par_unbind_copy(1)?.iter().zip(&parts).all(|(column, part)| column.as_slice() == part.as_slice())
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn mixed_types_join() -> Result<()> {
+    let whole = Array2::from_shape_vec((LEN / 5, 5), numbered(LEN / 5 * 5))?;
+    let (left, right) = (whole.slice(s![.., ..2]).cast::<f32>()?, whole.slice(s![.., 2..]).cast::<i32>()?);
+    assert!(is_numbered(&par_cat_cast(&[&left, &right], 1)?));
+    Ok(())
+}
+
+#[test]
+fn long_rows_are_taken_and_rolled() -> Result<()> {
+    let a = Array2::from_shape_vec((LEN / 1001, 1001), numbered(LEN / 1001 * 1001))?;
+    let backwards = Array1::from_iter((0..a.nrows()).rev());
+    assert!(is_numbered(&a.slice_axis(Axis(0), Slice::new(0, None, -1)).par_index_select(0, &backwards)?));
+    assert!(is_numbered(&a.roll(1, 3)?.par_roll(1, -3)?));
+    Ok(())
+}
+
+#[test]
+fn far_slots_are_updated_and_picked() -> Result<()> {
+    for width in [1, 3, 40] {
+        let rows = 300_000 / width;
+        let index = Array1::from_iter((0..rows).map(|k| k * 7919 % rows));
+        let (mut sums, values) =
+            (Array2::zeros((rows, width)), Array2::from_shape_fn((rows, width), |(row, col)| (row + col) as f64));
+        sums.index_add(0, &index, &values)?;
+        sums.par_index_add(0, &index, &values)?;
+        assert!(Zip::from(&index).and(values.rows()).all(|&row, values| sums.row(row) == &values * 2.0));
+        assert!(sums.par_index_select(0, &index)? == &values * 2.0);
+        let rare = Array1::from_shape_fn(rows, |row| row % 97 == 0);
+        assert!(values.compress(0, &rare)? == values.slice(s![..;97, ..]));
+    }
+    Ok(())
+}
