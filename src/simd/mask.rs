@@ -88,7 +88,9 @@ pub(crate) fn positions(flags: &[bool], is_sparse: bool, first: isize, step: isi
                     let (head, rest) =
                         out[done..done + kept.saturating_sub(SLACK).next_multiple_of(8) + SLACK].split_at_mut(SLACK);
                     list(head);
-                    rest.as_chunks_mut::<8>().0.iter_mut().for_each(|group| list(group));
+                    for group in rest.as_chunks_mut::<8>().0 {
+                        list(group);
+                    }
                 }
                 (done, first) = (done + kept, first.wrapping_add(step.wrapping_mul(64)));
             }

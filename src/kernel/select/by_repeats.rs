@@ -83,11 +83,7 @@ impl Job {
     fn new(flow: Flow, grid: &Grid<2>, mut cells: Layout, along: Range<usize>) -> Self {
         assert!(grid.dims[along.clone()].iter().all(|dim| dim.strides[0] == 0));
         cells.merge();
-        let mut job =
-            Self { walk: Walk::new(flow, grid, |axis| along.contains(&axis), cells.dims.iter().copied()), cells };
-        // Rows that come in order and close together are foreseen by the processor itself.
-        job.walk.far &= job.is_sparse() || job.cells.last().stride().unsigned_abs() > job.walk.row_len();
-        job
+        Self { walk: Walk::new(flow, grid, |axis| along.contains(&axis), cells.dims.iter().copied()), cells }
     }
 
     /// So little is picked that most cache lines of the table are not needed.
