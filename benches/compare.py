@@ -18,7 +18,7 @@ Times = dict[str, float]
 
 CORE = ("masked_select.", "index_add.", "index_put.", "cat.", "unbind.")
 HEADER = """\
-| Workload | Crate | NumPy | PyTorch | ndarray | Floor | Speed-up | Over floor | All: crate | All: PyTorch | All: speed-up |
+| Workload | Crate | NumPy | PyTorch | ndarray | Floor | Speed-up | ÷ floor | Crate* | PyTorch* | Speed-up* |
 | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |"""
 
 
@@ -110,10 +110,10 @@ def main() -> None:
     if not names:
         parser.error(f"no workload starts with {args.only}")
     program, results = build(), {}
-    print(f"Times in ms. Speed-up is against the better of NumPy and PyTorch. All is {os.cpu_count()} threads.\n")
+    print(f"Times in ms. Speed-up is against the better of NumPy and PyTorch. * is on {os.cpu_count()} threads.\n")
     print(HEADER)
     for name in names:
-        # A process for each, as on the Rust side: the holes that one leaves in the heap would spare the next its page faults.
+        # A process each, as for Rust: the holes that one leaves in the heap would spare the next its page faults.
         with multiprocessing.get_context("spawn").Pool(1) as process:
             results[name] = process.apply(measure, (program, name, Data(args.seed, args.scale), args.rounds))
         print(row(name, results[name]), flush=True)
