@@ -64,9 +64,15 @@ impl<'a> Integers<'a> {
         Self { view, ..*self }
     }
 
+    /// How many integers a scan reads.
+    #[inline]
+    pub(crate) fn distinct_len(&self) -> usize {
+        self.layout().dims.iter().map(|dim| if dim.stride() == 0 { dim.len.min(1) } else { dim.len }).product()
+    }
+
     /// The bytes that a scan reads.
     pub(super) fn bytes(&self) -> usize {
-        self.view.distinct().len().saturating_mul(self.width as usize)
+        self.distinct_len().saturating_mul(self.width as usize)
     }
 
     /// Where to prefetch the integers from a row-major position on, if there are any and they lie side by side.

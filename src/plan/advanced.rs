@@ -9,7 +9,7 @@ use super::take::{check, take};
 use super::update::put_checked;
 use super::{Output, Reduce, Target, masks, shape};
 use crate::args::{Indexer, Span};
-use crate::kernel::{AxisIndex, Integers, Op, Picker, Selection, Tally, Threads, Use};
+use crate::kernel::{AxisIndex, Integers, Op, Picker, Selection, Threads, Use};
 use crate::strided::{Few, Shape, View, ViewMut};
 use crate::{Error, Result};
 
@@ -72,7 +72,7 @@ fn select<'a>(
     let mut common = Shape::new();
     let picker = match masks[..] {
         [(_, mask)] if arrays.is_empty() && counted => {
-            let tally = Tally::of_mask(mask.clone(), threads);
+            let tally = masks::tally(mask, threads)?;
             common.push(tally.total());
             Picker::Repeats { tally, along: place..place + 1 }
         }
@@ -85,7 +85,7 @@ fn select<'a>(
                 .iter()
                 .try_for_each(|array| shape::widen(&mut common, "index array", &array.values.layout().shape()))?;
             for (_, mask) in masks.iter() {
-                let tally = Tally::of_mask((*mask).clone(), threads);
+                let tally = masks::tally(mask, threads)?;
                 shape::widen(&mut common, "the true positions of a mask", &[tally.total()])?;
                 expanded.push(masks::coordinates(&tally, &mask.shape(), threads)?);
             }

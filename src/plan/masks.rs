@@ -8,21 +8,31 @@ use super::along::picking;
 use super::take::take;
 use super::{Assign, New, Output, Target, shape};
 use crate::kernel::{self, Picker, Selection, Tally, Threads, Use, Written};
-use crate::strided::{Shape, View, ViewMut};
+use crate::strided::{Dim, View, ViewMut};
 use crate::{Error, Result};
+
+/// Counts a mask, unless that or walking it afterwards would take days.
+pub(super) fn tally<'a>(mask: &View<'a, bool>, threads: Threads) -> Result<Tally<'a>> {
+    shape::visitable(&mask.distinct().shape())?;
+    let tally = Tally::of_mask(mask.clone(), threads);
+    if tally.total() > 0 {
+        shape::visitable(&mask.shape())?;
+    }
+    Ok(tally)
+}
 
 /// The axes between those that a broadcast mask only repeats along. It is decoded once for all of the repeats.
 fn core_axes(mask: &View<'_, bool>) -> Range<usize> {
-    let matters = |dim: &crate::strided::Dim| dim.stride() != 0 || dim.len == 0;
+    let matters = |dim: &Dim| dim.stride() != 0 || dim.len == 0;
     let dims = &mask.layout().dims;
     dims.iter().position(matters).unwrap_or(0)..dims.iter().rposition(matters).map_or(0, |last| last + 1)
 }
 
 /// Selects by the `core` axes of a mask that has the shape of the table. They become one axis.
-fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, threads: Threads) -> Selection<'a> {
+fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, threads: Threads) -> Result<Selection<'a>> {
     let (table, flags, along) = (mask.shape(), mask.keep_axes(|axis| core.contains(&axis)), core.start);
     let (len, picker) = if counted {
-        let tally = Tally::of_mask(flags, threads);
+        let tally = tally(&flags, threads)?;
         (tally.total(), Picker::Repeats { tally, along: along..along + 1 })
     } else {
         (flags.len(), Picker::Uncounted { mask: flags, along })
@@ -30,7 +40,7 @@ fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, threads:
     let shape = table[..along].iter().chain([&len]).chain(&table[core.end..]).copied().collect();
     let (before, after) = ((0..along).map(Use::whole), (along + 1..).map(Use::whole));
     let uses = before.chain(core.map(|_| Use::Picked)).chain(after).take(table.len()).collect();
-    Selection { shape, uses, picker }
+    Ok(Selection { shape, uses, picker })
 }
 
 /// An array and a mask, broadcast against each other and counted.
@@ -45,7 +55,7 @@ impl<'a, A: Clone> Masked<'a, A> {
         shape::widen(&mut common, "mask", &mask.shape())?;
         shape::len(&common)?;
         let (table, mask) = (shape::broadcast("array", &array, &common)?, shape::broadcast("mask", &mask, &common)?);
-        Ok(Self { table, selection: select(&mask, core_axes(&mask), true, threads) })
+        Ok(Self { table, selection: select(&mask, core_axes(&mask), true, threads)? })
     }
 
     fn write(&self, out: ViewMut<'_, A>, threads: Threads) -> Written {
@@ -83,7 +93,7 @@ pub(crate) fn masked_fill<A: Clone>(
 ) -> Result<()> {
     shape::visitable(&target.shape())?;
     let mask = shape::broadcast("mask", &mask, &target.shape())?;
-    let selection = select(&mask, core_axes(&mask), false, threads);
+    let selection = select(&mask, core_axes(&mask), false, threads)?;
     target.update(&selection, shape::broadcast("value", &View::of_scalar(value), &selection.shape)?, Assign, threads)
 }
 
@@ -96,7 +106,7 @@ pub(crate) fn masked_scatter<A: Clone>(
     shape::visitable(&target.shape())?;
     let mask = shape::broadcast("mask", &mask, &target.shape())?;
     let is_flat = source.layout().flat_stride().is_some();
-    let mut selection = select(&mask, if is_flat { core_axes(&mask) } else { 0..mask.rank() }, true, threads);
+    let mut selection = select(&mask, if is_flat { core_axes(&mask) } else { 0..mask.rank() }, true, threads)?;
     shape::count("the length of the source (one element for each true)", source.len(), selection.len())?;
     let values = source.reshaped(&selection.shape).unwrap_or_else(|| {
         // A source that cannot be reshaped keeps its own axes, and the selection takes them on.
@@ -117,7 +127,7 @@ pub(crate) fn compress<A: Clone, D: Dimension>(
 ) -> Result<Array<A, D>> {
     let (axis, shape) = (shape::axis(axis, table.rank())?, table.shape());
     shape::same("mask", &mask.shape(), &shape[axis..=axis])?;
-    take_tallied(&table, axis, Tally::of_mask(mask, threads), threads)
+    take_tallied(&table, axis, tally(&mask, threads)?, threads)
 }
 
 /// Takes each position of `axis` as often as the tally says.
@@ -135,7 +145,7 @@ pub(super) fn take_tallied<A: Clone, D: Dimension>(
 
 pub(crate) fn argwhere(mask: View<'_, bool>, threads: Threads) -> Result<Array2<usize>> {
     let shape = mask.shape();
-    coordinates(&Tally::of_mask(mask, threads), &shape, threads)
+    coordinates(&tally(&mask, threads)?, &shape, threads)
 }
 
 pub(super) fn coordinates(tally: &Tally<'_>, shape: &[usize], threads: Threads) -> Result<Array2<usize>> {
@@ -148,7 +158,7 @@ pub(crate) fn if_else<A: Clone, D: Dimension>(
     no: View<'_, A>,
     threads: Threads,
 ) -> Result<Array<A, D>> {
-    let mut common: Shape = mask.shape();
+    let mut common = mask.shape();
     shape::widen(&mut common, "values if true", &yes.shape())?;
     shape::widen(&mut common, "values if false", &no.shape())?;
     New::ARRAY.produce(&common, |out| {

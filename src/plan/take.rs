@@ -1,6 +1,6 @@
 //! Checks the indices of a selection, and reads it.
 
-use super::Output;
+use super::{Output, shape};
 use crate::kernel::{self, BadIndex, Kind, Selection, Threads};
 use crate::strided::{Layout, View};
 use crate::{Error, Result};
@@ -8,6 +8,7 @@ use crate::{Error, Result};
 /// Finds the first index that is out of range, even if the selection is empty and would never reach it.
 pub(super) fn check(selection: &Selection<'_>, table: &Layout, threads: Threads) -> Result<()> {
     selection.indices().iter().try_for_each(|array| {
+        shape::visitable(&[array.values.distinct_len()])?;
         let bounds = array.bounds(table);
         match array.values.first_outside(bounds, threads) {
             Some(index) => Err(Error::IndexOutOfRange { index, axis: array.axis, len: bounds.len }),

@@ -27,6 +27,7 @@ impl<'a, A> Target<'a, A> {
 
     pub fn copy_of(array: &'a ArrayRef<A, impl Dimension>, out: &'a mut ArrayRef<A, impl Dimension>) -> Result<Self> {
         shape::same("output", out.shape(), array.shape())?;
+        shape::visitable(array.shape())?;
         Ok(Self { dest: ViewMut::of(out), original: Some(View::of(array)) })
     }
 
@@ -76,7 +77,7 @@ impl<A: Clone> Reduce<A> for Assign {
 
 impl<A: Clone> Update<'_, A> {
     /// Applies `op`, after putting `reset` in every slot that it will meet.
-    fn apply(self, op: &Op<'_, A, A>, reset: Option<A>) -> Result<()> {
+    fn apply(self, op: &Op<'_, A, A>, reset: Option<&A>) -> Result<()> {
         let Self { target: Target { mut dest, original }, selection, values, threads } = self;
         if original.is_none()
             && reset.is_none()
@@ -89,16 +90,22 @@ impl<A: Clone> Update<'_, A> {
             kernel::copy(dest.reborrow(), &original, threads);
         }
         if let Some(reset) = reset {
-            put_everywhere(selection, &mut dest, &reset, &Op::moving(false), threads);
+            put_everywhere(selection, &mut dest, reset, &Op::moving(false), threads);
         }
         put_checked(selection, &mut dest, &values, op, threads);
         Ok(())
     }
 
+    /// Out of line, so that only primitives get room for an element on the stack.
+    #[inline(never)]
+    fn apply_from_identity(self, op: &Op<'_, A, A>, rule: Rule) -> Result<()> {
+        self.apply(op, kernel::identity(rule).as_ref())
+    }
+
     /// Reduces by `rule` if `A` is a primitive, and otherwise by `combine`, which is the same rule.
     pub(crate) fn fold(self, rule: Rule, include_self: bool, combine: impl Fn(&mut A, &A) + Sync) -> Result<()> {
         if let Some(op) = Op::reducing(rule) {
-            return self.apply(&op, kernel::identity(rule).filter(|_| !include_self));
+            return if include_self { self.apply(&op, None) } else { self.apply_from_identity(&op, rule) };
         }
         if include_self {
             return self.apply(&Op::each(&combine), None);

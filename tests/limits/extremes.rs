@@ -186,8 +186,35 @@ fn vast_writes_are_refused() {
 
     let mut nothings = Array1::from_vec([(); VAST].into());
     too_large(nothings.masked_fill(true, ()));
+    too_large(vast(&()).index_put_into(ix![0], aview0(&()), &mut nothings));
     too_large(nothings.masked_scatter(true, vast(&())));
     too_large(vast(&()).insert_axis(Axis(0)).unbind_into(0, &mut [nothings]));
+}
+
+#[test]
+fn vast_scans_are_refused_though_their_results_are_small() {
+    fn overlapping<A>(items: &[A]) -> ArrayView3<'_, A> {
+        ArrayView::from_shape([1 << 17; 3].strides([1; 3]), items).unwrap()
+    }
+
+    let mut mask = Array3::from_elem((4096, 1, 4096), false);
+    mask[[5, 0, 5]] = true;
+    too_large(arr0(1_u8).broadcast((1, 1 << 26, 1)).unwrap().masked_select(&mask));
+    too_large(mask.broadcast((4096, 1 << 26, 4096)).unwrap().argwhere());
+    too_large(overlapping(&vec![false; 3 << 17]).argwhere());
+    too_large(Array2::<u8>::zeros((1, 0)).index_get(ix![overlapping(&vec![0_u8; 3 << 17])]));
+}
+
+#[test]
+fn large_elements_stay_off_the_stack() {
+    let (mut a, values) =
+        (Array1::from_vec(vec![[0_u8; 1 << 18]; 2]), Array1::from_vec(vec![[1; 1 << 18], [2; 1 << 18]]));
+    std::thread::scope(|scope| {
+        // A debug build needs room for one clone.
+        let small = std::thread::Builder::new().stack_size(3 << 18);
+        small.spawn_scoped(scope, || a.index_copy(0, &[1, 0], &values).unwrap()).unwrap();
+    });
+    assert_eq!([a[0][0], a[1][0]], [2, 1]);
 }
 
 #[test]

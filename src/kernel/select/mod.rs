@@ -13,7 +13,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::op::Transfer;
-use super::{Bounds, Integers, Kind, Op, Tally, Threads, Written, copy};
+use super::{Bounds, Integers, Kind, Op, Tally, Threads, Written, copy, reserve};
 use crate::strided::{Dim, Few, Grid, Layout, Shape, View, ViewMut};
 
 /// Which elements of a table a call means, and in what shape. It holds for any table of the same shape.
@@ -146,7 +146,7 @@ pub(crate) fn put<D, S>(
     unsafe { run(selection, flow, table.layout(), values.layout(), threads) }
 }
 
-/// The bytes of the largest table that [`put_or_restore`] keeps a copy of, on the stack.
+/// The bytes of the largest table that [`put_or_restore`] keeps a copy of.
 const SNAPSHOT: usize = 64 << 10;
 
 /// [`put`] that undoes its work on a bad index, so that the indices need not be read a second time to check them.
@@ -159,23 +159,27 @@ pub(crate) fn put_or_restore<A: Clone>(
     threads: Threads,
 ) -> Option<Result<(), BadIndex>> {
     #[inline(never)]
-    fn guarded<A: Clone>(
-        table: &mut ViewMut<'_, A>,
-        write: &dyn Fn(&mut ViewMut<'_, A>) -> Result<(), BadIndex>,
-    ) -> Result<(), BadIndex> {
-        let (mut words, shape) = ([MaybeUninit::<u64>::uninit(); SNAPSHOT / 8], table.layout().shape());
+    fn on_the_stack<A, R>(work: impl FnOnce(&mut [MaybeUninit<A>]) -> R) -> R {
+        let mut words = [MaybeUninit::<u64>::uninit(); SNAPSHOT / 8];
         // SAFETY: an uninitialised slot of any type may hold any bytes.
-        let mut snapshot = ViewMut::fresh(unsafe { words.align_to_mut::<MaybeUninit<A>>() }.1, &shape);
+        work(unsafe { words.align_to_mut() }.1)
+    }
+
+    let (width, len) = (Kind::of::<A>()?.width() as usize, table.layout().len());
+    let indices = selection.indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
+    if len > SNAPSHOT / width || indices <= 4 * len * width + SNAPSHOT / 8 || selection.len() == 0 {
+        return None;
+    }
+    let mut guarded = |room: &mut [MaybeUninit<A>]| {
+        let mut snapshot = ViewMut::fresh(room, &table.layout().shape());
         copy::copy(snapshot.reborrow(), &table.view(), Threads::ONE);
         // SAFETY: the copy wrote every slot.
         let snapshot = unsafe { snapshot.assume_written() };
-        write(table).inspect_err(|_| _ = copy::copy(table.reborrow(), &snapshot.view(), Threads::ONE))
-    }
-
-    let bytes = table.layout().len().saturating_mul(Kind::of::<A>()?.width() as usize);
-    let indices = selection.indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
-    (bytes <= SNAPSHOT && indices > 4 * bytes + SNAPSHOT / 8 && selection.len() > 0)
-        .then(|| guarded(table, &|table| put(selection, table, values, op, threads)))
+        let outcome = put(selection, table, values, op, threads);
+        outcome.inspect_err(|_| _ = copy::copy(table.reborrow(), &snapshot.view(), Threads::ONE))
+    };
+    // A thread that waits for the pool takes on other jobs meanwhile, whose snapshots would pile up on its stack.
+    Some(if threads.count() == 1 { on_the_stack(guarded) } else { guarded(reserve(len)?.spare_capacity_mut()) })
 }
 
 /// # Safety
