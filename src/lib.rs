@@ -5,9 +5,11 @@
 //! use ndarray_ops::prelude::*;
 //!
 //! let mut a = Array2::<f32>::zeros((3, 2));
-//! a.index_add(0, &[2, 2, 0], &array![[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]])?; // np.add.at(a, [2, 2, 0], ...)
-//! a.index_put(ix![&[0, -1], 1], 0.0)?;                                      // a[[0, -1], 1] = 0
-//! assert_eq!(a.masked_select(&a.mapv(|x| x > 0.0))?, array![5.0, 4.0]);     // a[a > 0]
+//! let rows = array![[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]];
+//! a.index_add(0, &[2, 2, 0], &rows)?;               // np.add.at(a, [2, 2, 0], rows)
+//! a.index_put(ix![&[0, -1], 1], 0.0)?;              // a[[0, -1], 1] = 0
+//! let kept = a.masked_select(a.mapv(|x| x > 0.0))?; // a[a > 0]
+//! assert_eq!(kept, array![5.0, 4.0]);
 //! # Ok::<(), ndarray_ops::Error>(())
 //! ```
 //!
