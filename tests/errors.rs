@@ -118,3 +118,24 @@ fn errors_of_ndarray_convert() {
     let theirs = matrix().into_shape_with_order(5).unwrap_err();
     assert_eq!(Error::from(theirs.clone()).to_string(), theirs.to_string());
 }
+
+#[test]
+fn calls_on_the_valid_side_of_each_check_succeed() -> Result<()> {
+    let (mut a, mut exact) = (array![[1, 2, 3], [4, 5, 6]], Array1::zeros(6));
+    assert_eq!(a.masked_select_into(true, &mut exact)?, 6);
+    assert_eq!(a.slice(s![.., ..0]).pad(&[(0, 0), (0, 1)], Pad::Constant(7))?, array![[7], [7]]);
+    assert_eq!(a.slice(s![..0, ..]).masked_select(&[true; 3])?.len(), 0);
+    a.index_put(ix![.., &[true, false, true]], &[8, 9])?;
+    assert_eq!(a, array![[8, 2, 9], [8, 5, 9]]);
+    assert_eq!(a.index_get(ix![NewAxis, &[0; 4], NewAxis, 0])?.shape(), [4, 1, 1]);
+    Ok(())
+}
+
+#[test]
+fn each_check_stands_on_its_own() {
+    let (a, mut out) = (array![5], Array1::zeros(5001));
+    says(matrix().index_get(ix![&matrix().mapv(|_| true), 0]), "the index covers 3 axes, but the array has 2");
+    assert!(matches!(a.repeat_interleave(0, u64::MAX), Err(Error::TooLarge { .. })));
+    assert!(a.index_select_into(0, Array1::from_iter((0..5001).map(|k| k / 5000)), &mut out).is_err());
+    assert_eq!(out.sum(), 0);
+}
