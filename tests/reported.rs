@@ -128,3 +128,11 @@ fn a_stack_on_the_last_axis_is_row_major() -> Result<()> {
     assert!(batch.shape() == [2, 3, 4] && batch.is_standard_layout());
     Ok(())
 }
+
+#[test]
+fn a_wide_sum_keeps_a_small_term_and_passes_on_a_nan() -> Result<()> {
+    let mut a = array![0.0_f32, 0.0];
+    a.index_reduce(0, &[0, 0, 0, 1], &[1e8, 1.0, -1e8, f32::NAN], reduce::WideSum)?;
+    assert!(a[0] == 1.0 && a[1].is_nan());
+    Ok(())
+}
