@@ -29,7 +29,7 @@ def build() -> str:
 
 
 def measure(program: str, name: str, data: Data, rounds: int) -> Times:
-    """The sides take turns, and each keeps its median round."""
+    """The sides take turns, and each keeps the median of its rounds."""
     workload = WORKLOADS[name]
     inputs = workload.inputs(data)
     samples: list[Times] = []
@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="comma-separated prefixes of workload names")
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on the sizes")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--memory", action="store_true", help="also print each call's peak memory")
     parser.add_argument("--chart", type=Path, help="where to draw the ratios")
     args = parser.parse_args()
