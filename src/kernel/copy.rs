@@ -3,7 +3,7 @@
 use super::op::Transfer;
 use super::{Op, Threads, Written};
 use crate::simd::{Block, Step};
-use crate::strided::{Dim, Grid, Layout, View, ViewMut, chunks};
+use crate::strided::{Dim, Grid, View, ViewMut, chunks};
 
 /// The bytes of one side of a tile of a transposing copy, so that both sides fit the first-level cache.
 const TILE: usize = 16 << 10;
@@ -63,15 +63,6 @@ pub(super) unsafe fn run(transfer: &Transfer, mut grid: Grid<2>, threads: Thread
     let axis = grid.axis_to_share(threads.count()).unwrap_or_default();
     // SAFETY: the caller's promise, and each thread has its own range of the axis.
     threads.split(grid.dims[axis].len, |range| unsafe { tiled(transfer, grid.narrowed(axis, range)) });
-}
-
-/// [`run`] for two layouts.
-///
-/// # Safety
-/// As for [`run`].
-pub(super) unsafe fn between(transfer: &Transfer, dst: &Layout, src: &Layout, threads: Threads) {
-    // SAFETY: the caller's promise.
-    unsafe { run(transfer, Grid::zip([dst, src]), threads) }
 }
 
 impl From<Dim<2>> for Step {

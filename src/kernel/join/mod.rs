@@ -12,7 +12,7 @@ use self::matrix::Matrix;
 use super::op::{RawOp, Transfer, floods};
 use super::{Buffer, CACHE_BLOCK, Convert, Kind, Op, Threads, Written, copy, reserve};
 use crate::simd::Width;
-use crate::strided::{Dim, Few, Layout, View, ViewMut, chunks};
+use crate::strided::{Dim, Few, Grid, Layout, View, ViewMut, chunks};
 
 /// The least bytes of a band for each part, so that starting on it is not most of the work.
 const VISIT: usize = 1 << 10;
@@ -252,7 +252,7 @@ impl<'a> Job<'_, 'a> {
                 }
                 let (dst, src) = if self.joins { (&in_whole, &in_part) } else { (&in_part, &in_whole) };
                 // SAFETY: both layouts are narrowed from their arrays' own, and threads have different bands.
-                unsafe { copy::between(&self.transfer(&part), dst, src, threads) };
+                unsafe { copy::run(&self.transfer(&part), Grid::zip([dst, src]), threads) };
             });
         };
         let (dims, bytes) = (&self.whole.dims, self.whole.len().saturating_mul(size));
