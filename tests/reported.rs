@@ -136,3 +136,30 @@ fn a_wide_sum_keeps_a_small_term_and_passes_on_a_nan() -> Result<()> {
     assert!(a[0] == 1.0 && a[1].is_nan());
     Ok(())
 }
+
+#[test]
+fn empty_pieces_can_be_copied_and_mapped() -> Result<()> {
+    fn survive<D: Dimension>(pieces: &[impl std::ops::Deref<Target = ArrayRef<f32, D>>]) {
+        for piece in pieces {
+            assert_eq!(piece.to_owned().shape(), piece.shape());
+            assert_eq!(piece.mapv(f64::from).shape(), piece.shape());
+        }
+    }
+
+    let mut a = Array3::<f32>::zeros((5, 5, 5));
+    for axis in 0..3 {
+        for mut view in [a.clone().view_mut(), a.view_mut().reversed_axes()] {
+            survive(&view.split_sizes(axis, &[0, 1, 4, 0])?);
+            survive(&view.split_even(axis, 7)?);
+            survive(&view.view_mut().split_sizes_move(axis, &[5, 0])?);
+            // ndarray's own `split_at` leaves an empty axis its stride.
+            for hollow in 0..3 {
+                let (mut empty, _) = view.view_mut().split_at(Axis(hollow), 0);
+                survive(&empty.unbind(axis)?);
+                survive(&empty.unbind_mut(axis)?);
+                survive(&empty.split_even(axis, 2)?);
+            }
+        }
+    }
+    Ok(())
+}

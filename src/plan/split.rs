@@ -20,6 +20,11 @@ pub trait Divisible: Sized {
     fn slices(self, axis: Axis) -> impl Iterator<Item = Self::Slice>;
 }
 
+trait Normalise {
+    /// Gives an empty view strides of 0. With any others, ndarray's `to_owned` and `mapv` can fail an assertion.
+    fn normalised(self) -> Self;
+}
+
 macro_rules! divisible {
     ($view:ident, $slices:ident) => {
         impl<'a, A, D: Dimension> Divisible for $view<'a, A, D> {
@@ -30,12 +35,23 @@ macro_rules! divisible {
             }
 
             fn divide(self, axis: Axis, at: usize) -> (Self, Self) {
-                self.split_at(axis, at)
+                let (front, back) = self.split_at(axis, at);
+                (front.normalised(), back.normalised())
             }
 
             // By way of `IxDyn`, so that callers need no `RemoveAxis` bound.
             fn slices(self, axis: Axis) -> impl Iterator<Item = Self::Slice> {
-                self.into_dyn().$slices(axis).map(|slice| slice.into_dimensionality().expect("it has one axis fewer"))
+                let slices = self.into_dyn().$slices(axis);
+                slices.map(|slice| slice.normalised().into_dimensionality().expect("it has one axis fewer"))
+            }
+        }
+
+        impl<A, D: Dimension> Normalise for $view<'_, A, D> {
+            fn normalised(self) -> Self {
+                if !self.is_empty() {
+                    return self;
+                }
+                Self::from_shape(self.raw_dim(), &mut []).expect("the shape has no elements")
             }
         }
     };
