@@ -46,7 +46,12 @@ pub(crate) fn cat<'a, A: Clone + 'a, D: Dimension + 'a>(
 ) -> Option<Array<A, D>> {
     let len = shape.iter().try_fold(1_usize, |len, &next| len.checked_mul(next)).filter(|&len| len > 0)?;
     let (rows, unit): (usize, usize) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
-    let suits = is_small::<A>(len) || (rows == 1 && is_small::<A>(len / parts.len()));
+    // Each row visits every part, the empty ones too.
+    let suits = if rows == 1 {
+        is_small::<A>(len.div_ceil(parts.len()))
+    } else {
+        is_small::<A>(len.max(rows.saturating_mul(parts.len())))
+    };
     if !suits || !parts.clone().all(|part| part.is_standard_layout()) {
         return None;
     }
