@@ -6,16 +6,60 @@
 //! centres.index_reduce_(0, nearest, x, "mean", include_self=False)
 //! ```
 //!
-//! `cargo run --release --example kmeans [TABLE.npy [K]]` takes a 2-D `float64` array. Without one it clusters the
-//! UCI wine data, which is credited in `data/README.md`.
+//! `cargo run --release --example kmeans [TABLE.npy [K]]`. The wine data is credited in `data/README.md`.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::Parser;
 use ndarray::prelude::*;
-use ndarray_npy::ReadNpyExt;
+use ndarray_npy::{ReadNpyError, ReadNpyExt, read_npy, write_npy};
 use ndarray_ops::{prelude::*, reduce::Mean};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Clusters the rows of a table, and saves each one's cluster, or -1 if it has a gap, in target/recipes/labels.npy.
+#[derive(Parser)]
+struct Arguments {
+    /// A .npy file of a 2-D float32 or float64 array [default: the UCI wine data]
+    table: Option<PathBuf>,
+    /// The number of clusters
+    #[arg(default_value_t = 3)]
+    k: usize,
+}
+
+fn load(path: &Path) -> Result<Array2<f64>> {
+    if path.is_dir() {
+        return Err("it is a directory".into());
+    }
+    match read_npy::<_, Array2<f32>>(path) {
+        Err(ReadNpyError::WrongDescriptor(_)) => Ok(read_npy(path)?),
+        table => Ok(table?.par_cast()?),
+    }
+}
+
+/// Gives each column a mean of 0 and a spread of 1, and drops those that do not vary.
+fn standardise(x: Array2<f64>) -> Result<Array2<f64>> {
+    // Within -1..=1, a column's variance cannot overflow or underflow, whatever its unit.
+    let largest = x.fold_axis(Axis(0), f64::MIN_POSITIVE, |largest, value| value.abs().max(*largest));
+    let x = x / largest;
+    let spread = x.std_axis(Axis(0), 0.0);
+    let scores = (&x - x.mean_axis(Axis(0)).unwrap()) / &spread;
+    Ok(scores.par_compress(1, spread.mapv(|spread| spread > 0.0))?)
+}
+
+/// Rows to start from, each the farthest from those before it, so that two do not share one clear cluster.
+fn seeds(x: &Array2<f64>, k: usize) -> Vec<usize> {
+    let mut seeds = vec![0];
+    let mut gaps = Array1::from_elem(x.nrows(), f64::INFINITY);
+    for last in 0..k - 1 {
+        let distances = (x - &x.row(seeds[last])).pow2().sum_axis(Axis(1));
+        gaps.zip_mut_with(&distances, |gap, &distance| *gap = gap.min(distance));
+        seeds.extend((0..x.nrows()).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])));
+    }
+    seeds.sort();
+    seeds
+}
 
 /// The number of the centre that is nearest to each row.
 fn nearest(x: &Array2<f64>, centres: &Array2<f64>) -> Array1<usize> {
@@ -23,17 +67,16 @@ fn nearest(x: &Array2<f64>, centres: &Array2<f64>) -> Array1<usize> {
     distances.map_axis(Axis(1), |row| (0..row.len()).min_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(0))
 }
 
-/// Returns which rows are complete, and the cluster of each of those.
-fn cluster(table: ArrayView2<f64>, k: usize) -> Result<(Array1<bool>, Array1<usize>)> {
+/// The cluster of each row, or -1 if it is not complete.
+fn cluster(table: ArrayView2<f64>, k: usize) -> Result<Array1<i64>> {
     let complete = table.map_axis(Axis(1), |row| row.iter().all(|value| value.is_finite()));
     let x = table.par_compress(0, &complete)?;
     if !(1..=x.nrows()).contains(&k) {
         return Err(format!("cannot make {k} clusters of {} complete rows", x.nrows()).into());
     }
-    let x =
-        (&x - x.mean_axis(Axis(0)).unwrap()) / x.std_axis(Axis(0), 0.0).mapv(|spread| spread.max(f64::MIN_POSITIVE));
+    let x = standardise(x)?;
 
-    let mut centres = x.index_select(0, Array1::from_iter(0..k) * (x.nrows() / k))?;
+    let mut centres = x.index_select(0, seeds(&x, k))?;
     let mut clusters = nearest(&x, &centres);
     for _ in 0..300 {
         // A centre that loses all its rows stays where it is.
@@ -48,36 +91,46 @@ fn cluster(table: ArrayView2<f64>, k: usize) -> Result<(Array1<bool>, Array1<usi
     let mut sizes = Array1::<usize>::zeros(k);
     sizes.index_add(0, &clusters, 1)?;
     println!("{} of {} rows are complete, in clusters of {sizes}", x.nrows(), table.nrows());
-    Ok((complete, clusters))
+    let mut labels = Array1::from_elem(table.nrows(), -1);
+    labels.masked_scatter(&complete, clusters.cast::<i64>()?)?;
+    Ok(labels)
 }
 
 /// Clusters wines by their chemistry, and holds the clusters against the cultivars, which it never saw.
-fn wines() -> Result<()> {
+fn wines() -> Result<Array1<i64>> {
     let mut wines = Array2::<f64>::read_npy(&include_bytes!("data/wine.npy")[..])?;
     // The data is complete, so lose a few measurements.
     wines.index_put(ix![&[3, 70, 150], &[0, 5, 12]], f64::NAN)?;
-    let (complete, clusters) = cluster(wines.slice(s![.., ..-1]), 3)?;
+    let labels = cluster(wines.slice(s![.., ..-1]), 3)?;
 
+    let complete = labels.mapv(|label| label >= 0);
+    let clusters = labels.masked_select(&complete)?;
     let cultivars = wines.column(13).masked_select(&complete)?.cast::<u8>()?;
     let mut confusion = Array2::<usize>::zeros((3, 3));
     confusion.index_put_reduce(ix![&clusters, &cultivars], 1, reduce::Sum)?;
     let agreeing = confusion.fold_axis(Axis(1), 0, |&most, &count| count.max(most)).sum();
     println!("clusters against cultivars:\n{confusion}\n{agreeing} of {} agree", clusters.len());
     assert!(agreeing * 100 >= clusters.len() * 95);
-    Ok(())
+    Ok(labels)
 }
 
 fn run() -> Result<()> {
-    let mut arguments = std::env::args().skip(1);
-    let Some(path) = arguments.next() else { return wines() };
-    let k = arguments.next().map_or(Ok(3), |k| k.parse().map_err(|_| format!("{k} is not a number of clusters")))?;
-    let table: Array2<f64> =
-        ndarray_npy::read_npy(&path).map_err(|error| format!("cannot read {path} as a 2-D float64 array: {error}"))?;
-    let (complete, clusters) = cluster(table.view(), k)?;
+    let Arguments { table, k } = Arguments::parse();
+    let labels = match table {
+        Some(path) => {
+            let table = load(&path).map_err(|error| {
+                format!("cannot read {} as a 2-D float32 or float64 array: {error}", path.display())
+            })?;
+            cluster(table.view(), k)?
+        }
+        None => wines()?,
+    };
 
-    let mut labels = Array1::from_elem(table.nrows(), -1);
-    labels.masked_scatter(&complete, clusters.cast::<i64>()?)?;
-    println!("cluster of each row, or -1: {labels}");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/recipes");
+    let path = folder.join("labels.npy");
+    std::fs::create_dir_all(folder)?;
+    write_npy(&path, &labels)?;
+    println!("cluster of each row, or -1: {}", path.display());
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Takes the mean of each group of rows in a file of any size, chunk by chunk, in constant heap.
+//! Takes the mean of each group of rows in a file of any size, chunk by chunk, in heap that follows the groups.
 //!
 //! ```python
 //! table = np.load(path, mmap_mode="r")
@@ -8,78 +8,108 @@
 //!     np.add.at(counts, groups, 1)
 //! ```
 //!
-//! `cargo run --release --example out_of_core [TABLE.npy]` takes a 2-D `float32` array whose first column numbers
-//! the groups from 0 to 65,535. Without one it writes a sample.
+//! `cargo run --release --example out_of_core [TABLE.npy]`
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::Parser;
 use indicatif::ProgressIterator;
 use ndarray::prelude::*;
-use ndarray_npy::ViewNpyExt;
-use ndarray_ops::prelude::*;
+use ndarray_npy::{ViewMutNpyExt, ViewNpyError, ViewNpyExt};
+use ndarray_ops::{Primitive, prelude::*};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const CHUNK: usize = 1 << 16;
-const GROUPS: usize = 1 << 16;
+/// Counted in elements, so that a wide table takes no more memory than a narrow one.
+const CHUNK_ELEMENTS: usize = 1 << 18;
 
-/// Returns the groups that occur, and the mean of each.
-fn group_means(path: &Path) -> Result<(Array1<usize>, Array2<f64>)> {
+/// Saves a row for each group in target/recipes/means.npy: the group's number, then its mean of each other column.
+#[derive(Parser)]
+struct Arguments {
+    /// A .npy file of a 2-D float32 or float64 array, whose first column numbers the groups [default: a sample]
+    table: Option<PathBuf>,
+}
+
+/// A row for each group that occurs, in ascending order: its number, then its means.
+fn group_means<A: Primitive>(table: ArrayView2<A>) -> Result<Array2<f64>> {
+    let width = table.ncols();
+    if width < 2 {
+        return Err(format!("expected a column of groups and one or more of values, not {:?}", table.shape()).into());
+    }
+
+    // A group gets a row of `sums` when it first occurs.
+    let mut row_of_group = BTreeMap::new();
+    let mut sums = Array2::zeros((0, width));
+    for chunk in table.axis_chunks_iter(Axis(0), CHUNK_ELEMENTS.div_ceil(width)).progress() {
+        let mut chunk = chunk.par_cast::<f64>()?;
+        let mut rows = Vec::with_capacity(chunk.nrows());
+        for &number in chunk.column(0) {
+            let group = number as u32;
+            if f64::from(group) != number {
+                return Err(format!("group {number} is not a whole number from 0 to {}", u32::MAX).into());
+            }
+            let next_row = row_of_group.len();
+            rows.push(*row_of_group.entry(group).or_insert(next_row));
+        }
+        sums.append(Axis(0), Array2::zeros((row_of_group.len() - sums.nrows(), width)).view())?;
+        // Summed like the other columns, these ones count the rows of each group.
+        chunk.column_mut(0).fill(1.0);
+        sums.par_index_add(0, &rows, &chunk)?;
+    }
+
+    let (groups, rows): (Vec<u32>, Vec<usize>) = row_of_group.into_iter().unzip();
+    let mut means = sums.index_select(0, &rows)? / sums.slice(s![.., ..1]).index_select(0, &rows)?;
+    aview1(&groups).cast_into(&mut means.column_mut(0))?;
+    Ok(means)
+}
+
+fn group_means_of_file(path: &Path) -> Result<Array2<f64>> {
+    if path.is_dir() {
+        return Err("it is a directory".into());
+    }
     // SAFETY: nothing may change the file while it is mapped.
     let bytes = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
-    let table =
-        ArrayView2::<f32>::view_npy(&bytes).map_err(|error| format!("expected a 2-D float32 array: {error}"))?;
-    if table.ncols() < 2 {
-        return Err(
-            format!("expected a column of groups and one or more of values, not shape {:?}", table.shape()).into()
-        );
+    let explain = |error| format!("expected a 2-D float32 or float64 array: {error}");
+    match ArrayView2::<f32>::view_npy(&bytes) {
+        Err(ViewNpyError::WrongDescriptor(_)) => group_means(ArrayView2::<f64>::view_npy(&bytes).map_err(explain)?),
+        table => group_means(table.map_err(explain)?),
     }
-
-    let (mut sums, mut counts) = (Array2::<f64>::zeros((GROUPS, table.ncols() - 1)), Array1::<f64>::zeros(GROUPS));
-    for chunk in table.axis_chunks_iter(Axis(0), CHUNK).progress() {
-        let groups = chunk.column(0).cast::<u16>()?;
-        if let Some((bad, _)) = chunk.column(0).iter().zip(&groups).find(|&(&given, &group)| given != f32::from(group))
-        {
-            return Err(format!("group {bad} is not a whole number below {GROUPS}").into());
-        }
-        sums.par_index_add(0, &groups, chunk.slice(s![.., 1..]).par_cast::<f64>()?)?;
-        counts.index_add(0, &groups, 1.0)?;
-    }
-    let occurs = counts.mapv(|count| count > 0.0);
-    let means = sums.compress(0, &occurs)? / counts.masked_select(&occurs)?.insert_axis(Axis(1));
-    Ok((occurs.argwhere()?.remove_axis(Axis(1)), means))
 }
 
 /// Writes 48 MB in which column `c` of group `g` is `g * c`, give or take 1 in turn.
 fn write_sample(path: &Path) -> Result<()> {
-    use ndarray_npy::ViewMutNpyExt;
-
-    std::fs::create_dir_all(path.parent().unwrap())?;
     let file = File::options().read(true).write(true).create(true).truncate(true).open(path)?;
     ndarray_npy::write_zeroed_npy::<f32, _>(&file, (3_000_000, 4))?;
     // SAFETY: nothing else uses the file while it is mapped.
     let mut bytes = unsafe { memmap2::MmapMut::map_mut(&file)? };
     for ((row, column), value) in ArrayViewMut2::<f32>::view_mut_npy(&mut bytes)?.indexed_iter_mut() {
-        let (group, noise) = ((row % 5) as f32, if row / 5 % 2 == 0 { 1.0 } else { -1.0 });
+        let group = (row % 5) as f32;
+        let noise = if row / 5 % 2 == 0 { 1.0 } else { -1.0 };
         *value = if column == 0 { group } else { group * column as f32 + noise };
     }
     Ok(())
 }
 
 fn run() -> Result<()> {
-    let given = std::env::args_os().nth(1).map(PathBuf::from);
-    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/recipes/table.npy");
+    let given = Arguments::parse().table;
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/recipes");
+    std::fs::create_dir_all(&folder)?;
+    let sample = folder.join("table.npy");
     if given.is_none() {
         write_sample(&sample)?;
     }
-    let path = given.as_ref().unwrap_or(&sample);
-    let (groups, means) = group_means(path).map_err(|error| format!("{}: {error}", path.display()))?;
-    println!("groups {groups}\nmeans\n{means:.3}");
+    let table = given.as_ref().unwrap_or(&sample);
+    let means = group_means_of_file(table).map_err(|error| format!("{}: {error}", table.display()))?;
     if given.is_none() {
-        assert_eq!(means, Array2::from_shape_fn((5, 3), |(group, column)| (group * (column + 1)) as f64));
+        assert_eq!(means, Array2::from_shape_fn((5, 4), |(group, column)| (group * column.max(1)) as f64));
     }
+
+    let path = folder.join("means.npy");
+    ndarray_npy::write_npy(&path, &means)?;
+    println!("{means:.3}\neach group, then its means: {}", path.display());
     Ok(())
 }
 

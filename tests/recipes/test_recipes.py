@@ -1,0 +1,161 @@
+"""The recipes on files as users have them, against NumPy and Pillow. `.ci/recipes` builds them first."""
+
+import os
+import resource
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import ExifTags, Image, ImageOps
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "target/release/examples"
+RESULTS = {"kmeans": "labels.npy", "out_of_core": "means.npy", "preprocess": "batch.npy"}
+PHOTOGRAPH = ROOT / "examples/data/chelsea.jpg"
+# It counts the heap and the stacks, but not a file that is mapped for reading.
+MEMORY_LIMIT = 100 << 20
+
+
+def limit_memory() -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+
+
+def run(recipe: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    command = [PROGRAMS / recipe, *arguments]
+    environment = os.environ | {"RAYON_NUM_THREADS": "2"}
+    return subprocess.run(command, capture_output=True, text=True, env=environment, preexec_fn=limit_memory)
+
+
+def result(recipe: str, *arguments: str | Path) -> np.ndarray:
+    path = ROOT / "target/recipes" / RESULTS[recipe]
+    path.unlink(missing_ok=True)
+    finished = run(recipe, *arguments)
+    assert finished.returncode == 0, finished.stderr
+    assert str(path) in finished.stdout
+    return np.load(path)
+
+
+def refusal(recipe: str, path: Path) -> str:
+    finished = run(recipe, path)
+    assert finished.returncode == 1
+    assert str(path) in finished.stderr
+    return finished.stderr.replace(str(path), "")
+
+
+def save(folder: Path, table: np.ndarray) -> Path:
+    np.save(folder / "table.npy", table)
+    return folder / "table.npy"
+
+
+def group_means(table: np.ndarray) -> np.ndarray:
+    return np.array([table[table[:, 0] == group].mean(0, dtype=np.float64) for group in np.unique(table[:, 0])])
+
+
+@pytest.mark.parametrize("recipe", RESULTS)
+@pytest.mark.parametrize("flag", ["--help", "-h"])
+def test_help_prints_the_usage(recipe: str, flag: str) -> None:
+    finished = run(recipe, flag)
+    assert finished.returncode == 0
+    assert f"Usage: {recipe}" in finished.stdout
+    assert RESULTS[recipe] in finished.stdout
+
+
+@pytest.mark.parametrize("recipe", RESULTS)
+def test_a_directory_is_called_one(recipe: str, tmp_path: Path) -> None:
+    assert "it is a directory" in refusal(recipe, tmp_path)
+
+
+@pytest.mark.parametrize("recipe", RESULTS)
+def test_a_missing_file_is_named(recipe: str, tmp_path: Path) -> None:
+    assert "No such file" in refusal(recipe, tmp_path / "missing")
+
+
+@pytest.mark.parametrize("recipe", ["kmeans", "out_of_core"])
+@pytest.mark.parametrize("table", [np.zeros((4, 2), np.int64), np.zeros((4, 2, 2), np.float32), np.zeros(4)])
+def test_other_arrays_are_refused(recipe: str, table: np.ndarray, tmp_path: Path) -> None:
+    assert "2-D float32 or float64" in refusal(recipe, save(tmp_path, table))
+
+
+@pytest.mark.parametrize("constant", [0.1, 0, -1e300, 1e-310])
+def test_kmeans_ignores_a_constant_column(constant: float, tmp_path: Path) -> None:
+    table = np.array([[0, constant]] * 3 + [[9, constant]] * 3, np.float64)
+    assert_array_equal(result("kmeans", save(tmp_path, table), "2"), [0, 0, 0, 1, 1, 1])
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_kmeans_ignores_the_unit(unit: float, tmp_path: Path) -> None:
+    table = np.array([[0], [1], [2], [9], [10], [11]]) * unit
+    assert_array_equal(result("kmeans", save(tmp_path, table), "2"), [0, 0, 0, 1, 1, 1])
+
+
+def test_kmeans_puts_equal_rows_together(tmp_path: Path) -> None:
+    assert_array_equal(result("kmeans", save(tmp_path, np.full((4, 2), 0.1)), "2"), [0, 0, 0, 0])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_kmeans_saves_every_label(dtype: type, tmp_path: Path) -> None:
+    labels = np.repeat([0, 1, 2], 1000)
+    table = (labels[:, None] * 10 + np.random.default_rng(0).random((3000, 4))).astype(dtype)
+    table[1500, 2] = np.nan
+    labels[1500] = -1
+    assert_array_equal(result("kmeans", save(tmp_path, table)), labels, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_out_of_core_saves_every_mean(dtype: type, order: str, tmp_path: Path) -> None:
+    table = np.random.default_rng(0).random((200_000, 4)).astype(dtype, order=order)
+    # Descending, so that each chunk brings new groups, and they must be sorted.
+    table[:, 0] = np.arange(200_000)[::-1] // 1000 * 500
+    assert_allclose(result("out_of_core", save(tmp_path, table)), group_means(table), rtol=1e-12, strict=True)
+
+
+@pytest.mark.parametrize("rows", [10, 800])
+def test_out_of_core_takes_a_wide_table_in_little_memory(rows: int, tmp_path: Path) -> None:
+    table = np.random.default_rng(0).random((rows, 20_001), np.float32)
+    table[:, 0] = np.resize([65_535, 0, 7], rows)
+    assert_allclose(result("out_of_core", save(tmp_path, table)), group_means(table), rtol=1e-12, strict=True)
+
+
+def test_out_of_core_finds_no_groups_in_no_rows(tmp_path: Path) -> None:
+    assert result("out_of_core", save(tmp_path, np.zeros((0, 3)))).shape == (0, 3)
+
+
+@pytest.mark.parametrize("group", [-1, 0.5, np.nan, 2**32])
+def test_out_of_core_refuses_a_bad_group(group: float, tmp_path: Path) -> None:
+    assert "not a whole number" in refusal("out_of_core", save(tmp_path, np.array([[0, 1], [group, 1]], np.float64)))
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+@pytest.mark.parametrize("name", ["phone.jpg", "phone.png"])
+def test_preprocess_follows_the_exif_orientation(orientation: int, name: str, tmp_path: Path) -> None:
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.open(PHOTOGRAPH).convert("L").resize((60, 40)).save(tmp_path / name, exif=exif)
+    ImageOps.exif_transpose(Image.open(tmp_path / name)).save(tmp_path / "upright.png")
+    # Two JPEG decoders may differ by a level.
+    assert_allclose(result("preprocess", tmp_path / name), result("preprocess", tmp_path / "upright.png"), atol=0.15)
+
+
+@pytest.mark.parametrize("name", ["camera.jpg", "camera"])
+def test_preprocess_goes_by_the_content(name: str, tmp_path: Path) -> None:
+    png = ROOT / "examples/data/camera.png"
+    (tmp_path / name).write_bytes(png.read_bytes())
+    assert_array_equal(result("preprocess", tmp_path / name), result("preprocess", png))
+
+
+@pytest.mark.parametrize("scale", [1, 8])
+def test_preprocess_keeps_every_level_of_12_bit_data(scale: int, tmp_path: Path) -> None:
+    levels = np.arange(4096, dtype=np.uint16).reshape(64, 64)
+    Image.fromarray(levels.repeat(scale, 0).repeat(scale, 1)).save(tmp_path / "deep.png")
+    batch = result("preprocess", tmp_path / "deep.png")
+    assert len(np.unique(batch)) == 4096
+    # Each level is as common as the next, so equalising leaves the ramp straight.
+    step = batch.shape[-1] // 64
+    assert_allclose(batch[0, 0, ::step, ::step], (levels - levels.mean()) / levels.std(), atol=1e-3)
+
+
+def test_preprocess_refuses_text() -> None:
+    assert "cannot read" in refusal("preprocess", ROOT / "README.md")
