@@ -5,13 +5,22 @@
 #[allow(dead_code)]
 mod harness;
 
-use harness::case::Op;
-use harness::check_drawn;
+use harness::draw::Draw;
 use harness::element::Boxed;
+use harness::families::{for_any, for_ordered, for_primitive};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let [element, op, rest @ ..] = bytes else { return };
-    let checks =
-        [check_drawn::<u8>, check_drawn::<half::f16>, check_drawn::<f32>, check_drawn::<i64>, check_drawn::<Boxed>];
-    checks[usize::from(*element) % checks.len()](rest, Op::ALL[usize::from(*op) % Op::ALL.len()]);
+    let [element, operator, rest @ ..] = bytes else { return };
+    let elements = [
+        for_primitive::<u8>,
+        for_primitive::<half::f16>,
+        for_primitive::<f32>,
+        for_primitive::<i64>,
+        for_any::<num_complex::Complex32>,
+        for_any::<num_complex::Complex64>,
+        for_ordered::<Boxed>,
+    ];
+    let operators = elements[usize::from(*element) % elements.len()]();
+    harness::share_all_work();
+    operators[usize::from(*operator) % operators.len()].check_drawn(&mut Draw::new(rest));
 });

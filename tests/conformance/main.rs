@@ -4,6 +4,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod arrays;
 mod casts;
 mod elements;
 mod laws;
@@ -26,9 +27,15 @@ impl quickcheck::Arbitrary for Bytes {
     }
 }
 
+fn seed() -> u64 {
+    std::env::var("TEST_SEED").map_or(0, |seed| seed.parse().unwrap())
+}
+
 /// Holds `property` on `count` seeded draws.
 fn for_all(count: u64, property: fn(Bytes)) {
     harness::share_all_work();
-    let seed = std::env::var("TEST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    quickcheck::QuickCheck::new().rng(quickcheck::Gen::from_size_and_seed(100, seed)).tests(count).quickcheck(property);
+    quickcheck::QuickCheck::new()
+        .rng(quickcheck::Gen::from_size_and_seed(100, seed()))
+        .tests(count)
+        .quickcheck(property);
 }

@@ -8,6 +8,7 @@ use ndarray_ops::prelude::*;
 use ndarray_ops::reduce::{Max, Mean, Sum};
 use ndarray_ops::{Error, Primitive, Result};
 
+use crate::arrays;
 use crate::harness::draw::Draw;
 use crate::harness::element::Element;
 use crate::harness::share_all_work;
@@ -29,12 +30,15 @@ fn within<A: Element>((rows, len): (usize, usize), write: impl Fn(ArrayViewMut2<
     }
 }
 
-fn writes_stay_within_their_view<A: Element + Primitive + Add<Output = A>>() {
+fn writes_stay_within_their_view<A: Element + Primitive + PartialOrd + Add<Output = A>>() {
     share_all_work();
     let mut draw = Draw::new(&[]);
     for len in (1..=35).chain(62..=66).chain(126..=131).chain([191, 193, 257]) {
-        let (a, mask, tall) = (draw.values::<A>(&[2, len]), draw.mask(&[len]), draw.values::<A>(&[len, 9]));
-        let (halves, long) = (a.cast::<f16>().unwrap(), draw.values::<A>(&[3 * len + 128]));
+        let a = arrays::values::<A>(&mut draw, &[2, len]);
+        let mask = arrays::mask(&mut draw, &[len]);
+        let tall = arrays::values::<A>(&mut draw, &[len, 9]);
+        let long = arrays::values::<A>(&mut draw, &[3 * len + 128]);
+        let halves = a.cast::<f16>().unwrap();
         let mut exact = Array1::from_elem(long.len(), false);
         exact.slice_mut(s![..2 * len;2]).fill(true);
         within((1, len), |mut out| long.masked_select_into(&exact, &mut out.row_mut(0)).map(drop));

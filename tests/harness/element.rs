@@ -1,66 +1,236 @@
-//! What the harness needs of an element type.
+//! The element types, both as Rust types and as values.
 
+use std::cmp::Ordering;
 use std::fmt::Debug;
 use std::ops::{Add, Mul};
 
 use half::{bf16, f16};
-use ndarray_ops::reduce::{Max, Mean, Min, Prod, Sum, WideSum};
+use ndarray_ops::reduce::{Max, Mean, Min, Prod, Reduction, Sum, WideSum};
+use num_complex::{Complex32, Complex64};
 
-use super::case::How;
-use super::forms::Run;
+/// An element of any type. A signed integer is sign-extended, so `as i128` gives the value of any integer.
+pub type Bits = u128;
 
-pub trait Element: Clone + Debug + Default + PartialOrd + Send + Sync + 'static {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dtype {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    Usize,
+    F16,
+    Bf16,
+    F32,
+    F64,
+    Complex32,
+    Complex64,
+    Boxed,
+}
+
+/// Evaluates `$body` with `$A` as the Rust type of one of [`Dtype::PRIMITIVES`], or of the further types listed.
+macro_rules! by_primitive {
+    ($dtype:expr, $A:ident => $body:expr $(, $variant:ident = $type:ty)*) => {
+        by_primitive!(@among $dtype, $A => $body, $($variant = $type,)*
+            Bool = bool, I8 = i8, I16 = i16, I32 = i32, I64 = i64, U8 = u8, U16 = u16, U32 = u32, U64 = u64,
+            F16 = half::f16, Bf16 = half::bf16, F32 = f32, F64 = f64)
+    };
+    (@among $dtype:expr, $A:ident => $body:expr, $($variant:ident = $type:ty),+) => {
+        match $dtype {
+            $($crate::harness::element::Dtype::$variant => {
+                type $A = $type;
+                $body
+            })+
+            #[allow(unreachable_patterns)]
+            other => panic!("{other:?} is no primitive"),
+        }
+    };
+}
+pub(crate) use by_primitive;
+
+macro_rules! by_dtype {
+    ($dtype:expr, $A:ident => $body:expr) => {
+        by_primitive!($dtype, $A => $body, Usize = usize, Complex32 = Complex32, Complex64 = Complex64, Boxed = Boxed)
+    };
+}
+
+/// The methods of [`Element`], on bits.
+impl Dtype {
+    /// Those that NumPy has and `cast` converts.
+    pub const PRIMITIVES: [Self; 13] = {
+        use Dtype::*;
+        [Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, Bf16, F32, F64]
+    };
+
+    pub fn size(self) -> usize {
+        by_dtype!(self, A => size_of::<A>())
+    }
+
+    pub fn hows(self) -> &'static [How] {
+        by_dtype!(self, A => A::HOWS)
+    }
+
+    pub fn sample(self, random: u64) -> Bits {
+        by_dtype!(self, A => A::sample(random).bits())
+    }
+
+    pub fn tied(self, random: u64) -> Bits {
+        by_dtype!(self, A => A::tied(random).bits())
+    }
+
+    /// The element that the low bits spell.
+    pub fn truncated(self, bits: Bits) -> Bits {
+        by_dtype!(self, A => A::of_bits(bits).bits())
+    }
+
+    pub fn compare(self, a: Bits, b: Bits) -> Option<Ordering> {
+        by_dtype!(self, A => A::of_bits(a).compare(&A::of_bits(b)))
+    }
+
+    pub fn is_nan(self, bits: Bits) -> bool {
+        self.compare(bits, bits).is_none()
+    }
+
+    /// Bit for bit, except that any NaN matches any NaN.
+    pub fn same(self, a: Bits, b: Bits) -> bool {
+        let in_parts = |part: Self| part.same(a >> 64, b >> 64) && part.same(part.truncated(a), part.truncated(b));
+        match self {
+            _ if a == b => true,
+            Self::Complex32 => in_parts(Self::F32),
+            Self::Complex64 => in_parts(Self::F64),
+            _ => self.is_nan(a) && self.is_nan(b),
+        }
+    }
+
+    pub fn total(self, how: How, terms: &[Bits]) -> Bits {
+        by_dtype!(self, A => A::total(how, terms).bits())
+    }
+
+    pub fn show(self, bits: Bits) -> String {
+        by_dtype!(self, A => format!("{:?}", A::of_bits(bits)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum How {
+    Assign,
+    Sum,
+    Prod,
+    Min,
+    Max,
+    WideSum,
+    Mean,
+}
+
+/// How values meet the slots that they are written to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rule {
+    pub how: How,
+    pub include_self: bool,
+}
+
+impl Rule {
+    pub const ASSIGN: Self = Self { how: How::Assign, include_self: true };
+    const ADD: Self = Self { how: How::Sum, include_self: true };
+}
+
+/// The forms of a write. [`Element::write`] calls those that a [`Rule`] stands for.
+pub trait Writes<A> {
+    fn assign(&self);
+
+    fn reduce(&self, by: impl Reduction<A>);
+
+    /// The forms that are named for a plain sum.
+    fn add(&self)
+    where
+        A: Add<Output = A>,
+    {
+    }
+}
+
+pub trait Element: Clone + Debug + Default + Send + Sync + 'static {
+    const DTYPE: Dtype;
     const HOWS: &[How];
 
     fn sample(random: u64) -> Self;
-    fn bits(&self) -> u64;
+    /// One of very few values. Those of a float are `0.0` and `-0.0`, which tie and yet differ.
+    fn tied(random: u64) -> Self;
+    fn bits(&self) -> Bits;
+    fn of_bits(bits: Bits) -> Self;
+    /// `partial_cmp`, or for a type with no order, equality.
+    fn compare(&self, other: &Self) -> Option<Ordering>;
     /// The model's reduction of the terms of one slot, for the rules that need arithmetic.
-    fn total(how: How, terms: &[Self]) -> Self;
-    /// Runs a write with the reduction that its case names.
-    fn reduce(run: &Run<'_, Self>);
+    fn total(how: How, terms: &[Bits]) -> Self;
+    fn write(rule: Rule, forms: &impl Writes<Self>);
 }
 
 macro_rules! reductions {
-    ($($name:ident),+ $(; $also:ident)?) => {
+    ($($name:ident),+ $(; $add:ident)?) => {
         const HOWS: &[How] = &[How::Assign, $(How::$name),+];
 
-        fn reduce(run: &Run<'_, Self>) {
-            $(run.$also();)?
-            match run.case.how {
-                $(How::$name => run.reduce(if run.case.include_self { $name.include_self() } else { $name.exclude_self() }),)+
+        fn write(rule: Rule, forms: &impl Writes<Self>) {
+            $(if rule == Rule::ADD {
+                forms.$add();
+            })?
+            match rule.how {
+                How::Assign => forms.assign(),
+                $(How::$name => forms.reduce(if rule.include_self { $name.include_self() } else { $name.exclude_self() }),)+
+                #[allow(unreachable_patterns)]
                 how => panic!("{how:?} does not apply"),
             }
         }
     };
 }
 
-fn fold<T>(terms: impl IntoIterator<Item = T>, rule: impl Fn(T, T) -> T) -> T {
-    terms.into_iter().reduce(rule).unwrap()
+fn fold<T>(terms: &[Bits], read: fn(Bits) -> T, rule: fn(T, T) -> T) -> T {
+    let mut total = read(terms[0]);
+    for &term in &terms[1..] {
+        total = rule(total, read(term));
+    }
+    total
 }
 
 macro_rules! integers {
-    ($($type:ty),+) => {$(
+    ($($dtype:ident = $type:ty),+) => {$(
         impl Element for $type {
+            const DTYPE: Dtype = Dtype::$dtype;
             reductions!(Sum, Prod, Min, Max; add);
 
             fn sample(random: u64) -> Self {
                 random as Self
             }
 
-            fn bits(&self) -> u64 {
-                *self as u64
+            fn tied(random: u64) -> Self {
+                (random % 3) as Self
             }
 
-            fn total(how: How, terms: &[Self]) -> Self {
-                fold(terms.iter().copied(), if how == How::Sum { Self::wrapping_add } else { Self::wrapping_mul })
+            fn bits(&self) -> Bits {
+                *self as Bits
+            }
+
+            fn of_bits(bits: Bits) -> Self {
+                bits as Self
+            }
+
+            fn compare(&self, other: &Self) -> Option<Ordering> {
+                self.partial_cmp(other)
+            }
+
+            fn total(how: How, terms: &[Bits]) -> Self {
+                fold(terms, Self::of_bits, if how == How::Sum { Self::wrapping_add } else { Self::wrapping_mul })
             }
         }
     )+};
 }
 
 macro_rules! floats {
-    ($($type:ty => $wide:ty, $narrow:expr);+) => {$(
+    ($($dtype:ident = $type:ty => $wide:ty, $narrow:expr);+) => {$(
         impl Element for $type {
+            const DTYPE: Dtype = Dtype::$dtype;
             reductions!(Sum, Prod, Min, Max, WideSum, Mean; add);
 
             /// Of such different sizes that the order of a sum shows.
@@ -73,38 +243,98 @@ macro_rules! floats {
                 })
             }
 
-            fn bits(&self) -> u64 {
+            fn tied(random: u64) -> Self {
+                $narrow(if random % 2 == 0 { 0.0 } else { -0.0 })
+            }
+
+            fn bits(&self) -> Bits {
                 self.to_bits().into()
             }
 
-            fn total(how: How, terms: &[Self]) -> Self {
-                let wide = fold(terms.iter().map(|&term| <$wide>::from(term)), Add::add);
+            fn of_bits(bits: Bits) -> Self {
+                Self::from_bits(bits as _)
+            }
+
+            fn compare(&self, other: &Self) -> Option<Ordering> {
+                self.partial_cmp(other)
+            }
+
+            fn total(how: How, terms: &[Bits]) -> Self {
+                let wide = || fold(terms, |term| <$wide>::from(Self::of_bits(term)), Add::add);
                 match how {
-                    How::Sum => fold(terms.iter().copied(), Add::add),
-                    How::Prod => fold(terms.iter().copied(), Mul::mul),
-                    How::Mean => $narrow(wide / terms.len() as $wide),
-                    _ => $narrow(wide),
+                    How::Sum => fold(terms, Self::of_bits, Add::add),
+                    How::Prod => fold(terms, Self::of_bits, Mul::mul),
+                    How::Mean => $narrow(wide() / terms.len() as $wide),
+                    _ => $narrow(wide()),
                 }
             }
         }
     )+};
 }
 
-integers!(i8, i16, i32, i64, u8, u16, u32, u64);
-floats!(f16 => f32, f16::from_f32; bf16 => f32, bf16::from_f32; f32 => f64, |x| x as f32; f64 => f64, |x| x);
+macro_rules! complex {
+    ($($type:ident of $part:ty),+) => {$(
+        impl Element for $type {
+            const DTYPE: Dtype = Dtype::$type;
+            reductions!(Sum, Prod; add);
+
+            fn sample(random: u64) -> Self {
+                Self::new(<$part>::sample(random), <$part>::sample(random.rotate_left(29)))
+            }
+
+            fn tied(random: u64) -> Self {
+                Self::new(<$part>::tied(random), <$part>::tied(random >> 1))
+            }
+
+            fn bits(&self) -> Bits {
+                self.im.bits() << 64 | self.re.bits()
+            }
+
+            fn of_bits(bits: Bits) -> Self {
+                Self::new(<$part>::of_bits(bits), <$part>::of_bits(bits >> 64))
+            }
+
+            fn compare(&self, other: &Self) -> Option<Ordering> {
+                (self == other).then_some(Ordering::Equal)
+            }
+
+            fn total(how: How, terms: &[Bits]) -> Self {
+                fold(terms, Self::of_bits, if how == How::Sum { Add::add } else { Mul::mul })
+            }
+        }
+    )+};
+}
+
+integers!(I8 = i8, I16 = i16, I32 = i32, I64 = i64, U8 = u8, U16 = u16, U32 = u32, U64 = u64, Usize = usize);
+floats!(F16 = f16 => f32, f16::from_f32; Bf16 = bf16 => f32, bf16::from_f32);
+floats!(F32 = f32 => f64, |x| x as f32; F64 = f64 => f64, |x| x);
+complex!(Complex32 of f32, Complex64 of f64);
 
 impl Element for bool {
+    const DTYPE: Dtype = Dtype::Bool;
     reductions!(Min, Max);
 
     fn sample(random: u64) -> Self {
         random % 2 == 1
     }
 
-    fn bits(&self) -> u64 {
-        u64::from(*self)
+    fn tied(random: u64) -> Self {
+        Self::sample(random)
     }
 
-    fn total(_: How, _: &[Self]) -> Self {
+    fn bits(&self) -> Bits {
+        Bits::from(*self)
+    }
+
+    fn of_bits(bits: Bits) -> Self {
+        bits % 2 == 1
+    }
+
+    fn compare(&self, other: &Self) -> Option<Ordering> {
+        self.partial_cmp(other)
+    }
+
+    fn total(_: How, _: &[Bits]) -> Self {
         unreachable!("bool has no arithmetic")
     }
 }
@@ -131,17 +361,30 @@ impl Mul for Boxed {
 }
 
 impl Element for Boxed {
+    const DTYPE: Dtype = Dtype::Boxed;
     reductions!(Sum, Prod, Min, Max; add);
 
     fn sample(random: u64) -> Self {
-        Self(Box::new(random as i32))
+        Self(Box::new(i32::sample(random)))
     }
 
-    fn bits(&self) -> u64 {
-        *self.0 as u64
+    fn tied(random: u64) -> Self {
+        Self(Box::new(i32::tied(random)))
     }
 
-    fn total(how: How, terms: &[Self]) -> Self {
-        fold(terms.iter().cloned(), if how == How::Sum { Add::add } else { Mul::mul })
+    fn bits(&self) -> Bits {
+        self.0.bits()
+    }
+
+    fn of_bits(bits: Bits) -> Self {
+        Self(Box::new(i32::of_bits(bits)))
+    }
+
+    fn compare(&self, other: &Self) -> Option<Ordering> {
+        self.partial_cmp(other)
+    }
+
+    fn total(how: How, terms: &[Bits]) -> Self {
+        fold(terms, Self::of_bits, if how == How::Sum { Add::add } else { Mul::mul })
     }
 }

@@ -1,12 +1,18 @@
-//! Describes any call as data, runs it in every form and layout, and knows what a naive program would answer.
+//! Draws a call of any operator, runs it in every form and layout, and knows what a naive program would answer.
 //! The conformance tests and the fuzzer share it.
+//!
+//! All that belongs to an operator is in one file of [`families`]. Arguments and results are [`data::Data`], whose
+//! element type is a value, so only the calls themselves are compiled once for each type.
 
-pub mod case;
+pub mod data;
 pub mod draw;
 pub mod element;
-pub mod forms;
+pub mod families;
+pub mod judge;
 pub mod layout;
 pub mod model;
+pub mod operator;
+pub mod oracle;
 
 /// Makes the `par_` forms share even the smallest job. The crate reads the setting once, so call this first.
 pub fn share_all_work() {
@@ -16,13 +22,4 @@ pub fn share_all_work() {
         unsafe { std::env::set_var("NDARRAY_OPS_GRAIN", "1") };
         rayon::ThreadPoolBuilder::new().num_threads(3).build_global().unwrap();
     });
-}
-
-/// Draws a call from `bytes`, and compares the crate with the model.
-pub fn check_drawn<A: element::Element>(bytes: &[u8], op: case::Op) {
-    share_all_work();
-    let mut draw = draw::Draw::new(bytes);
-    let layouts: [_; 4] = std::array::from_fn(|_| draw.pick(&layout::Layout::ALL));
-    let case = draw.case::<A>(op);
-    forms::check(&case, layouts, model::answer(&case).as_deref());
 }

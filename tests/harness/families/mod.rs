@@ -1,0 +1,39 @@
+//! The operators, in a file for each family.
+//!
+//! An operator is a struct of its arguments that implements `Call` and `Forms`, and a line in its family's
+//! `operators`. A family is a line in one function below, chosen by what it asks of an element.
+
+mod advanced;
+mod casts;
+mod elements;
+mod join;
+mod masks;
+mod rearrange;
+mod slices;
+mod split;
+
+use ndarray_ops::Primitive;
+
+use super::element::Element;
+use super::operator::Operator;
+
+pub fn for_any<A: Element>() -> Vec<Operator> {
+    [
+        advanced::operators::<A>(),
+        slices::operators::<A>(),
+        elements::operators::<A>(),
+        masks::operators::<A>(),
+        join::operators::<A>(),
+        split::operators::<A>(),
+        rearrange::operators::<A>(),
+    ]
+    .concat()
+}
+
+pub fn for_ordered<A: Element + PartialOrd>() -> Vec<Operator> {
+    [for_any::<A>()].concat()
+}
+
+pub fn for_primitive<A: Element + PartialOrd + Primitive>() -> Vec<Operator> {
+    [for_ordered::<A>(), casts::operators::<A>()].concat()
+}
