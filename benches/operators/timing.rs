@@ -1,6 +1,9 @@
-//! Clocks and the memory gauge, for the reports that divan does not give.
+//! The clock.
 
 use std::time::Instant;
+
+/// Seconds spent on timing a call.
+pub const BUDGET: f64 = 0.25;
 
 /// Calls are timed in batches at least this long, so that reading the clock does not show.
 const BATCH: f64 = 20e-6;
@@ -14,7 +17,8 @@ pub fn medians<const N: usize>(budget: f64, calls: [&dyn Fn(); N]) -> [f64; N] {
         start.elapsed().as_secs_f64() / repeats as f64
     };
     let repeats = calls.map(|call| (BATCH / time(call, 1).min(time(call, 1))).ceil().min(1000.0) as usize);
-    let (mut samples, start) = ([(); N].map(|()| Vec::new()), Instant::now());
+    let mut samples = [(); N].map(|()| Vec::new());
+    let start = Instant::now();
     while samples[0].len() < 5 || (start.elapsed().as_secs_f64() < budget * N as f64 && samples[0].len() < 1000) {
         (0..N).for_each(|k| samples[k].push(time(calls[k], repeats[k])));
     }
@@ -22,16 +26,4 @@ pub fn medians<const N: usize>(budget: f64, calls: [&dyn Fn(); N]) -> [f64; N] {
         samples.sort_by(f64::total_cmp);
         samples[samples.len() / 2]
     })
-}
-
-/// By how many bytes a call raises resident memory at its peak. Only Linux tells.
-pub fn peak_growth(call: &dyn Fn()) -> Option<u64> {
-    let peak = || {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok())
-    };
-    std::fs::write("/proc/self/clear_refs", "5").ok()?;
-    let before = peak()?;
-    call();
-    Some(peak()?.saturating_sub(before) * 1024)
 }
