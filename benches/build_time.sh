@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times the release rebuild of a program that calls ten operators on three element types.
+# What the crate costs a user's release build: its own build time, a program's rebuild time, and bytes of code.
 set -euo pipefail
 crate=$(cd "$(dirname "$0")/.." && pwd)
 program=$(mktemp -d)
@@ -8,6 +8,37 @@ cd "$program"
 cargo init --quiet --vcs none --name user
 cargo add --quiet ndarray half
 cargo add --quiet ndarray-ops --path "$crate"
+export CARGO_TARGET_DIR=$crate/target/outside
+
+# timed LABEL prints how long a release build takes.
+timed() {
+  local TIMEFORMAT="$1: %1R s (%1U s of processor time)"
+  time cargo build --quiet --release
+}
+
+# stripped_bytes STATEMENT prints the size of a program that adds rows of `f32` by that statement.
+stripped_bytes() {
+  cat >src/main.rs <<RUST
+use ndarray::prelude::*;
+use std::hint::black_box;
+
+fn main() {
+    let len = std::env::args().count();
+    let mut sums = black_box(Array2::<f32>::zeros((len, len)));
+    let rows = black_box(Array2::<f32>::ones((len, len)));
+    let index = black_box(Array1::<i64>::zeros(len));
+    $1
+    assert_eq!(sums.sum(), rows.sum());
+}
+RUST
+  cargo rustc --quiet --release -- -C strip=symbols && "$CARGO_TARGET_DIR/release/user" &&
+    wc -c <"$CARGO_TARGET_DIR/release/user"
+}
+
+cargo build --quiet --release
+cargo clean --quiet --release --package ndarray-ops
+timed "The library under an empty program, with its dependencies built"
+
 cat >src/main.rs <<'RUST'
 use ndarray::prelude::*;
 use ndarray_ops::{Primitive, Result, prelude::*, reduce::Max};
@@ -28,7 +59,10 @@ fn main() -> Result<()> {
     Ok(())
 }
 RUST
-export CARGO_TARGET_DIR=$crate/target/outside
-cargo run --quiet --release
+cargo run --quiet --release >/dev/null
 touch src/main.rs
-time cargo build --quiet --release
+timed "A program with ten operators on three types"
+
+without=$(stripped_bytes 'azip!((&at in &index, row in rows.rows()) sums.row_mut(at as usize).scaled_add(1.0, &row));')
+with=$(stripped_bytes 'use ndarray_ops::prelude::*; sums.index_add(0, &index, &rows).unwrap();')
+echo "One f32 index_add: $((with - without)) bytes more than a plain loop, in a stripped program of $with"
