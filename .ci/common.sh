@@ -1,12 +1,12 @@
-# Sourced by each step. Tools that the machine lacks go under target/tools, or come from Debian.
+# Sourced by each step. Tools that the machine lacks come from Debian, or go in a cache that all checkouts share.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-tools=$PWD/target/tools
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/ndarray-ops
 export CARGO_INCREMENTAL=0
 
 # Puts Python packages on the PATH.
 need_python() {
-  [ -d "$tools/python" ] || python3 -m venv "$tools/python"
+  [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
   PATH=$tools/python/bin:$PATH
   pip install --quiet "$@"
 }
@@ -18,6 +18,26 @@ need_debian() {
   [ "$(id -u)" = 0 ] || sudo=sudo
   $sudo apt-get update -qq
   $sudo apt-get install -qq -y --no-install-recommends "${@:2}"
+}
+
+# need_conda COMMAND VERSION puts the conda-forge package of that name on the PATH, unless the command is there.
+need_conda() {
+  command -v "$1" >/dev/null && return
+  local prefix=$tools/$1-$2
+  if [ ! -x "$prefix/bin/$1" ]; then
+    command -v micromamba >/dev/null || { echo "install $1, or micromamba so that it can be fetched" >&2 && exit 1; }
+    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2"
+  fi
+  PATH=$PATH:$prefix/bin
+}
+
+# need_crate COMMAND VERSION builds a program from crates.io, and puts it on the PATH.
+# It runs only briefly, so nothing is optimised, whatever its own manifest asks.
+need_crate() {
+  local prefix=$tools/$1-$2
+  [ -x "$prefix/bin/$1" ] || cargo install --quiet --locked --debug --root "$prefix" "$1@$2" \
+    --config profile.dev.debug=false --config 'profile.dev.package."*".opt-level=0'
+  PATH=$prefix/bin:$PATH
 }
 
 # need_rust VERSION [TARGET] makes `cargo` that toolchain, from conda-forge if micromamba is there and else from rustup.
