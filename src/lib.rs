@@ -101,6 +101,7 @@ mod plan;
 pub mod reduce;
 mod simd;
 mod strided;
+mod tuning;
 
 pub use args::{
     AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Scalar,

@@ -17,8 +17,8 @@
 //! # Ok::<(), ndarray_ops::Error>(())
 //! ```
 //!
-//! [`Mean`] and [`WideSum`] take time and scratch memory in proportion to the whole destination. So does
-//! `exclude_self` on elements that are not primitives.
+//! [`Mean`] and [`WideSum`] take scratch memory in proportion to the smaller of the updates and the destination. So
+//! does `exclude_self` on elements that are not primitives.
 
 use core::ops::{Add, Mul};
 
@@ -26,7 +26,7 @@ use num_traits::Float;
 
 use crate::Result;
 use crate::kernel::{Rule, as_u128};
-use crate::plan::{Reduce, Update};
+use crate::plan::{Finish, Reduce, Update};
 
 /// A way to combine values of type `A` into a slot. This trait is sealed.
 #[diagnostic::on_unimplemented(
@@ -34,7 +34,7 @@ use crate::plan::{Reduce, Update};
 )]
 pub trait Reduction<A>: Reduce<A> + Copy {}
 
-/// Adds, rounding after each step as `np.add.at` does. Primitive integers wrap.
+/// Adds, rounding after each step as `np.add.at` does. Primitive integers wrap. For `bool`, use [`Max`].
 #[derive(Clone, Copy, Debug)]
 pub struct Sum;
 
@@ -43,10 +43,14 @@ pub struct Sum;
 pub struct Prod;
 
 /// Keeps the least. NaN wins, and a tie keeps the slot. On `bool` it is `and`.
+///
+/// On a tie of -0.0 and 0.0, `np.minimum.at` takes the value instead, on x86-64 and except in `float16`.
 #[derive(Clone, Copy, Debug)]
 pub struct Min;
 
 /// Keeps the greatest. NaN wins, and a tie keeps the slot. On `bool` it is `or`.
+///
+/// On a tie of -0.0 and 0.0, `np.maximum.at` takes the value instead, on x86-64 and except in `float16`.
 #[derive(Clone, Copy, Debug)]
 pub struct Max;
 
@@ -54,7 +58,8 @@ pub struct Max;
 #[derive(Clone, Copy, Debug)]
 pub struct WideSum;
 
-/// Divides the [`WideSum`] by the number of its terms, and rounds once.
+/// Divides the [`WideSum`] by the number of its terms in the wider type, and then rounds to the element's.
+/// That is two roundings, so the result can be one step from the nearest value.
 ///
 /// A zero that only stands for "nothing yet" would drag a mean down, so you must say whether the old value counts:
 ///
@@ -104,7 +109,7 @@ impl<A: Float> Reduction<A> for Average {}
 impl<A, R: Reduction<A>> Reduction<A> for WithSelf<R> {}
 
 impl<A: Clone + Add<Output = A>> Reduce<A> for Sum {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
         update.fold(Rule::Sum, include_self, |slot, value| match as_u128(slot, value) {
             Some((slot, value)) => *slot = slot.wrapping_add(value),
             None => *slot = slot.clone() + value.clone(),
@@ -113,7 +118,7 @@ impl<A: Clone + Add<Output = A>> Reduce<A> for Sum {
 }
 
 impl<A: Clone + Mul<Output = A>> Reduce<A> for Prod {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
         update.fold(Rule::Prod, include_self, |slot, value| match as_u128(slot, value) {
             Some((slot, value)) => *slot = slot.wrapping_mul(value),
             None => *slot = slot.clone() * value.clone(),
@@ -122,13 +127,13 @@ impl<A: Clone + Mul<Output = A>> Reduce<A> for Prod {
 }
 
 impl<A: Clone + PartialOrd> Reduce<A> for Min {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
         update.fold(Rule::Min, include_self, |slot, value| replace_if(value < slot, slot, value))
     }
 }
 
 impl<A: Clone + PartialOrd> Reduce<A> for Max {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
         update.fold(Rule::Max, include_self, |slot, value| replace_if(value > slot, slot, value))
     }
 }
@@ -141,19 +146,19 @@ fn replace_if<A: Clone + PartialOrd>(is_better: bool, slot: &mut A, value: &A) {
 }
 
 impl<A: Float> Reduce<A> for WideSum {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
-        update.accumulate(include_self, false)
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
+        update.sum_widely(include_self, Finish::Sum)
     }
 }
 
 impl<A: Float> Reduce<A> for Average {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()> {
-        update.accumulate(include_self, true)
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
+        update.sum_widely(include_self, Finish::Mean)
     }
 }
 
 impl<A, R: Reduce<A>> Reduce<A> for WithSelf<R> {
-    fn reduce(self, update: Update<'_, A>, _: bool) -> Result<()> {
+    fn reduce(self, update: Update<'_, '_, A>, _: bool) -> Result<()> {
         self.reduction.reduce(update, self.included)
     }
 }

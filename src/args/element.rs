@@ -8,6 +8,7 @@ use crate::kernel::Convert;
 
 pub trait Whole: Copy {
     /// Wide enough for every value, so that none is narrowed before it is checked.
+    #[doc(hidden)]
     fn exact(self) -> i128;
 }
 

@@ -148,6 +148,7 @@ impl From<NewAxis> for Indexer<'_> {
 }
 
 pub trait Indexing: Sized {
+    #[doc(hidden)]
     fn indexer(view: View<'_, Self>) -> Indexer<'_>;
 }
 

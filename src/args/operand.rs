@@ -8,6 +8,7 @@ use super::Scalar;
 use crate::strided::View;
 
 pub trait Viewable<A> {
+    #[doc(hidden)]
     fn as_operand(&self) -> View<'_, A>;
 }
 

@@ -1,82 +1,119 @@
 //! Takes each element from one of two arrays, as a mask says.
 
-use core::slice;
+use core::mem::MaybeUninit;
 
-use super::{Kind, Threads, Written};
-use crate::simd::{Word, by_width, mask};
-use crate::strided::{Dim, Grid, View, ViewMut};
+use super::copy::{TileStage, pack, unpack};
+use super::support::{Memory, Threads, Workers, Written};
+use crate::simd::{Kind, Width, Word, by_width, mask};
+use crate::strided::{Grid, Layout, View, ViewMut};
+use crate::tuning::CHOICE_TILE_BYTES;
 
-/// The destination, the mask and the two sources, with the element type forgotten.
-struct Operands(*mut (), *const bool, [*const (); 2]);
+/// The places of the arrays among the operands and in the grid.
+const OUT: usize = 0;
+const FLAGS: usize = 1;
+const YES: usize = 2;
+const NO: usize = 3;
 
-// SAFETY: as for `Transfer`.
-unsafe impl Sync for Operands {}
+type Operands<'a> = [Memory<'a>; 4];
 
-/// Fills one run of fresh slots. The caller promises that it lies within all four operands, which have its type.
-type Routine = unsafe fn(&Operands, [isize; 4], Dim<4>);
+/// Writes the slots of a part of the grid. Calling it is safe if
+/// - the part is not empty, and is elements of the operands, which have the routine's type,
+/// - those may be used on this thread, and no other thread is using the slots.
+type Routine = unsafe fn(&Operands<'_>, &Grid<4>);
 
-/// `out` is fresh, and all four have one shape.
+/// Panics unless `out` is fresh and all four have one shape.
 pub(crate) fn choose<A: Clone>(
     out: ViewMut<'_, A>,
     flags: &View<'_, bool>,
     [yes, no]: [&View<'_, A>; 2],
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Written {
+    assert!(out.is_fresh());
     let routine = Kind::of::<A>().map_or(clones::<A> as Routine, words_routine);
-    let operands = Operands(out.base().cast(), flags.base(), [yes.base().cast(), no.base().cast()]);
+    let operands = [Memory::of_mut(&out), Memory::of(flags), Memory::of(yes), Memory::of(no)];
     let grid = Grid::zip([out.layout(), flags.layout(), yes.layout(), no.layout()]);
-    // SAFETY: the grid is made of the views' own layouts, the routine is for `A`, and every slot is written.
-    unsafe {
-        run(routine, &operands, grid, threads.worth(out.layout().len(), 3 * size_of::<A>() + 1));
-        Written::of(&out)
-    }
+    let workers = threads.workers().worth(out.layout().len(), 3 * size_of::<A>() + 1);
+    // SAFETY: the grid is the views' own layouts, and the routine and the workers are for `A`.
+    unsafe { run(routine, &operands, grid, workers) };
+    // SAFETY: the grid has every slot.
+    unsafe { Written::of(&out) }
 }
 
 /// # Safety
-/// The grid lies within the operands, and the routine is for their type.
-unsafe fn run(routine: Routine, operands: &Operands, mut grid: Grid<4>, threads: Threads) {
+/// - The grid is elements of the operands, which have the routine's type and may be used on these workers.
+/// - Nothing else is using its slots.
+unsafe fn run(routine: Routine, operands: &Operands<'_>, mut grid: Grid<4>, workers: Workers) {
+    if grid.len() == 0 {
+        return;
+    }
     grid.merge();
-    let last = grid.last();
-    threads.split(grid.len(), |positions| {
-        // SAFETY: each run is a part of the grid, and threads have different positions.
-        grid.runs(positions, |first, len| unsafe { routine(operands, first, Dim { len, ..last }) })
-    });
+    let Some(axis) = grid.long_axis(workers.even_share()) else {
+        // SAFETY: it is the whole grid, of one position.
+        return unsafe { routine(operands, &grid) };
+    };
+    // SAFETY: each thread has its own range of the axis, and no range is empty.
+    workers.split(grid.dims[axis].len, |range| unsafe { routine(operands, &grid.narrowed(axis, range)) });
 }
 
 fn words_routine(kind: Kind) -> Routine {
     by_width!(kind.width(), T => words::<T>)
 }
 
+/// Blends in vectors. Operands that are not contiguous go through the stack, a tile at a time.
+///
 /// # Safety
-/// As for [`Routine`].
-unsafe fn words<T: Word>(operands: &Operands, first: [isize; 4], run: Dim<4>) {
-    let Operands(out, flags, sources) = *operands;
-    // SAFETY: the caller's promise. Each slice has stride 1, or is the one element of a source with stride 0.
+/// - The part is not empty, and is elements of the operands, which are flags and primitives of the width of `T`.
+/// - No other thread is using its slots.
+unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
+    let width = Width::of::<T>().expect("it is a word");
+    let is_in_place = matches!(part.dims[..], [dim] if matches!(dim.strides, [1, 1, 0 | 1, 0 | 1]));
+    let area = if is_in_place { part.len() } else { CHOICE_TILE_BYTES / size_of::<T>() };
+    let awkward = [YES, NO, FLAGS].into_iter().find(|&k| part.transposed_axis(k).is_some());
+    let [mut out_stage, mut flags_stage, mut yes_stage, mut no_stage] = [const { TileStage::new() }; 4];
+    part.tiles(area, awkward.unwrap_or(OUT), |tile| {
+        let len = tile.len();
+        // SAFETY: the tile is a piece of the part, and `pack` finds all of it side by side.
+        let (flags, yes, no) = unsafe {
+            let (flags, first) = pack(operands[FLAGS], &tile.operand(FLAGS), Width::One, &mut flags_stage);
+            let yes = values::<T>(operands[YES], &tile.operand(YES), width, &mut yes_stage);
+            (flags.slice(first, len), yes, values(operands[NO], &tile.operand(NO), width, &mut no_stage))
+        };
+        let fill = |slots: Memory<'_>, first| {
+            // SAFETY: `unpack` offers as many slots as the tile has, side by side.
+            mask::choose(flags, yes, no, unsafe { slots.slice_mut::<MaybeUninit<T>>(first, len) });
+        };
+        // SAFETY: the tile is a piece of the part, and each slot gets the bits of one of the two values.
+        unsafe { unpack(operands[OUT], &tile.operand(OUT), width, &mut out_stage, fill) };
+    });
+}
+
+/// The elements of a tile, or its only one if it repeats that.
+///
+/// # Safety
+/// The tile is not empty, and is elements of `memory` that are primitives of this width, which is that of `T`.
+unsafe fn values<'s, T: Word>(memory: Memory<'s>, tile: &Layout, width: Width, stage: &'s mut TileStage) -> &'s [T] {
+    if tile.flat_stride() == Some(0) {
+        // SAFETY: the origin is an element, and any primitive is valid as a word.
+        return unsafe { memory.slice(tile.origin[0], 1) };
+    }
+    // SAFETY: `pack` finds the whole tile side by side, and any primitive is valid as a word.
     unsafe {
-        let Dim { len: len @ 16.., strides: [1, 1, 0 | 1, 0 | 1] } = run else {
-            return clones::<T>(operands, first, run);
-        };
-        let source = |k: usize| {
-            slice::from_raw_parts(
-                sources[k].cast::<T>().offset(first[2 + k]),
-                if run.strides[2 + k] == 0 { 1 } else { len },
-            )
-        };
-        let out = slice::from_raw_parts_mut(out.cast::<T>().offset(first[0]).cast(), len);
-        mask::choose(slice::from_raw_parts(flags.offset(first[1]), len), source(0), source(1), out);
+        let (packed, first) = pack(memory, tile, width, stage);
+        packed.slice(first, tile.len())
     }
 }
 
 /// # Safety
-/// As for [`Routine`].
-unsafe fn clones<A: Clone>(&Operands(out, flags, [yes, no]): &Operands, first: [isize; 4], run: Dim<4>) {
-    for [slot, flag, in_yes, in_no] in (0..run.len).map(|k| run.advance(first, k)) {
-        let (yes, no) = (yes.cast::<A>().wrapping_offset(in_yes), no.cast::<A>().wrapping_offset(in_no));
-        // SAFETY: the caller's promise.
+/// - The part is elements of the operands, which are flags and of type `A`.
+/// - Those may be used on this thread, and no other thread is using the slots.
+unsafe fn clones<A: Clone>(operands: &Operands<'_>, part: &Grid<4>) {
+    part.for_each(|offsets| {
+        let element = |k: usize| operands[k].run::<A>(offsets[k], 1);
+        // SAFETY: all four are elements of their arrays. The slot is fresh, so there is nothing to drop.
         unsafe {
-            out.cast::<A>()
-                .offset(slot)
-                .write((*core::hint::select_unpredictable(*flags.offset(flag), yes, no)).clone())
-        };
-    }
+            let flag = *operands[FLAGS].run::<bool>(offsets[FLAGS], 1);
+            let chosen = core::hint::select_unpredictable(flag, element(YES), element(NO));
+            element(OUT).write((*chosen).clone());
+        }
+    });
 }

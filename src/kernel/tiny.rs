@@ -4,14 +4,12 @@
 
 use ndarray::{Array, ArrayRef, Dimension};
 
-use super::reserve;
-
-/// The bytes of a small result, or of a small part.
-const SMALL: usize = 1 << 10;
+use super::support::reserve;
+use crate::tuning::TINY_BYTES;
 
 #[inline]
 fn is_small<A>(len: usize) -> bool {
-    len > 0 && len <= SMALL / size_of::<A>().max(1)
+    len > 0 && len <= TINY_BYTES / size_of::<A>().max(1)
 }
 
 /// The slices of `axis` at the given positions.
@@ -21,11 +19,13 @@ pub(crate) fn select<A: Clone, D: Dimension>(
     axis: usize,
     positions: impl ExactSizeIterator<Item = usize> + Clone,
 ) -> Option<Array<A, D>> {
-    let (shape, count) = (table.shape(), positions.len());
-    let (planes, width): (usize, usize) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+    let shape = table.shape();
+    let count = positions.len();
+    let planes: usize = shape[..axis].iter().product();
+    let width: usize = shape[axis + 1..].iter().product();
     let len = (planes * width).checked_mul(count).filter(|&len| is_small::<A>(len))?;
     let mut rest = table.as_slice().filter(|_| positions.clone().all(|at| at < shape[axis]))?;
-    let (mut picked, mut dim) = (reserve(len)?, table.raw_dim());
+    let mut picked = reserve(len)?;
     for _ in 0..planes {
         let plane = rest.split_off(..shape[axis] * width)?;
         match width {
@@ -33,6 +33,7 @@ pub(crate) fn select<A: Clone, D: Dimension>(
             _ => positions.clone().for_each(|at| picked.extend_from_slice(&plane[at * width..][..width])),
         }
     }
+    let mut dim = table.raw_dim();
     dim[axis] = count;
     Array::from_shape_vec(dim, picked).ok()
 }
@@ -45,7 +46,8 @@ pub(crate) fn cat<'a, A: Clone + 'a, D: Dimension + 'a>(
     shape: &[usize],
 ) -> Option<Array<A, D>> {
     let len = shape.iter().try_fold(1_usize, |len, &next| len.checked_mul(next)).filter(|&len| len > 0)?;
-    let (rows, unit): (usize, usize) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+    let rows: usize = shape[..axis].iter().product();
+    let unit: usize = shape[axis + 1..].iter().product();
     // Each row visits every part, the empty ones too.
     let suits = if rows == 1 {
         is_small::<A>(len.div_ceil(parts.len()))
@@ -55,7 +57,7 @@ pub(crate) fn cat<'a, A: Clone + 'a, D: Dimension + 'a>(
     if !suits || !parts.clone().all(|part| part.is_standard_layout()) {
         return None;
     }
-    let (mut joined, mut dim) = (reserve(len)?, D::zeros(shape.len()));
+    let mut joined = reserve(len)?;
     for row in 0..rows {
         for part in parts.clone().filter(|part| part.ndim() == shape.len()) {
             let width = part.shape()[axis] * unit;
@@ -64,6 +66,7 @@ pub(crate) fn cat<'a, A: Clone + 'a, D: Dimension + 'a>(
             joined.extend_from_slice(&elements[row * width..][..width]);
         }
     }
+    let mut dim = D::zeros(shape.len());
     dim.slice_mut().copy_from_slice(shape);
     Array::from_shape_vec(dim, joined).ok()
 }

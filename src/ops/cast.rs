@@ -17,6 +17,8 @@ pub trait CastExt<A: Primitive, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// Integers wrap. Floats saturate into integers, with NaN as 0. Anything but zero is `true`. Rounding is to nearest
     /// even, and happens once, for `f16` and `bf16` too.
     ///
+    /// On x86-64, NumPy and PyTorch wrap floats too: `[-1.5, 300.0]` as `u8` is `[255, 44]` there and `[0, 255]` here.
+    ///
     /// # Errors
     /// [`TooLarge`](crate::Error::TooLarge).
     ///
@@ -35,7 +37,7 @@ pub trait CastExt<A: Primitive, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// [`cast`](Self::cast) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_cast<B: Primitive>(&self) -> Result<Array<B, D>> {
-        plan::cast(View::of(self.this()), New::ARRAY, Threads::pool::<B>())
+        plan::cast(View::of(self.this()), New::ARRAY, Threads::pool())
     }
 
     /// [`cast`](Self::cast) into `out`.
@@ -60,7 +62,7 @@ pub trait CastExt<A: Primitive, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// [`cast_into`](Self::cast_into) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_cast_into<B: Primitive>(&self, out: &mut ArrayRef<B, impl Dimension>) -> Result<()> {
-        plan::cast(View::of(self.this()), out, Threads::pool::<B>())
+        plan::cast(View::of(self.this()), out, Threads::pool())
     }
 }
 

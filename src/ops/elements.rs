@@ -56,7 +56,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             View::of(self.this()),
             Along::elements(axis.exact(), index.as_operand()),
             New::ARRAY,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
@@ -98,12 +98,13 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), out, Threads::pool::<A>())
+        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), out, Threads::pool())
     }
 
     /// [`gather`](Self::gather) by NumPy's rules: the other axes broadcast, and negative indices count from the end.
     ///
-    /// NumPy: `np.take_along_axis(a, index, axis)`. PyTorch: `a.take_along_dim(index, axis)`.
+    /// NumPy: `np.take_along_axis(a, index, axis)`. PyTorch: `a.take_along_dim(index, axis)`, which also wraps an
+    /// index beyond the axis.
     ///
     /// # Errors
     /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`IndexOutOfRange`](crate::Error::IndexOutOfRange) for an
@@ -132,18 +133,13 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::take_along_axis(
-            View::of(self.this()),
-            axis.exact(),
-            index.as_operand(),
-            New::ARRAY,
-            Threads::pool::<A>(),
-        )
+        along::take_along_axis(View::of(self.this()), axis.exact(), index.as_operand(), New::ARRAY, Threads::pool())
     }
 
     /// Assigns one value for each index, where the last of a repeated index wins.
     ///
-    /// NumPy: `np.put_along_axis(a, index, values, axis)`. PyTorch: `a.scatter_(axis, index, values)`.
+    /// NumPy: `np.put_along_axis(a, index, values, axis)`, if the other axes match: it broadcasts the index, and this
+    /// does not. PyTorch: `a.scatter_(axis, index, values)`, which also takes values larger than the index.
     ///
     /// # Errors
     /// As for [`gather`](Self::gather), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the values are a
@@ -158,7 +154,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(one_hot, array![[0, 0, 1], [1, 0, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("put_along_axis", "ScatterElements", "one_hot"))]
+    #[doc(alias("ScatterElements", "one_hot"))]
     fn scatter<I: Integer>(&mut self, axis: impl AxisArg, index: impl Operand<I>, values: impl Operand<A>) -> Result<()>
     where
         A: Clone,
@@ -188,13 +184,14 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::elements(axis.exact(), index.as_operand()),
             values.as_operand(),
             Assign,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
     /// Adds one value for each index, in row-major order.
     ///
-    /// NumPy: `np.add.at(a, (rows, index), values)` on axis 1. PyTorch: `a.scatter_add_(axis, index, values)`.
+    /// NumPy: `np.add.at(a, (rows, index), values)` on axis 1. PyTorch: `a.scatter_add_(axis, index, values)`,
+    /// which in 16 bits is [`WideSum`](crate::reduce::WideSum). For `bool`, reduce by [`Max`](crate::reduce::Max).
     ///
     /// # Errors
     /// As for [`scatter`](Self::scatter).
@@ -242,7 +239,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::elements(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
@@ -296,7 +293,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::elements(axis.exact(), index.as_operand()),
             values.as_operand(),
             reduction,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 }

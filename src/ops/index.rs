@@ -10,6 +10,9 @@ use crate::strided::View;
 use crate::{Indexer, Operand, Result};
 
 /// Reads and writes by an advanced index, spelt with [`ix!`](crate::ix).
+///
+/// The rules are NumPy's. PyTorch reads an index of `uint8` as a mask, and places an integer beside an index array
+/// differently.
 pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// Copies the elements that an index selects.
     ///
@@ -45,7 +48,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_get(View::of(self.this()), index, New::ARRAY, Threads::pool::<A>())
+        plan::index_get(View::of(self.this()), index, New::ARRAY, Threads::pool())
     }
 
     /// [`index_get`](Self::index_get) into `out`.
@@ -76,7 +79,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_get(View::of(self.this()), index, out, Threads::pool::<A>())
+        plan::index_get(View::of(self.this()), index, out, Threads::pool())
     }
 
     /// Assigns values to the elements that an index selects.
@@ -100,7 +103,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![[0, 1, 7], [8, 1, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("setitem", "put", "ScatterND"))]
+    #[doc(alias("setitem", "ScatterND"))]
     fn index_put(&mut self, index: &[Indexer<'_>], values: impl Operand<A>) -> Result<()>
     where
         A: Clone,
@@ -114,7 +117,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), Assign, Threads::pool::<A>())
+        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), Assign, Threads::pool())
     }
 
     /// [`index_put`](Self::index_put) on a copy of `self` in `out`.
@@ -155,7 +158,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), Assign, Threads::pool::<A>())
+        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), Assign, Threads::pool())
     }
 
     /// Combines values into the elements that an index selects, by a [reduction](crate::reduce).
@@ -195,7 +198,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Send + Sync,
     {
-        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), reduction, Threads::pool::<A>())
+        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), reduction, Threads::pool())
     }
 
     /// [`index_put_reduce`](Self::index_put_reduce) on a copy of `self` in `out`.
@@ -235,7 +238,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Send + Sync,
     {
-        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), reduction, Threads::pool::<A>())
+        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), reduction, Threads::pool())
     }
 
     /// Calls `combine(slot, value)` on each selected element and its value, in row-major order.

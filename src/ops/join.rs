@@ -28,7 +28,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// assert_eq!([&a, &b].cat(1)?, array![[1, 2, 5], [3, 4, 6]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("concatenate", "concat", "hstack", "vstack"))]
+    #[doc(alias("concatenate", "concat"))]
     fn cat(&self, axis: impl AxisArg) -> Result<Array<A, D>>
     where
         A: Clone,
@@ -42,7 +42,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::cat_new(self.this(), axis.exact(), Threads::pool::<A>())
+        join::cat_new(self.this(), axis.exact(), Threads::pool())
     }
 
     /// [`cat`](Self::cat) into `out`.
@@ -73,7 +73,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::cat(self.this(), axis.exact(), out, Threads::pool::<A>())
+        join::cat(self.this(), axis.exact(), out, Threads::pool())
     }
 
     /// Joins parts of one shape along a new axis, which `axis` numbers in the result.
@@ -92,7 +92,6 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// assert_eq!([&x, &y].stack(-1)?, array![[1, 4], [2, 5], [3, 6]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("column_stack", "dstack"))]
     fn stack(&self, axis: impl AxisArg) -> Result<Array<A, D::Larger>>
     where
         A: Clone,
@@ -106,7 +105,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::stack(self.this(), axis.exact(), New::ARRAY, Threads::pool::<A>())
+        join::stack(self.this(), axis.exact(), New::ARRAY, Threads::pool())
     }
 
     /// [`stack`](Self::stack) into `out`.
@@ -137,12 +136,13 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::stack(self.this(), axis.exact(), out, Threads::pool::<A>())
+        join::stack(self.this(), axis.exact(), out, Threads::pool())
     }
 
     /// Pads every axis of each part to the longest, and stacks the parts on a new first axis.
     ///
-    /// NumPy: `np.stack([np.pad(part, ...) for part in parts])`. PyTorch: `pad_sequence(parts, batch_first=True)`.
+    /// NumPy: `np.stack([np.pad(part, ...) for part in parts])`. PyTorch: `pad_sequence(parts, batch_first=True)`,
+    /// if the parts differ only on their first axis.
     ///
     /// # Errors
     /// [`NoParts`](crate::Error::NoParts). [`ShapeMismatch`](crate::Error::ShapeMismatch) if the ranks differ.
@@ -171,7 +171,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::stack_padded(self.this(), at, &fill, Threads::pool::<A>())
+        join::stack_padded(self.this(), at, &fill, Threads::pool())
     }
 }
 
@@ -179,7 +179,8 @@ impl<P: Part<A, D>, A, D: Dimension> JoinExt<P, A, D> for [P] {}
 
 /// Joins parts of mixed element types along an axis, converting them as [`cast`](crate::CastExt::cast) does.
 ///
-/// NumPy: `np.concatenate(parts, axis, dtype=B, casting="unsafe")`. PyTorch: `torch.cat(parts, axis).to(B)`.
+/// NumPy: `np.concatenate(parts, axis, dtype=B, casting="unsafe")`.
+/// PyTorch: `torch.cat([x.to(B) for x in parts], axis)`.
 ///
 /// # Errors
 /// As for [`cat`](JoinExt::cat).
@@ -203,7 +204,7 @@ pub fn par_cat_cast<B: Primitive, D: Dimension>(
     parts: &[&dyn CastPart<B, D>],
     axis: impl AxisArg,
 ) -> Result<Array<B, D>> {
-    join::cat_cast(parts, axis.exact(), New::ARRAY, Threads::pool::<B>())
+    join::cat_cast(parts, axis.exact(), New::ARRAY, Threads::pool())
 }
 
 /// [`cat_cast`] into `out`.
@@ -236,5 +237,5 @@ pub fn par_cat_cast_into<B: Primitive, D: Dimension>(
     axis: impl AxisArg,
     out: &mut ArrayRef<B, impl Dimension>,
 ) -> Result<()> {
-    join::cat_cast(parts, axis.exact(), out, Threads::pool::<B>())
+    join::cat_cast(parts, axis.exact(), out, Threads::pool())
 }

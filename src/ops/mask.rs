@@ -30,7 +30,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a.masked_select(&[false, true])?, array![2, 4]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("extract", "filter"))]
+    #[doc(alias("filter"))]
     fn masked_select(&self, mask: impl Operand<bool>) -> Result<Array1<A>>
     where
         A: Clone,
@@ -44,7 +44,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::masked_select(View::of(self.this()), mask.as_operand(), Threads::pool::<A>())
+        masks::masked_select(View::of(self.this()), mask.as_operand(), Threads::pool())
     }
 
     /// [`masked_select`](Self::masked_select) into the front of `out`, returning how many elements it wrote.
@@ -75,12 +75,12 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::masked_select_into(View::of(self.this()), mask.as_operand(), out, Threads::pool::<A>())
+        masks::masked_select_into(View::of(self.this()), mask.as_operand(), out, Threads::pool())
     }
 
     /// Copies the slices of an axis where a 1-D mask is true.
     ///
-    /// NumPy: `np.compress(mask, a, axis)`. PyTorch: `a[:, mask]` on axis 1.
+    /// NumPy: `np.compress(mask, a, axis)`, which also takes a shorter mask. PyTorch: `a[:, mask]` on axis 1.
     ///
     /// # Errors
     /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the mask
@@ -107,7 +107,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::compress(View::of(self.this()), axis.exact(), mask.as_operand(), Threads::pool::<A>())
+        masks::compress(View::of(self.this()), axis.exact(), mask.as_operand(), Threads::pool())
     }
 
     /// Sets the elements where the mask is true to one value.
@@ -127,7 +127,6 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![1.0, 0.0, 3.0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("putmask"))]
     fn masked_fill(&mut self, mask: impl Operand<bool>, value: A) -> Result<()>
     where
         A: Clone,
@@ -141,12 +140,13 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::masked_fill(Target::in_place(self.this_mut()), mask.as_operand(), &value, Threads::pool::<A>())
+        masks::masked_fill(Target::in_place(self.this_mut()), mask.as_operand(), &value, Threads::pool())
     }
 
     /// Assigns the elements of `source`, of any shape, to those where the mask is true, both in row-major order.
     ///
-    /// NumPy: `a[mask] = source.ravel()`. PyTorch: `a.masked_scatter_(mask, source)`.
+    /// NumPy: `a[mask] = source.ravel()`, for a mask of the same shape. PyTorch: `a.masked_scatter_(mask, source)`,
+    /// which also takes a longer source.
     ///
     /// # Errors
     /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the mask broadcasts to `self`.
@@ -161,7 +161,6 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![[0, 8], [9, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("place"))]
     fn masked_scatter(&mut self, mask: impl Operand<bool>, source: impl Operand<A>) -> Result<()>
     where
         A: Clone,
@@ -179,7 +178,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Target::in_place(self.this_mut()),
             mask.as_operand(),
             source.as_operand(),
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 }
@@ -205,7 +204,7 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// assert_eq!(array![[false, true], [true, false]].argwhere()?, array![[0, 1], [1, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("nonzero", "flatnonzero"))]
+    #[doc(alias("nonzero"))]
     fn argwhere(&self) -> Result<Array2<usize>> {
         masks::argwhere(View::of(self.this()), Threads::ONE)
     }
@@ -213,7 +212,7 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// [`argwhere`](Self::argwhere) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_argwhere(&self) -> Result<Array2<usize>> {
-        masks::argwhere(View::of(self.this()), Threads::pool::<bool>())
+        masks::argwhere(View::of(self.this()), Threads::pool())
     }
 
     /// Takes each element from `if_true` where `self` is true, and from `if_false` elsewhere.
@@ -260,7 +259,7 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
         D: DimMax<T::Dim>,
         Larger<D, T::Dim>: DimMax<F::Dim>,
     {
-        masks::if_else(View::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::pool::<A>())
+        masks::if_else(View::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::pool())
     }
 }
 

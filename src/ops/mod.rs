@@ -6,6 +6,8 @@ mod index;
 mod join;
 mod mask;
 mod rearrange;
+#[cfg(all(doctest, feature = "rayon"))]
+mod refusals;
 mod slices;
 mod split;
 

@@ -42,12 +42,12 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::repeat_interleave(View::of(self.this()), axis.exact(), counts.as_operand(), Threads::pool::<A>())
+        rearrange::repeat_interleave(View::of(self.this()), axis.exact(), counts.as_operand(), Threads::pool())
     }
 
     /// Repeats the whole array along each axis.
     ///
-    /// NumPy: `np.tile(a, times)`. PyTorch: `a.repeat(times)`.
+    /// NumPy: `np.tile(a, times)`. PyTorch: `a.repeat(times)`. Both also take a number of counts other than the rank.
     ///
     /// # Errors
     /// [`CountMismatch`](crate::Error::CountMismatch) unless there is one entry for each axis.
@@ -60,6 +60,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![[1, 2]].tile(&[2, 2])?, array![[1, 2, 1, 2], [1, 2, 1, 2]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[doc(alias("repeat"))]
     fn tile(&self, times: &[usize]) -> Result<Array<A, D>>
     where
         A: Clone,
@@ -73,7 +74,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::tile(View::of(self.this()), times, Threads::pool::<A>())
+        rearrange::tile(View::of(self.this()), times, Threads::pool())
     }
 
     /// Shifts the slices of an axis towards its end, and those that fall off come back at its start.
@@ -104,7 +105,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::roll(View::of(self.this()), axis.exact(), shift.exact(), Threads::pool::<A>())
+        rearrange::roll(View::of(self.this()), axis.exact(), shift.exact(), Threads::pool())
     }
 
     /// Extends each axis by `(before, after)` elements, which may be more than it has.
@@ -138,7 +139,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::pad(View::of(self.this()), widths, &mode, Threads::pool::<A>())
+        rearrange::pad(View::of(self.this()), widths, &mode, Threads::pool())
     }
 }
 

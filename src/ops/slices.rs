@@ -19,6 +19,9 @@ use crate::{AxisArg, Integer, Operand, Result};
 /// index:     (n,)
 /// values: (A,  n,  C)   or a scalar; axes of length 1 broadcast
 /// ```
+///
+/// NumPy's spellings also take negative indices, an index of any rank, and values of lower rank. PyTorch's
+/// `index_fill_` takes negative indices. For those, use [`ix!`](crate::ix).
 pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// Copies the listed slices of an axis.
     ///
@@ -51,7 +54,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::index_select(self.this(), axis.exact(), &index.as_operand(), Threads::pool::<A>())
+        along::index_select(self.this(), axis.exact(), &index.as_operand(), Threads::pool())
     }
 
     /// [`index_select`](Self::index_select) into `out`.
@@ -92,12 +95,14 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::read(View::of(self.this()), Along::slices(axis.exact(), index.as_operand()), out, Threads::pool::<A>())
+        along::read(View::of(self.this()), Along::slices(axis.exact(), index.as_operand()), out, Threads::pool())
     }
 
     /// Adds slices of values to the listed slices of an axis, in index order.
     ///
-    /// NumPy: `np.add.at(a, index, values)` on axis 0. PyTorch: `a.index_add_(axis, index, values)`.
+    /// NumPy: `np.add.at(a, index, values)` on axis 0. PyTorch: `a.index_add_(axis, index, values)`, which on a
+    /// matrix of 16-bit floats is [`WideSum`](crate::reduce::WideSum). For `bool`, reduce by
+    /// [`Max`](crate::reduce::Max).
     ///
     /// # Errors
     /// As for [`index_select`](Self::index_select), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the
@@ -147,7 +152,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::slices(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
@@ -202,7 +207,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::slices(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
@@ -256,7 +261,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::slices(axis.exact(), index.as_operand()),
             values.as_operand(),
             Assign,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
@@ -300,7 +305,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::slices(axis.exact(), index.as_operand()),
             View::of_scalar(&value),
             Assign,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 
@@ -354,7 +359,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
             Along::slices(axis.exact(), index.as_operand()),
             values.as_operand(),
             reduction,
-            Threads::pool::<A>(),
+            Threads::pool(),
         )
     }
 }

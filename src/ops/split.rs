@@ -77,7 +77,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        split::unbind_copy(View::of(self.this()), axis.exact(), Op::moving(true), Threads::pool::<A>())
+        split::unbind_copy(View::of(self.this()), axis.exact(), Op::moving(true), Threads::pool())
     }
 
     /// [`unbind_copy`](Self::unbind_copy) into `outs`.
@@ -109,7 +109,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::moving(false), Threads::pool::<A>())
+        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::moving(false), Threads::pool())
     }
 
     /// [`unbind_copy`](Self::unbind_copy), converting as [`cast`](crate::CastExt::cast) does.
@@ -140,7 +140,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Primitive,
     {
-        split::unbind_copy(View::of(self.this()), axis.exact(), Op::converting(), Threads::pool::<B>())
+        split::unbind_copy(View::of(self.this()), axis.exact(), Op::converting(), Threads::pool())
     }
 
     /// [`unbind_cast`](Self::unbind_cast) into `outs`.
@@ -178,12 +178,12 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Primitive,
     {
-        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::converting(), Threads::pool::<B>())
+        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::converting(), Threads::pool())
     }
 
     /// Cuts an axis into views of the given lengths.
     ///
-    /// NumPy: `np.split(a, np.cumsum(sizes)[:-1], axis)`. PyTorch: `a.split(sizes, axis)`.
+    /// NumPy: `np.split(a, np.cumsum(sizes)[:-1], axis)`, since it takes cuts. PyTorch: `a.split(sizes, axis)`.
     ///
     /// # Errors
     /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the
@@ -203,7 +203,8 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 
     /// Cuts an axis into views whose lengths differ by 1 at most, the longer ones first.
     ///
-    /// NumPy: `np.array_split(a, pieces, axis)`. PyTorch: `a.tensor_split(pieces, axis)`.
+    /// NumPy: `np.array_split(a, pieces, axis)`. PyTorch: `a.tensor_split(pieces, axis)`, and not `chunk`, which
+    /// cuts 7 into 3, 3 and 1.
     ///
     /// # Errors
     /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`InvalidCount`](crate::Error::InvalidCount) for 0 pieces.
@@ -216,7 +217,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![1, 2, 3].split_even(0, 2)?, [array![1, 2], array![3]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("array_split", "tensor_split", "chunk"))]
+    #[doc(alias("array_split", "tensor_split"))]
     fn split_even(&self, axis: impl AxisArg, pieces: usize) -> Result<Vec<ArrayView<'_, A, D>>>;
 }
 

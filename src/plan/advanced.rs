@@ -9,7 +9,7 @@ use super::take::{check, take};
 use super::update::put_checked;
 use super::{Output, Reduce, Target, masks, shape};
 use crate::args::{Indexer, Span};
-use crate::kernel::{AxisIndex, Integers, Op, Picker, Selection, Threads, Use};
+use crate::kernel::{AxisIndex, AxisRole, Integers, Op, Picker, Selection, Threads, Workers};
 use crate::strided::{Few, Shape, View, ViewMut};
 use crate::{Error, Result};
 
@@ -17,10 +17,10 @@ pub(crate) fn index_get<A: Clone, O: Output<A>>(
     table: View<'_, A>,
     index: &[Indexer<'_>],
     output: O,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<O::Value> {
     let mut expanded = Vec::new();
-    take(&table, &select(&table.shape(), index, true, &mut expanded, threads)?, output, threads)
+    take(&table, &select(&table.shape(), index, true, &mut expanded, threads.workers())?, output, threads)
 }
 
 pub(crate) fn index_put<A>(
@@ -28,10 +28,10 @@ pub(crate) fn index_put<A>(
     index: &[Indexer<'_>],
     values: View<'_, A>,
     how: impl Reduce<A>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<()> {
     let mut expanded = Vec::new();
-    let selection = select(&target.shape(), index, values.len() != 1, &mut expanded, threads)?;
+    let selection = select(&target.shape(), index, values.len() != 1, &mut expanded, threads.workers())?;
     target.update(&selection, fit(&values, &selection.shape)?, how, threads)
 }
 
@@ -42,9 +42,11 @@ pub(crate) fn index_put_with<A, B>(
     combine: impl FnMut(&mut A, &B),
 ) -> Result<()> {
     let mut expanded = Vec::new();
-    let selection = select(table.shape(), index, true, &mut expanded, Threads::ONE)?;
-    let (mut table, values, combine) = (ViewMut::of(table), fit(&values, &selection.shape)?, RefCell::new(combine));
-    check(&selection, table.layout(), Threads::ONE)?;
+    let selection = select(table.shape(), index, true, &mut expanded, Workers::ONE)?;
+    let values = fit(&values, &selection.shape)?;
+    let mut table = ViewMut::of(table);
+    let combine = RefCell::new(combine);
+    check(&selection, table.layout(), Workers::ONE)?;
     let combine = |slot: &mut A, value: &B| combine.borrow_mut()(slot, value);
     put_checked(&selection, &mut table, &values, &Op::in_order(&combine), Threads::ONE);
     Ok(())
@@ -66,13 +68,13 @@ fn select<'a>(
     items: &'a [Indexer<'_>],
     counted: bool,
     expanded: &'a mut Vec<Array2<usize>>,
-    threads: Threads,
+    workers: Workers,
 ) -> Result<Selection<'a>> {
-    let Items { mut shape, mut uses, mut arrays, masks, place, .. } = Items::read(table, items)?;
+    let Items { mut shape, mut roles, mut arrays, masks, place, .. } = Items::read(table, items)?;
     let mut common = Shape::new();
     let picker = match masks[..] {
         [(_, mask)] if arrays.is_empty() && counted => {
-            let tally = masks::tally(mask, threads)?;
+            let tally = masks::tally(mask, workers)?;
             common.push(tally.total());
             Picker::Repeats { tally, along: place..place + 1 }
         }
@@ -85,9 +87,9 @@ fn select<'a>(
                 .iter()
                 .try_for_each(|array| shape::widen(&mut common, "index array", &array.values.layout().shape()))?;
             for (_, mask) in masks.iter() {
-                let tally = masks::tally(mask, threads)?;
+                let tally = masks::tally(mask, workers)?;
                 shape::widen(&mut common, "the true positions of a mask", &[tally.total()])?;
-                expanded.push(masks::coordinates(&tally, &mask.shape(), threads)?);
+                expanded.push(masks::coordinates(&tally, &mask.shape(), workers)?);
             }
             for (&(first, _), coordinates) in masks.iter().zip(&*expanded) {
                 for (axis, column) in (first..).zip(coordinates.columns()) {
@@ -99,13 +101,13 @@ fn select<'a>(
         }
     };
     common.iter().rev().for_each(|&len| shape.insert(place, len));
-    for used in uses.iter_mut() {
-        match used {
-            Use::Walk { along, .. } if *along >= place => *along += common.len(),
+    for role in roles.iter_mut() {
+        match role {
+            AxisRole::Walk { along, .. } if *along >= place => *along += common.len(),
             _ => {}
         }
     }
-    Ok(Selection { shape, uses, picker })
+    Ok(Selection { shape, roles, picker })
 }
 
 /// The items of an index, matched with the axes of the table.
@@ -114,7 +116,7 @@ struct Items<'a> {
     shape: Shape,
     /// Where in it those go.
     place: usize,
-    uses: Few<Use>,
+    roles: Few<AxisRole>,
     arrays: Few<AxisIndex<'a>, 4>,
     /// Each with the first axis that it covers.
     masks: Few<(usize, &'a View<'a, bool>)>,
@@ -129,9 +131,9 @@ impl<'a> Items<'a> {
         let first = items.iter().position(is_advanced).unwrap_or(items.len());
         let adjacent = !items[first..].iter().skip_while(|item| is_advanced(item)).any(is_advanced);
 
-        let mut read = Self { shape: Few::new(), place: 0, uses: Few::new(), arrays: Few::new(), masks: Few::new() };
+        let mut read = Self { shape: Few::new(), place: 0, roles: Few::new(), arrays: Few::new(), masks: Few::new() };
         for (k, item) in items.iter().enumerate() {
-            let axis = read.uses.len();
+            let axis = read.roles.len();
             if k == first && adjacent {
                 read.place = read.shape.len();
             }
@@ -139,7 +141,7 @@ impl<'a> Items<'a> {
                 Indexer::Ellipsis => table[axis..axis + free].iter().for_each(|&len| read.walk(0, len, 1)),
                 Indexer::NewAxis => read.shape.push(1),
                 &Indexer::Position(index) => match shape::resolve(index, table[axis]) {
-                    Some(position) => read.uses.push(Use::At(position)),
+                    Some(position) => read.roles.push(AxisRole::At(position)),
                     None => return Err(Error::IndexOutOfRange { index, axis, len: table[axis] }),
                 },
                 &Indexer::Range(span @ Span { start, end, step }) => match positions(span, table[axis]) {
@@ -148,22 +150,22 @@ impl<'a> Items<'a> {
                 },
                 Indexer::Array(values) => {
                     read.arrays.push(AxisIndex { axis, values: values.clone(), wraps: true });
-                    read.uses.push(Use::Picked);
+                    read.roles.push(AxisRole::Picked);
                 }
                 Indexer::Mask(mask) => {
                     shape::same("mask", &mask.shape(), &table[axis..axis + mask.rank()])?;
                     read.masks.push((axis, mask));
-                    (0..mask.rank()).for_each(|_| read.uses.push(Use::Picked));
+                    (0..mask.rank()).for_each(|_| read.roles.push(AxisRole::Picked));
                 }
             }
         }
-        table[read.uses.len()..].iter().for_each(|&len| read.walk(0, len, 1));
+        table[read.roles.len()..].iter().for_each(|&len| read.walk(0, len, 1));
         Ok(read)
     }
 
     #[inline]
     fn walk(&mut self, start: usize, len: usize, step: isize) {
-        self.uses.push(Use::Walk { start, step, along: self.shape.len() });
+        self.roles.push(AxisRole::Walk { start, step, along: self.shape.len() });
         self.shape.push(len);
     }
 }

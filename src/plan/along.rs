@@ -4,7 +4,7 @@ use ndarray::{Array, ArrayRef, Dimension};
 
 use super::take::take;
 use super::{New, Output, Reduce, Target, shape};
-use crate::kernel::{AxisIndex, Integers, Picker, Selection, Threads, Use, tiny};
+use crate::kernel::{AxisIndex, AxisRole, Integers, Picker, Selection, Threads, tiny};
 use crate::strided::{Few, Shape, View};
 use crate::{Error, Integer, Result};
 
@@ -28,9 +28,10 @@ impl<'a> Along<'a> {
     }
 
     fn select(self, table: &[usize]) -> Result<Selection<'a>> {
-        let (axis, index) = (shape::axis(self.axis, table.len())?, self.index.layout().shape());
+        let axis = shape::axis(self.axis, table.len())?;
+        let index = self.index.layout().shape();
         if !self.elementwise {
-            let mut shape = Shape::from(table);
+            let mut shape = Shape::from_slice(table);
             shape[axis] = shape::list("index", &index)?;
             return Ok(selection(shape, AxisIndex { axis, values: self.index, wraps: false }, axis + 1));
         }
@@ -44,22 +45,23 @@ impl<'a> Along<'a> {
 /// The index's axes end at `end`, and every other axis of the table is walked from its start.
 #[inline]
 fn selection(shape: Shape, index: AxisIndex<'_>, end: usize) -> Selection<'_> {
-    let (uses, mut arrays) = (picking(index.axis, shape.len()), Few::new());
+    let roles = picking(index.axis, shape.len());
+    let mut arrays = Few::new();
     arrays.push(index);
-    Selection { shape, uses, picker: Picker::Indices { arrays, end } }
+    Selection { shape, roles, picker: Picker::Indices { arrays, end } }
 }
 
 /// One picked axis among whole ones.
 #[inline]
-pub(super) fn picking(picked: usize, rank: usize) -> Few<Use> {
-    (0..rank).map(|axis| if axis == picked { Use::Picked } else { Use::whole(axis) }).collect()
+pub(super) fn picking(picked: usize, rank: usize) -> Few<AxisRole> {
+    (0..rank).map(|axis| if axis == picked { AxisRole::Picked } else { AxisRole::whole(axis) }).collect()
 }
 
 pub(crate) fn read<A: Clone, O: Output<A>>(
     table: View<'_, A>,
     index: Along<'_>,
     output: O,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<O::Value> {
     take(&table, &index.select(&table.shape())?, output, threads)
 }
@@ -70,7 +72,7 @@ pub(crate) fn index_select<A: Clone, I: Integer, D: Dimension>(
     table: &ArrayRef<A, D>,
     axis: i128,
     index: &View<'_, I>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     let position = |index: &I| usize::try_from(index.exact()).unwrap_or(usize::MAX);
     let small =
@@ -83,7 +85,7 @@ pub(crate) fn write<A>(
     index: Along<'_>,
     values: View<'_, A>,
     how: impl Reduce<A>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<()> {
     let selection = index.select(&target.shape())?;
     shape::visitable(&selection.shape)?;
@@ -98,9 +100,10 @@ pub(crate) fn take_along_axis<A: Clone, I, O: Output<A>>(
     axis: i128,
     index: View<'_, I>,
     output: O,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<O::Value> {
-    let (own, given) = (table.shape(), index.shape());
+    let own = table.shape();
+    let given = index.shape();
     let axis = shape::axis(axis, own.len())?;
     let mut common = own.clone();
     common[axis] = 1;

@@ -7,14 +7,14 @@ use ndarray::{Array, Array1, Array2, ArrayRef, Dimension};
 use super::along::picking;
 use super::take::take;
 use super::{Assign, New, Output, Target, shape};
-use crate::kernel::{self, Picker, Selection, Tally, Threads, Use, Written};
+use crate::kernel::{self, AxisRole, Picker, Selection, Tally, Threads, Workers, Written};
 use crate::strided::{Dim, View, ViewMut};
 use crate::{Error, Result};
 
 /// Counts a mask, unless that or walking it afterwards would take days.
-pub(super) fn tally<'a>(mask: &View<'a, bool>, threads: Threads) -> Result<Tally<'a>> {
+pub(super) fn tally<'a>(mask: &View<'a, bool>, workers: Workers) -> Result<Tally<'a>> {
     shape::visitable(&mask.distinct().shape())?;
-    let tally = Tally::of_mask(mask.clone(), threads);
+    let tally = Tally::of_mask(mask.clone(), workers);
     if tally.total() > 0 {
         shape::visitable(&mask.shape())?;
     }
@@ -29,18 +29,21 @@ fn core_axes(mask: &View<'_, bool>) -> Range<usize> {
 }
 
 /// Selects by the `core` axes of a mask that has the shape of the table. They become one axis.
-fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, threads: Threads) -> Result<Selection<'a>> {
-    let (table, flags, along) = (mask.shape(), mask.keep_axes(|axis| core.contains(&axis)), core.start);
+fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, workers: Workers) -> Result<Selection<'a>> {
+    let table = mask.shape();
+    let flags = mask.keep_axes(|axis| core.contains(&axis));
+    let along = core.start;
     let (len, picker) = if counted {
-        let tally = tally(&flags, threads)?;
+        let tally = tally(&flags, workers)?;
         (tally.total(), Picker::Repeats { tally, along: along..along + 1 })
     } else {
         (flags.len(), Picker::Uncounted { mask: flags, along })
     };
     let shape = table[..along].iter().chain([&len]).chain(&table[core.end..]).copied().collect();
-    let (before, after) = ((0..along).map(Use::whole), (along + 1..).map(Use::whole));
-    let uses = before.chain(core.map(|_| Use::Picked)).chain(after).take(table.len()).collect();
-    Ok(Selection { shape, uses, picker })
+    let before = (0..along).map(AxisRole::whole);
+    let after = (along + 1..).map(AxisRole::whole);
+    let roles = before.chain(core.map(|_| AxisRole::Picked)).chain(after).take(table.len()).collect();
+    Ok(Selection { shape, roles, picker })
 }
 
 /// An array and a mask, broadcast against each other and counted.
@@ -50,21 +53,26 @@ struct Masked<'a, A> {
 }
 
 impl<'a, A: Clone> Masked<'a, A> {
-    fn new(array: View<'a, A>, mask: View<'a, bool>, threads: Threads) -> Result<Self> {
+    fn new(array: View<'a, A>, mask: View<'a, bool>, threads: Threads<A>) -> Result<Self> {
         let mut common = array.shape();
         shape::widen(&mut common, "mask", &mask.shape())?;
         shape::len(&common)?;
-        let (table, mask) = (shape::broadcast("array", &array, &common)?, shape::broadcast("mask", &mask, &common)?);
-        Ok(Self { table, selection: select(&mask, core_axes(&mask), true, threads)? })
+        let table = shape::broadcast("array", &array, &common)?;
+        let mask = shape::broadcast("mask", &mask, &common)?;
+        Ok(Self { table, selection: select(&mask, core_axes(&mask), true, threads.workers())? })
     }
 
-    fn write(&self, out: ViewMut<'_, A>, threads: Threads) -> Written {
+    fn write(&self, out: ViewMut<'_, A>, threads: Threads<A>) -> Written {
         kernel::take(&self.selection, &self.table, out.reshaped(&self.selection.shape), threads)
             .expect("a mask has no indices")
     }
 }
 
-pub(crate) fn masked_select<A: Clone>(array: View<'_, A>, mask: View<'_, bool>, threads: Threads) -> Result<Array1<A>> {
+pub(crate) fn masked_select<A: Clone>(
+    array: View<'_, A>,
+    mask: View<'_, bool>,
+    threads: Threads<A>,
+) -> Result<Array1<A>> {
     let masked = Masked::new(array, mask, threads)?;
     New::ARRAY.produce(&[masked.selection.len()], |out| Ok(masked.write(out, threads)))
 }
@@ -73,7 +81,7 @@ pub(crate) fn masked_select_into<A: Clone>(
     array: View<'_, A>,
     mask: View<'_, bool>,
     out: &mut ArrayRef<A, impl Dimension>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<usize> {
     let room = shape::list("output", out.shape())?;
     let masked = Masked::new(array, mask, threads)?;
@@ -89,11 +97,11 @@ pub(crate) fn masked_fill<A: Clone>(
     target: Target<'_, A>,
     mask: View<'_, bool>,
     value: &A,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<()> {
     shape::visitable(&target.shape())?;
     let mask = shape::broadcast("mask", &mask, &target.shape())?;
-    let selection = select(&mask, core_axes(&mask), false, threads)?;
+    let selection = select(&mask, core_axes(&mask), false, threads.workers())?;
     target.update(&selection, shape::broadcast("value", &View::of_scalar(value), &selection.shape)?, Assign, threads)
 }
 
@@ -101,12 +109,13 @@ pub(crate) fn masked_scatter<A: Clone>(
     target: Target<'_, A>,
     mask: View<'_, bool>,
     source: View<'_, A>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<()> {
     shape::visitable(&target.shape())?;
     let mask = shape::broadcast("mask", &mask, &target.shape())?;
     let is_flat = source.layout().flat_stride().is_some();
-    let mut selection = select(&mask, if is_flat { core_axes(&mask) } else { 0..mask.rank() }, true, threads)?;
+    let mut selection =
+        select(&mask, if is_flat { core_axes(&mask) } else { 0..mask.rank() }, true, threads.workers())?;
     shape::count("the length of the source (one element for each true)", source.len(), selection.len())?;
     let values = source.reshaped(&selection.shape).unwrap_or_else(|| {
         // A source that cannot be reshaped keeps its own axes, and the selection takes them on.
@@ -123,11 +132,12 @@ pub(crate) fn compress<A: Clone, D: Dimension>(
     table: View<'_, A>,
     axis: i128,
     mask: View<'_, bool>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
-    let (axis, shape) = (shape::axis(axis, table.rank())?, table.shape());
+    let axis = shape::axis(axis, table.rank())?;
+    let shape = table.shape();
     shape::same("mask", &mask.shape(), &shape[axis..=axis])?;
-    take_tallied(&table, axis, tally(&mask, threads)?, threads)
+    take_tallied(&table, axis, tally(&mask, threads.workers())?, threads)
 }
 
 /// Takes each position of `axis` as often as the tally says.
@@ -135,35 +145,36 @@ pub(super) fn take_tallied<A: Clone, D: Dimension>(
     table: &View<'_, A>,
     axis: usize,
     tally: Tally<'_>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     let mut shape = table.shape();
     shape[axis] = tally.total();
-    let (uses, picker) = (picking(axis, shape.len()), Picker::Repeats { tally, along: axis..axis + 1 });
-    take(table, &Selection { shape, uses, picker }, New::ARRAY, threads)
+    let roles = picking(axis, shape.len());
+    let picker = Picker::Repeats { tally, along: axis..axis + 1 };
+    take(table, &Selection { shape, roles, picker }, New::ARRAY, threads)
 }
 
-pub(crate) fn argwhere(mask: View<'_, bool>, threads: Threads) -> Result<Array2<usize>> {
+pub(crate) fn argwhere(mask: View<'_, bool>, threads: Threads<usize, bool>) -> Result<Array2<usize>> {
     let shape = mask.shape();
-    coordinates(&tally(&mask, threads)?, &shape, threads)
+    coordinates(&tally(&mask, threads.workers())?, &shape, threads.workers())
 }
 
-pub(super) fn coordinates(tally: &Tally<'_>, shape: &[usize], threads: Threads) -> Result<Array2<usize>> {
-    New::ARRAY.produce(&[tally.total(), shape.len()], |out| Ok(kernel::coordinates(out, tally, shape, threads)))
+pub(super) fn coordinates(tally: &Tally<'_>, shape: &[usize], workers: Workers) -> Result<Array2<usize>> {
+    New::ARRAY.produce(&[tally.total(), shape.len()], |out| Ok(kernel::coordinates(out, tally, shape, workers)))
 }
 
 pub(crate) fn if_else<A: Clone, D: Dimension>(
     mask: View<'_, bool>,
     yes: View<'_, A>,
     no: View<'_, A>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     let mut common = mask.shape();
     shape::widen(&mut common, "values if true", &yes.shape())?;
     shape::widen(&mut common, "values if false", &no.shape())?;
     New::ARRAY.produce(&common, |out| {
-        let (yes, no) =
-            (shape::broadcast("values if true", &yes, &common)?, shape::broadcast("values if false", &no, &common)?);
+        let yes = shape::broadcast("values if true", &yes, &common)?;
+        let no = shape::broadcast("values if false", &no, &common)?;
         Ok(kernel::choose(out, &shape::broadcast("mask", &mask, &common)?, [&yes, &no], threads))
     })
 }

@@ -13,4 +13,4 @@ mod update;
 
 pub(crate) use advanced::{index_get, index_put, index_put_with};
 pub(crate) use output::{New, Output, cast};
-pub(crate) use update::{Assign, Reduce, Target, Update};
+pub(crate) use update::{Assign, Finish, Reduce, Target, Update};

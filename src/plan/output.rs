@@ -53,7 +53,7 @@ impl<A, D: Dimension> Output<A> for &mut ArrayRef<A, D> {
 pub(crate) fn cast<A: Convert, B: Convert, O: Output<B>>(
     array: View<'_, A>,
     output: O,
-    threads: Threads,
+    threads: Threads<B, A>,
 ) -> Result<O::Value> {
     output.produce(&array.shape(), |out| Ok(kernel::apply(out, &array, &Op::converting(), threads)))
 }

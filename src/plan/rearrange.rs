@@ -14,18 +14,20 @@ pub(crate) fn repeat_interleave<A: Clone, I, D: Dimension>(
     array: View<'_, A>,
     axis: i128,
     counts: View<'_, I>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
-    let (axis, mut shape) = (shape::axis(axis, array.rank())?, array.shape());
+    let axis = shape::axis(axis, array.rank())?;
+    let mut shape = array.shape();
     shape::broadcast("counts", &counts, &shape[axis..=axis])?;
-    let (is_uniform, counts) = (counts.distinct().len() == 1, Integers::new(counts));
+    let is_uniform = counts.distinct().len() == 1;
+    let counts = Integers::new(counts);
     if is_uniform {
         check_counts(&counts)?;
         let times = usize::try_from(counts.get(0)).unwrap_or(usize::MAX);
         shape[axis] = shape[axis].saturating_mul(times);
         return New::ARRAY.produce(&shape, |out| Ok(kernel::repeat(out, &array, axis, times, threads)));
     }
-    let Some(tally) = Tally::new(Repeats::Counts(counts.clone()), threads) else {
+    let Some(tally) = Tally::new(Repeats::Counts(counts.clone()), threads.workers()) else {
         check_counts(&counts)?;
         shape[axis] = usize::MAX;
         return Err(Error::too_large(&shape));
@@ -36,9 +38,9 @@ pub(crate) fn repeat_interleave<A: Clone, I, D: Dimension>(
 fn extend<A: Clone, D: Dimension>(
     array: &View<'_, A>,
     shape: &[usize],
-    before: &[usize],
+    before: Shape,
     border: Border<&A>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     New::ARRAY.produce(shape, |out| Ok(kernel::extend(out, array, before, border, threads)))
 }
@@ -46,30 +48,31 @@ fn extend<A: Clone, D: Dimension>(
 pub(crate) fn tile<A: Clone, D: Dimension>(
     array: View<'_, A>,
     times: &[usize],
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     shape::count("the number of repeats (one for each axis)", times.len(), array.rank())?;
     let shape: Shape = array.layout().lens().zip(times).map(|(len, &times)| len.saturating_mul(times)).collect();
-    extend(&array, &shape, &times.iter().map(|_| 0).collect::<Shape>(), Border::Wrap, threads)
+    extend(&array, &shape, times.iter().map(|_| 0).collect(), Border::Wrap, threads)
 }
 
 pub(crate) fn roll<A: Clone, D: Dimension>(
     array: View<'_, A>,
     axis: i128,
     shift: i128,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
-    let (axis, shape) = (shape::axis(axis, array.rank())?, array.shape());
+    let axis = shape::axis(axis, array.rank())?;
+    let shape = array.shape();
     let mut before: Shape = shape.iter().map(|_| 0).collect();
     before[axis] = shift.checked_rem_euclid(shape[axis] as i128).unwrap_or(0) as usize;
-    extend(&array, &shape, &before, Border::Wrap, threads)
+    extend(&array, &shape, before, Border::Wrap, threads)
 }
 
 pub(crate) fn pad<A: Clone, D: Dimension>(
     array: View<'_, A>,
     widths: &[(usize, usize)],
     mode: &Pad<A>,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     shape::count("the number of widths (one pair for each axis)", widths.len(), array.rank())?;
     let border = match mode {
@@ -85,5 +88,5 @@ pub(crate) fn pad<A: Clone, D: Dimension>(
         _ => {}
     }
     let shape: Shape = axes().map(|(len, &(before, after))| len.saturating_add(before).saturating_add(after)).collect();
-    extend(&array, &shape, &widths.iter().map(|&(before, _)| before).collect::<Shape>(), border, threads)
+    extend(&array, &shape, widths.iter().map(|&(before, _)| before).collect(), border, threads)
 }

@@ -6,7 +6,7 @@ use ndarray::{Array, ArrayView, ArrayViewMut, Axis, Dimension};
 
 use super::shape;
 use crate::args::PartMut;
-use crate::kernel::{self, Bounds, Integers, Op, Threads};
+use crate::kernel::{self, Bounds, Integers, Op, Threads, Workers};
 use crate::strided::{View, share};
 use crate::{Error, Result};
 
@@ -15,8 +15,11 @@ pub trait Divisible: Sized {
     /// The view with one axis fewer.
     type Slice;
 
+    #[doc(hidden)]
     fn lens(&self) -> &[usize];
+    #[doc(hidden)]
     fn divide(self, axis: Axis, at: usize) -> (Self, Self);
+    #[doc(hidden)]
     fn slices(self, axis: Axis) -> impl Iterator<Item = Self::Slice>;
 }
 
@@ -89,15 +92,17 @@ fn divide<V: Divisible>(
 
 /// The first negative number among `counts` is an error.
 pub(super) fn check_counts(counts: &Integers<'_>) -> Result<()> {
-    match counts.first_outside(Bounds::NOT_NEGATIVE, Threads::ONE) {
+    match counts.first_outside(Bounds::NOT_NEGATIVE, Workers::ONE) {
         Some(count) if count.is_negative() => Err(Error::InvalidCount { count, least: 0 }),
         _ => Ok(()),
     }
 }
 
 pub(crate) fn split_sizes<V: Divisible, I>(view: V, axis: i128, sizes: View<'_, I>) -> Result<Vec<V>> {
-    let (axis, count) = (shape::axis(axis, view.lens().len())?, shape::list("sizes", &sizes.shape())?);
-    let (pieces, sizes) = (room_for(count)?, Integers::new(sizes));
+    let axis = shape::axis(axis, view.lens().len())?;
+    let count = shape::list("sizes", &sizes.shape())?;
+    let pieces = room_for(count)?;
+    let sizes = Integers::new(sizes);
     check_counts(&sizes)?;
     shape::count(
         "the sum of the sizes (the length of the axis)",
@@ -121,9 +126,10 @@ pub(crate) fn unbind_copy<A, B, D: Dimension>(
     whole: View<'_, A>,
     axis: i128,
     op: Op<'_, B, A>,
-    threads: Threads,
+    threads: Threads<B, A>,
 ) -> Result<Vec<Array<B, D>>> {
-    let (axis, shape) = (shape::axis(axis, whole.rank())?, whole.shape());
+    let axis = shape::axis(axis, whole.rank())?;
+    let shape = whole.shape();
     shape::visitable(&shape)?;
     kernel::split_new(&whole, axis, &op, threads).ok_or_else(|| Error::too_large(&shape))
 }
@@ -133,14 +139,15 @@ pub(crate) fn unbind_into<A, B, D: Dimension, P: PartMut<B, D>>(
     axis: i128,
     outs: &mut [P],
     op: Op<'_, B, A>,
-    threads: Threads,
+    threads: Threads<B, A>,
 ) -> Result<()> {
-    let (axis, mut slice) = (shape::axis(axis, whole.rank())?, whole.shape());
+    let axis = shape::axis(axis, whole.rank())?;
+    let mut slice = whole.shape();
     shape::visitable(&slice)?;
     shape::count("the number of outputs (the length of the axis)", outs.len(), slice.remove(axis))?;
     if let Some(k) = outs.iter().position(|out| !out.as_part().shape().iter().eq(slice.iter())) {
         return Err(Error::item_mismatch("output", k, outs[k].as_part().shape(), "have the shape", &slice));
     }
-    kernel::split_into(&whole, axis, outs, (P::as_part, P::as_part_mut), &op, threads);
+    kernel::split_into(&whole, axis, outs, P::as_part, P::as_part_mut, &op, threads);
     Ok(())
 }

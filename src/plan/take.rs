@@ -1,16 +1,16 @@
 //! Checks the indices of a selection, and reads it.
 
 use super::{Output, shape};
-use crate::kernel::{self, BadIndex, Kind, Selection, Threads};
+use crate::kernel::{self, BadIndex, Kind, Selection, Threads, Workers};
 use crate::strided::{Layout, View};
 use crate::{Error, Result};
 
 /// Finds the first index that is out of range, even if the selection is empty and would never reach it.
-pub(super) fn check(selection: &Selection<'_>, table: &Layout, threads: Threads) -> Result<()> {
+pub(super) fn check(selection: &Selection<'_>, table: &Layout, workers: Workers) -> Result<()> {
     selection.indices().iter().try_for_each(|array| {
         shape::visitable(&[array.values.distinct_len()])?;
         let bounds = array.bounds(table);
-        match array.values.first_outside(bounds, threads) {
+        match array.values.first_outside(bounds, workers) {
             Some(index) => Err(Error::IndexOutOfRange { index, axis: array.axis, len: bounds.len }),
             None => Ok(()),
         }
@@ -20,7 +20,7 @@ pub(super) fn check(selection: &Selection<'_>, table: &Layout, threads: Threads)
 /// Names the index that a kernel stopped at.
 #[cold]
 pub(super) fn explain(_: BadIndex, selection: &Selection<'_>, table: &Layout) -> Error {
-    check(selection, table, Threads::ONE).expect_err("the kernel met a bad index")
+    check(selection, table, Workers::ONE).expect_err("the kernel met a bad index")
 }
 
 #[inline]
@@ -28,12 +28,12 @@ pub(super) fn take<A: Clone, O: Output<A>>(
     table: &View<'_, A>,
     selection: &Selection<'_>,
     output: O,
-    threads: Threads,
+    threads: Threads<A>,
 ) -> Result<O::Value> {
     output.produce(&selection.shape, |out| {
         // The kernel checks as it goes. That is enough where a half-written result can simply be thrown away.
         if !(O::FRESH && Kind::of::<A>().is_some()) || selection.len() == 0 {
-            check(selection, table.layout(), threads)?;
+            check(selection, table.layout(), threads.workers())?;
         }
         kernel::take(selection, table, out, threads).map_err(|bad| explain(bad, selection, table.layout()))
     })

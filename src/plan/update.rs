@@ -1,14 +1,11 @@
 //! Writes values into a selection, by assignment or by a reduction.
 
-use alloc::vec::Vec;
-use core::iter;
-
 use ndarray::{ArrayRef, Dimension};
 use num_traits::Float;
 
 use super::shape;
 use super::take::{check, explain};
-use crate::kernel::{self, Kind, Op, Rule, Selection, Threads};
+use crate::kernel::{self, Kind, Op, Rule, Selection, Threads, Totalling, TotalsError};
 use crate::strided::{Shape, View, ViewMut};
 use crate::{Error, Result};
 
@@ -36,10 +33,6 @@ impl<'a, A> Target<'a, A> {
         self.dest.layout().shape()
     }
 
-    fn old_values(&self) -> View<'_, A> {
-        self.original.clone().unwrap_or_else(|| self.dest.view())
-    }
-
     /// `values` has the shape of the selection.
     #[inline]
     pub(super) fn update(
@@ -47,35 +40,35 @@ impl<'a, A> Target<'a, A> {
         selection: &Selection<'_>,
         values: View<'_, A>,
         how: impl Reduce<A>,
-        threads: Threads,
+        threads: Threads<A>,
     ) -> Result<()> {
         how.reduce(Update { target: self, selection, values, threads }, true)
     }
 }
 
 /// A write whose shapes are checked and whose indices are not yet.
-pub struct Update<'a, A> {
+pub struct Update<'a, 's, A> {
     target: Target<'a, A>,
-    selection: &'a Selection<'a>,
+    selection: &'a Selection<'s>,
     values: View<'a, A>,
-    threads: Threads,
+    threads: Threads<A>,
 }
 
 /// How values meet the slots that they are written to.
 pub trait Reduce<A> {
-    fn reduce(self, update: Update<'_, A>, include_self: bool) -> Result<()>;
+    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()>;
 }
 
 /// The last value wins.
 pub(crate) struct Assign;
 
 impl<A: Clone> Reduce<A> for Assign {
-    fn reduce(self, update: Update<'_, A>, _: bool) -> Result<()> {
+    fn reduce(self, update: Update<'_, '_, A>, _: bool) -> Result<()> {
         update.apply(&Op::moving(false), None)
     }
 }
 
-impl<A: Clone> Update<'_, A> {
+impl<A: Clone> Update<'_, '_, A> {
     /// Applies `op`, after putting `reset` in every slot that it will meet.
     fn apply(self, op: &Op<'_, A, A>, reset: Option<&A>) -> Result<()> {
         let Self { target: Target { mut dest, original }, selection, values, threads } = self;
@@ -85,12 +78,13 @@ impl<A: Clone> Update<'_, A> {
         {
             return outcome.map_err(|bad| explain(bad, selection, dest.layout()));
         }
-        check(selection, dest.layout(), threads)?;
+        check(selection, dest.layout(), threads.workers())?;
         if let Some(original) = original {
             kernel::copy(dest.reborrow(), &original, threads);
         }
         if let Some(reset) = reset {
-            put_everywhere(selection, &mut dest, reset, &Op::moving(false), threads);
+            let resets = View::of_scalar(reset).broadcast(&selection.shape).expect("a scalar broadcasts to any shape");
+            put_checked(selection, &mut dest, &resets, &Op::moving(false), threads);
         }
         put_checked(selection, &mut dest, &values, op, threads);
         Ok(())
@@ -102,7 +96,13 @@ impl<A: Clone> Update<'_, A> {
         self.apply(op, kernel::identity(rule).as_ref())
     }
 
+    /// Whether some slot may meet more than one value.
+    fn may_repeat(&self) -> bool {
+        self.selection.may_repeat() && self.values.len() > 0
+    }
+
     /// Reduces by `rule` if `A` is a primitive, and otherwise by `combine`, which is the same rule.
+    #[inline]
     pub(crate) fn fold(self, rule: Rule, include_self: bool, combine: impl Fn(&mut A, &A) + Sync) -> Result<()> {
         if let Some(op) = Op::reducing(rule) {
             return if include_self { self.apply(&op, None) } else { self.apply_from_identity(&op, rule) };
@@ -110,99 +110,96 @@ impl<A: Clone> Update<'_, A> {
         if include_self {
             return self.apply(&Op::each(&combine), None);
         }
-        // With no identity to start from, each slot must remember whether it has been hit.
-        let shape = self.target.shape();
-        let mut totals = scratch(&shape, iter::repeat(None))?;
-        check(self.selection, self.target.dest.layout(), self.threads)?;
+        if !self.may_repeat() {
+            return self.apply(&Op::moving(false), None);
+        }
+        // With no identity to start from, each total must remember whether it has a term yet.
         let add = |total: &mut Option<A>, value: &A| match total {
             Some(total) => combine(total, value),
             None => *total = Some(value.clone()),
         };
-        put_checked(
-            self.selection,
-            &mut ViewMut::of_slice(&mut totals, &shape),
-            &self.values,
-            &Op::each(&add),
-            self.threads,
-        );
-        self.finish(&totals, |slot, total| total.iter().for_each(|total| slot.clone_from(total)));
-        Ok(())
+        let store = |slot: &mut A, total: &Option<A>| total.iter().for_each(|total| slot.clone_from(total));
+        let how = Totalling { blank: || None, start: None, add: Op::each(&add), settle: None, store: Op::each(&store) };
+        let threads = self.threads.with_optional_slots();
+        self.total(&how, threads)
     }
 
-    /// Lets `store` merge row-major `totals` into the old values.
-    fn finish<T>(self, totals: &[T], store: impl Fn(&mut A, &T) + Sync) {
+    /// The selection [may repeat](Self::may_repeat).
+    fn total<T>(self, how: &Totalling<'_, A, T>, threads: Threads<T, A>) -> Result<()> {
         let Target { mut dest, original } = self.target;
-        if let Some(original) = original {
-            kernel::copy(dest.reborrow(), &original, self.threads);
-        }
-        let totals = View::of_slice(totals).reshaped(&dest.layout().shape()).expect("a slice is evenly spaced");
-        kernel::apply(dest, &totals, &Op::each(&store), self.threads);
+        let copy_original = |dest: &mut ViewMut<'_, A>| {
+            if let Some(original) = &original {
+                kernel::copy(dest.reborrow(), original, self.threads);
+            }
+        };
+        kernel::put_totals(self.selection, &mut dest, &self.values, how, threads, copy_original).map_err(|error| {
+            match error {
+                TotalsError::BadIndex(bad) => explain(bad, self.selection, dest.layout()),
+                TotalsError::NoMemory => Error::too_large(&dest.layout().shape()),
+            }
+        })
     }
 }
 
-impl<A: Float> Update<'_, A> {
-    /// Sums in the next wider float, divides by the number of terms if `mean`, and rounds once.
-    pub(crate) fn accumulate(self, include_self: bool, mean: bool) -> Result<()> {
+/// What becomes of a sum that is kept in a wider float.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Finish {
+    Sum,
+    Mean,
+}
+
+impl<A: Float> Update<'_, '_, A> {
+    /// Sums in the next wider float, divides by the number of terms for a mean, and rounds to `A`.
+    #[inline]
+    pub(crate) fn sum_widely(self, include_self: bool, finish: Finish) -> Result<()> {
+        let threads = self.threads;
         match Kind::of::<A>() {
-            Some(Kind::F16 | Kind::Bf16) => self.accumulate_in::<f32>(include_self, mean),
-            Some(Kind::F32) => self.accumulate_in::<f64>(include_self, mean),
-            _ => self.accumulate_as::<A>(include_self, mean, |narrow| narrow, |wide| wide),
+            Some(Kind::F16 | Kind::Bf16) => self.sum_in::<f32>(include_self, finish, threads.with_slots()),
+            Some(Kind::F32) => self.sum_in::<f64>(include_self, finish, threads.with_slots()),
+            _ if finish == Finish::Sum => self.fold(Rule::Sum, include_self, |sum, &value| *sum = *sum + value),
+            _ => self.sum_as(include_self, finish, threads, |narrow| narrow, |wide| wide),
         }
     }
 
-    fn accumulate_in<W: Float>(self, include_self: bool, mean: bool) -> Result<()> {
-        let (widen, narrow) = (|x| W::from(x).unwrap_or(W::nan()), |x| A::from(x).unwrap_or(A::nan()));
-        self.accumulate_as::<W>(include_self, mean, widen, narrow)
+    fn sum_in<W: Float>(self, include_self: bool, finish: Finish, threads: Threads<W, A>) -> Result<()> {
+        self.sum_as(
+            include_self,
+            finish,
+            threads,
+            |x| W::from(x).unwrap_or(W::nan()),
+            |x| A::from(x).unwrap_or(A::nan()),
+        )
     }
 
-    fn accumulate_as<W: Float>(
+    fn sum_as<W: Float>(
         self,
         include_self: bool,
-        mean: bool,
+        finish: Finish,
+        threads: Threads<W, A>,
         widen: impl Fn(A) -> W + Sync,
         narrow: impl Fn(W) -> A + Sync,
     ) -> Result<()> {
-        let (shape, Self { selection, threads, .. }) = (self.target.shape(), &self);
-        let (selection, threads) = (*selection, *threads);
-        let mut sums = scratch(&shape, iter::repeat(W::zero()))?;
-        let mut terms = if mean { scratch(&shape, iter::repeat(0_u64))? } else { Vec::new() };
-        check(selection, self.target.dest.layout(), threads)?;
-
-        let mut table = ViewMut::of_slice(&mut sums, &shape);
-        kernel::apply(
-            table.reborrow(),
-            &self.target.old_values(),
-            &Op::each(&|sum: &mut W, &old: &A| *sum = widen(old)),
-            threads,
-        );
-        if !include_self {
-            put_everywhere(selection, &mut table, &W::neg_zero(), &Op::moving(false), threads);
+        if !self.may_repeat() {
+            let with_self = |slot: &mut A, &value: &A| {
+                let sum = widen(*slot) + widen(value);
+                *slot = narrow(if finish == Finish::Mean { sum / (W::one() + W::one()) } else { sum });
+            };
+            return self.apply(&if include_self { Op::each(&with_self) } else { Op::moving(false) }, None);
         }
+        let start = |sum: &mut W, &old: &A| *sum = widen(old);
         let add = |sum: &mut W, &value: &A| *sum = *sum + widen(value);
-        put_checked(selection, &mut table, &self.values, &Op::widening_sum().unwrap_or(Op::each(&add)), threads);
-        if mean {
-            let count = Op::reducing(Rule::Sum).expect("u64 is a primitive");
-            put_everywhere(selection, &mut ViewMut::of_slice(&mut terms, &shape), &1, &count, threads);
-            for (sum, &hits) in sums.iter_mut().zip(&terms).filter(|&(_, &hits)| hits > 0) {
-                *sum = *sum / W::from(hits + u64::from(include_self)).unwrap_or(W::nan());
-            }
-        }
-        // Widening and narrowing again changes no slot but a NaN, whose bits must stay if it was not hit.
-        self.finish(&sums, |slot, &sum| {
-            if !(slot.is_nan() && sum.is_nan()) {
-                *slot = narrow(sum);
-            }
-        });
-        Ok(())
+        let store = |slot: &mut A, &sum: &W| *slot = narrow(sum);
+        let divide = if include_self { kernel::divide_by_hits::<W, 1> } else { kernel::divide_by_hits::<W, 0> };
+        let how = Totalling {
+            // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
+            blank: W::neg_zero,
+            start: include_self.then(|| Op::widening_or_narrowing().unwrap_or(Op::each(&start))),
+            add: Op::widening_sum().unwrap_or(Op::each(&add)),
+            settle: (finish == Finish::Mean).then_some(divide),
+            store: Op::widening_or_narrowing().unwrap_or(Op::each(&store)),
+        };
+        self.total(&how, threads)
     }
-}
-
-/// One item for each element of `shape`.
-fn scratch<T>(shape: &[usize], items: impl Iterator<Item = T>) -> Result<Vec<T>> {
-    let len = shape::visitable(shape)?;
-    let mut scratch = kernel::reserve(len).ok_or_else(|| Error::too_large(shape))?;
-    scratch.extend(items.take(len));
-    Ok(scratch)
 }
 
 pub(super) fn put_checked<D, S>(
@@ -210,18 +207,7 @@ pub(super) fn put_checked<D, S>(
     table: &mut ViewMut<'_, D>,
     values: &View<'_, S>,
     op: &Op<'_, D, S>,
-    threads: Threads,
+    threads: Threads<D, S>,
 ) {
     kernel::put(selection, table, values, op, threads).expect("the indices were checked");
-}
-
-fn put_everywhere<T>(
-    selection: &Selection<'_>,
-    table: &mut ViewMut<'_, T>,
-    value: &T,
-    op: &Op<'_, T, T>,
-    threads: Threads,
-) {
-    let values = View::of_scalar(value).broadcast(&selection.shape).expect("a scalar broadcasts to any shape");
-    put_checked(selection, table, &values, op, threads);
 }

@@ -1,45 +1,64 @@
-//! Moves primitives between 2 to 4 separate channels and *pixels*, which hold one element of each.
+//! Moves primitives between 2 to 4 separate *channels* and *pixels*, which hold one element of each.
 
 use core::array;
 
 use super::{Word, vectorised};
 
-/// Writes the pixels.
+/// The most channels that have routines.
+pub(crate) const MOST: usize = 4;
+
+/// Writes the pixels from the `count` channels.
 ///
 /// # Safety
-/// There are `len` pixels and each channel has `len` elements. What is written overlaps nothing else.
-pub(crate) unsafe fn interleave<T: Word>(pixels: *mut T, channels: &[*mut T], len: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { by_count::<T, true>(pixels, channels, len) }
+/// - `pixels` is `count * len` slots that nothing else uses meanwhile.
+/// - Each channel is `len` values that nothing writes meanwhile.
+pub(crate) unsafe fn interleave<T: Word>(
+    pixels: *mut T,
+    count: usize,
+    channel: impl Fn(usize) -> *const T,
+    len: usize,
+) {
+    let channels = array::from_fn(|k| channel(k.min(count - 1)).cast_mut());
+    // SAFETY: the side that `JOINS` writes is the pixels.
+    unsafe { by_count::<T, true>(pixels, channels, count, len) }
 }
 
-/// Writes the channels.
+/// Writes the `count` channels from the pixels.
 ///
 /// # Safety
-/// As for [`interleave`].
-pub(crate) unsafe fn deinterleave<T: Word>(pixels: *mut T, channels: &[*mut T], len: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { by_count::<T, false>(pixels, channels, len) }
-}
-
-/// # Safety
-/// As for [`interleave`].
-unsafe fn by_count<T: Word, const JOINS: bool>(pixels: *mut T, channels: &[*mut T], len: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match *channels {
-            [a, b] => run::<T, 2, JOINS>(pixels, [a, b], len),
-            [a, b, c] => run::<T, 3, JOINS>(pixels, [a, b, c], len),
-            [a, b, c, d] => run::<T, 4, JOINS>(pixels, [a, b, c, d], len),
-            _ => unreachable!("callers count the channels"),
-        }
-    }
+/// - `pixels` is `count * len` values that nothing writes meanwhile.
+/// - Each channel is `len` slots that nothing else uses meanwhile.
+pub(crate) unsafe fn deinterleave<T: Word>(
+    pixels: *const T,
+    count: usize,
+    channel: impl Fn(usize) -> *mut T,
+    len: usize,
+) {
+    let channels = array::from_fn(|k| channel(k.min(count - 1)));
+    // SAFETY: without `JOINS`, the side that is written is the channels.
+    unsafe { by_count::<T, false>(pixels.cast_mut(), channels, count, len) }
 }
 
 /// With the number of channels known, the compiler finds the shuffles.
 ///
 /// # Safety
-/// As for [`interleave`].
+/// - `pixels` has `count * len` elements, and each of the first `count` channels has `len`.
+/// - The pixels are written if `JOINS`, and otherwise the channels. Nothing else uses that side meanwhile.
+unsafe fn by_count<T: Word, const JOINS: bool>(pixels: *mut T, [a, b, c, d]: [*mut T; MOST], count: usize, len: usize) {
+    // SAFETY: each arm passes on the first `count` channels.
+    unsafe {
+        match count {
+            2 => run::<T, 2, JOINS>(pixels, [a, b], len),
+            3 => run::<T, 3, JOINS>(pixels, [a, b, c], len),
+            4 => run::<T, 4, JOINS>(pixels, [a, b, c, d], len),
+            _ => unreachable!("callers count the channels"),
+        }
+    }
+}
+
+/// # Safety
+/// - `pixels` has `N * len` elements, and each channel has `len`.
+/// - The pixels are written if `JOINS`, and otherwise the channels. Nothing else uses that side meanwhile.
 unsafe fn run<T: Word, const N: usize, const JOINS: bool>(pixels: *mut T, channels: [*mut T; N], len: usize) {
     vectorised(
         #[inline(always)]
@@ -47,11 +66,11 @@ unsafe fn run<T: Word, const N: usize, const JOINS: bool>(pixels: *mut T, channe
             for k in 0..len {
                 let pixel = |channel: usize| pixels.wrapping_add(k * N + channel);
                 let separate = |channel: usize| channels[channel].wrapping_add(k);
-                // SAFETY: the caller's promise.
+                // SAFETY: `k` is below `len` and `channel` below `N`.
                 let values: [T; N] =
                     array::from_fn(|channel| unsafe { *if JOINS { separate(channel) } else { pixel(channel) } });
                 for (channel, &value) in values.iter().enumerate() {
-                    // SAFETY: the caller's promise.
+                    // SAFETY: `k` is below `len`, `channel` is below `N`, and this is the side that is written.
                     unsafe { if JOINS { pixel(channel) } else { separate(channel) }.write(value) };
                 }
             }

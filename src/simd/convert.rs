@@ -1,13 +1,14 @@
 //! Converts between primitive types as `as` does, rounding once.
 
+use core::any::Any;
 use core::mem::MaybeUninit;
-use core::{ptr, slice};
 
 use half::{bf16, f16};
 
-use super::float16::{narrow_bf16, narrow_f16, odd_f32, odd_f64, widen_bf16, widen_f16};
-use super::{Block, Isa, Kind, Step, moves, vectorised};
-use crate::strided::chunks;
+use super::arch::float16::{narrow_bf16, narrow_f16, odd_f32, odd_f64, widen_bf16, widen_f16};
+use super::arch::portable::{map, saturate};
+use super::{Isa, Kind, Pairs, Routine, Width, keep_turns_apart, prefetch, vectorised_widest};
+use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
 
 /// Every source fits one of four types exactly, so each destination needs only four conversions.
 pub trait Convert: Copy + Send + Sync + 'static {
@@ -42,7 +43,7 @@ macro_rules! conversions {
 conversions!(bool => |x| to of_u64(x.into()), from x != 0, x != 0, x != 0.0, x != 0.0);
 conversions!(i8, i16 => |x| to of_i64(x.into()),
     from x as _, x as _, saturate(x, Self::MIN.into(), Self::MAX.into()) as _, x as _);
-conversions!(u8, u16 => |x| to of_u64(x.into()), from x as _, x as _, saturate(x, 0.0, Self::MAX.into()) as _, x as _);
+conversions!(u8, u16 => |x| to of_u64(x.into()), from x as _, x as _, saturate(x, 0, Self::MAX.into()) as _, x as _);
 conversions!(i32, i64, isize => |x| to of_i64(x as i64), from x as _, x as _, x as _, x as _);
 conversions!(u32, u64, usize => |x| to of_u64(x as u64), from x as _, x as _, x as _, x as _);
 conversions!(f32 => |x| to of_f32(x), from x as _, x as _, x, x as _);
@@ -54,107 +55,96 @@ conversions!(bf16 => |x| to of_f32(widen_bf16(x.to_bits())),
     from Self::of_f64(odd_f64(x.unsigned_abs()).copysign(x as _)), Self::of_f64(odd_f64(x)),
     Self::from_bits(narrow_bf16(x)), Self::of_f32(odd_f32(x)));
 
-/// `as` for integers of up to 16 bits, which the compiler vectorises only when it is spelt out.
-#[inline(always)]
-fn saturate(value: f32, least: f32, greatest: f32) -> i32 {
-    let number = if value.is_nan() { 0.0 } else { value };
-    let above = if number > least { number } else { least };
-    // SAFETY: the value is no NaN, and lies between two bounds of 16 bits.
-    unsafe { (if above < greatest { above } else { greatest }).to_int_unchecked() }
+/// Converts values of type `S` into slots of type `D`, whose old values it ignores.
+pub(crate) const fn routine<D: Convert, S: Convert>() -> Routine<'static> {
+    Routine::of_blocks(&run::<D, S>)
 }
 
-/// Strided rows shorter than this are not worth gathering.
-const GATHER_FROM: usize = 16;
-const STAGE: usize = 1024;
-
-/// # Safety
-/// As for [`super::Routine`].
-pub(crate) unsafe fn run<D: Convert, S: Convert>(_: *const (), dst: *mut (), src: *const (), block: &Block<'_>) {
-    let (dst, src, cols) = (dst.cast::<D>(), src.cast::<S>(), block.cols);
-    // SAFETY: the caller's promise, and only contiguous rows go to `contiguous`.
-    unsafe {
-        match cols {
-            Step { dst: 1, src: 1, .. } => contiguous(dst, src, block),
-            Step { len: GATHER_FROM.., .. } => block.for_each_row(dst, src, |dst, src| staged(dst, src, cols)),
-            _ => block.for_each_pair(dst, src, |dst, src| dst.write((*src).convert())),
-        }
+fn run<D: Convert, S: Convert>(pairs: Pairs<'_, MaybeUninit<D>, S>) {
+    let cols = pairs.block().cols;
+    if cols.dst != 1 || cols.src != 1 {
+        return pairs.for_each(|slot, value| _ = slot.write(value.convert()));
     }
-}
-
-/// Converts a strided row a piece at a time, through contiguous copies on the stack.
-///
-/// # Safety
-/// As for [`super::Routine`], with one row.
-unsafe fn staged<D: Convert, S: Convert>(dst: *mut D, src: *const S, cols: Step) {
-    let (mut before, mut after) = ([MaybeUninit::<S>::uninit(); STAGE], [MaybeUninit::<D>::uninit(); STAGE]);
-    let (before, after) = (before.as_mut_ptr().cast::<S>(), after.as_mut_ptr().cast::<D>());
-    for piece in chunks(0..cols.len, STAGE) {
-        let row = |dst, src| Block::strided([0, 0], Step::ONCE, Step { len: piece.len(), dst, src });
-        let first = piece.start as isize;
-        let (dst, src) = (dst.wrapping_offset(first * cols.dst), src.wrapping_offset(first * cols.src));
-        // SAFETY: the piece lies within the row and fits the stages, which are written before they are read.
-        unsafe {
-            let from = if cols.src == 1 { src } else { shift(before, src, row(1, cols.src)) };
-            contiguous(if cols.dst == 1 { dst } else { after }, from, &row(1, 1));
-            if cols.dst != 1 {
-                shift(dst, after, row(cols.dst, 1));
-            }
-        }
-    }
-}
-
-/// Moves a block without converting it, and returns `dst`.
-///
-/// # Safety
-/// As for [`super::Routine`].
-unsafe fn shift<T: Convert>(dst: *mut T, src: *const T, block: Block<'_>) -> *const T {
-    let kind = Kind::of::<T>().expect("only primitives convert");
-    // SAFETY: the caller's promise, and the routine is the one for the width of `T`.
-    unsafe { moves::routine(kind.width())(ptr::null(), dst.cast(), src.cast(), &block) };
-    dst
-}
-
-/// # Safety
-/// As for [`super::Routine`], and both sides of a row are contiguous.
-#[inline(never)]
-unsafe fn contiguous<D: Convert, S: Convert>(dst: *mut D, src: *const S, block: &Block<'_>) {
-    let len = block.cols.len;
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |isa| {
-            block.for_each_row(
-                dst,
-                src,
+            pairs.for_each_row(
                 #[inline(always)]
-                // SAFETY: the caller's promise.
-                |dst, src| unsafe {
-                    row::<D, S>(isa, slice::from_raw_parts_mut(dst.cast(), len), slice::from_raw_parts(src, len))
-                },
+                |slots, values| row(isa, slots, values),
             );
         },
     );
 }
 
+/// The compiler finds the vectors for most pairs of types. Those that it misses go in groups, by hand.
 #[inline(always)]
-fn row<D: Convert, S: Convert>(isa: Isa, mut dst: &mut [MaybeUninit<D>], mut src: &[S]) {
-    // The compiler does not know that processors convert `f16` by themselves.
-    let (from_f16, to_f16) = (matches!(Kind::of::<S>(), Some(Kind::F16)), matches!(Kind::of::<D>(), Some(Kind::F16)));
-    if from_f16 || (to_f16 && size_of::<S>() <= 4) {
-        let ((dst_eights, dst_rest), (src_eights, src_rest)) = (dst.as_chunks_mut::<8>(), src.as_chunks::<8>());
-        for (slots, values) in dst_eights.iter_mut().zip(src_eights) {
-            if from_f16 {
-                // SAFETY: `S` is `f16`, which is a `u16` inside.
-                let floats = isa.widen_f16(unsafe { ptr::from_ref(values).cast::<[u16; 8]>().read() });
-                (0..8).for_each(|k| _ = slots[k].write(D::of_f32(floats[k])));
-            } else {
-                let halves = isa.narrow_f16(super::portable::map(*values, S::convert));
-                // SAFETY: `D` is `f16`, which is a `u16` inside.
-                unsafe { ptr::from_mut(slots).cast::<[u16; 8]>().write(halves) };
-            }
-        }
-        (dst, src) = (dst_rest, src_rest);
-    }
-    for (slot, value) in dst.iter_mut().zip(src) {
+fn row<D: Convert, S: Convert>(isa: Isa, slots: &mut [MaybeUninit<D>], values: &[S]) {
+    let done = match (Kind::of::<D>(), Kind::of::<S>()) {
+        (_, Some(Kind::F16)) => in_groups(
+            slots,
+            values,
+            #[inline(always)]
+            |halves: [S; 16]| map(isa.widen_f16(map(halves, |half| reinterpret::<S, f16>(half).to_bits())), D::of_f32),
+        ),
+        (Some(Kind::F16), _) if size_of::<S>() <= 4 => in_groups(
+            slots,
+            values,
+            #[inline(always)]
+            |numbers: [S; 16]| map(isa.narrow_f16(map(numbers, S::convert)), |bits| reinterpret(f16::from_bits(bits))),
+        ),
+        (Some(Kind::Unsigned(Width::One)), Some(Kind::F32)) => in_groups(
+            slots,
+            values,
+            #[inline(always)]
+            |floats: [S; 32]| map(isa.saturate_to_u8(map(floats, S::convert)), u8::convert),
+        ),
+        _ => 0,
+    };
+    for (slot, value) in slots[done..].iter_mut().zip(&values[done..]) {
         slot.write(value.convert());
+    }
+}
+
+/// Converts whole groups of `N`, and returns how many elements that was.
+#[inline(always)]
+fn in_groups<D: Copy, S: Copy, const N: usize>(
+    slots: &mut [MaybeUninit<D>],
+    values: &[S],
+    convert: impl Fn([S; N]) -> [D; N],
+) -> usize {
+    for (slots, values) in slots.as_chunks_mut::<N>().0.iter_mut().zip(values.as_chunks::<N>().0) {
+        for line in 0..size_of_val(values).div_ceil(CACHE_LINE) {
+            prefetch(values.as_ptr().wrapping_byte_add(STREAM_AHEAD + line * CACHE_LINE));
+        }
+        for (slot, converted) in slots.iter_mut().zip(convert(*values)) {
+            slot.write(converted);
+        }
+        keep_turns_apart();
+    }
+    values.len() / N * N
+}
+
+/// A value under another name for its own type, which is checked at no cost.
+#[inline(always)]
+fn reinterpret<From: Convert, To: Convert>(value: From) -> To {
+    *(&value as &dyn Any).downcast_ref().expect("the kind names the type")
+}
+
+// Statics are compiled once, in this crate, and a program links only those that it names.
+static F16_AND_F32: [Routine<'_>; 2] = [routine::<f32, f16>(), routine::<f16, f32>()];
+static BF16_AND_F32: [Routine<'_>; 2] = [routine::<f32, bf16>(), routine::<bf16, f32>()];
+static F32_AND_F64: [Routine<'_>; 2] = [routine::<f64, f32>(), routine::<f32, f64>()];
+
+/// The [`routine`] between a float and the wider one in which its sums are kept, in either direction.
+#[inline(always)]
+pub(crate) fn between_sums(slots: Kind, values: Kind) -> Option<Routine<'static>> {
+    match (slots, values) {
+        (Kind::F32, Kind::F16) => Some(F16_AND_F32[0]),
+        (Kind::F16, Kind::F32) => Some(F16_AND_F32[1]),
+        (Kind::F32, Kind::Bf16) => Some(BF16_AND_F32[0]),
+        (Kind::Bf16, Kind::F32) => Some(BF16_AND_F32[1]),
+        (Kind::F64, Kind::F32) => Some(F32_AND_F64[0]),
+        (Kind::F32, Kind::F64) => Some(F32_AND_F64[1]),
+        _ => None,
     }
 }

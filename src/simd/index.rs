@@ -4,8 +4,11 @@ use num_traits::{AsPrimitive, PrimInt};
 
 use super::vectorised;
 
-pub(crate) trait Index: PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync {}
-impl<I: PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync> Index for I {}
+pub(crate) trait Index:
+    bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync
+{
+}
+impl<I: bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync> Index for I {}
 
 /// The valid indices of an axis: `0..len`, or `-len..len` if negative ones count from the end.
 #[derive(Clone, Copy)]
@@ -91,7 +94,8 @@ fn scaled<I: Index>(
         signs |= at | greatest.wrapping_sub(at);
         scale(at) as isize
     };
-    let (pairs, kept) = (out.iter_mut().zip(indices), if replace { 0 } else { -1 });
+    let pairs = out.iter_mut().zip(indices);
+    let kept = if replace { 0 } else { -1 };
     if replace && least == 0 {
         for (offset, &index) in pairs {
             *offset = decode(index, false);
@@ -104,17 +108,45 @@ fn scaled<I: Index>(
     signs >= 0
 }
 
-/// The sum of fewer than 2^32 counts, unless one is negative or it overflows.
+/// So many halves of a count add up within 64 bits.
+pub(crate) const MOST_TERMS: usize = 1 << 30;
+
+/// The sum of at most [`MOST_TERMS`] counts, unless one is negative or it overflows.
 pub(crate) fn total<I: Index>(counts: &[I]) -> Option<usize> {
     vectorised(
         #[inline(always)]
         move |_| {
-            let (mut low, mut high, mut signs) = (0, 0, 0);
+            let mut low = 0;
+            let mut high = 0;
+            let mut signs = 0;
             for &count in counts {
                 let count: i64 = count.as_();
-                (low, high, signs) = (low + (count as u64 & 0xffff_ffff), high + (count as u64 >> 32), signs | count);
+                low += count as u64 & 0xffff_ffff;
+                high += count as u64 >> 32;
+                signs |= count;
             }
             usize::try_from((u128::from(high) << 32) + u128::from(low)).ok().filter(|_| signs >= 0)
         },
     )
+}
+
+/// Keeps the pairs of offsets whose first lies in `owned`, in order and without a branch, and counts them.
+/// `others` is the second of each pair.
+#[cfg(feature = "rayon")]
+pub(crate) fn keep_owned(
+    owned: &core::ops::RangeInclusive<isize>,
+    offsets: &mut [isize],
+    others: &mut [isize],
+) -> usize {
+    let others = &mut others[..offsets.len()];
+    let width = owned.end().wrapping_sub(*owned.start()) as usize;
+    let mut kept = 0;
+    for k in 0..offsets.len() {
+        let offset = offsets[k];
+        // `kept` never passes `k`, which the `min` shows the compiler.
+        offsets[kept.min(k)] = offset;
+        others[kept.min(k)] = others[k];
+        kept += usize::from(offset.wrapping_sub(*owned.start()) as usize <= width);
+    }
+    kept
 }

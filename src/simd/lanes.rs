@@ -1,13 +1,14 @@
 //! The reductions on a few lanes of each primitive type.
 
+use num_complex::Complex;
 use num_traits::{Float, WrappingAdd, WrappingMul};
 
 use super::Isa;
-use super::float16::{narrow_bf16, widen_bf16};
-use super::portable::map;
+use super::arch::float16::{narrow_bf16, widen_bf16};
+use super::arch::portable::map;
 
 /// A rule for any number of lanes, written so that it becomes a few vector instructions.
-pub trait Lanes<D, S = D> {
+pub trait Lanes<D, S = D>: 'static {
     /// It is common enough for rows of 2 to 4 to get loops of their own, which cost build time.
     const IS_HOT: bool = false;
     const CONVERTS_F16: bool = false;
@@ -35,6 +36,7 @@ fn widen<const FORMAT: u16, const N: usize>(isa: Isa, halves: [u16; N]) -> [f32;
 pub struct Wrapping<const PROD: bool>;
 pub struct Rounding<const PROD: bool>;
 pub struct Rounding16<const FORMAT: u16, const PROD: bool>;
+pub struct ComplexSum;
 pub struct Extreme<const MAX: bool>;
 pub struct FloatExtreme<const MAX: bool>;
 pub struct Extreme16<const FORMAT: u16, const MAX: bool>;
@@ -53,6 +55,13 @@ impl<T: Float, const PROD: bool> Lanes<T> for Rounding<PROD> {
     #[inline(always)]
     fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
         zip(slots, values, |slot, value| if PROD { slot * value } else { slot + value })
+    }
+}
+
+impl<T: Float> Lanes<Complex<T>> for ComplexSum {
+    #[inline(always)]
+    fn combine<const N: usize>(_: Isa, slots: [Complex<T>; N], values: [Complex<T>; N]) -> [Complex<T>; N] {
+        zip(slots, values, |slot, value| slot + value)
     }
 }
 

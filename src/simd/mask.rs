@@ -1,53 +1,60 @@
-//! Slice routines that are steered by a mask.
+//! Slice routines that are steered by a mask. They read it 64 flags at a time, as a word of bits.
 
 use core::mem::MaybeUninit;
 
-use super::{Isa, Word, vectorised};
-
-/// With no more than this many of 64 flags set, picking elements one by one beats shuffling them all.
-const SPARSE: usize = 4;
+use super::{Isa, Word, keep_turns_apart, vectorised, vectorised_widest};
+use crate::tuning::{DENSE_WORD, SPARSE_WORD};
 
 pub(crate) fn count(flags: &[bool]) -> usize {
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |isa| {
             let (words, rest) = flags.as_chunks::<64>();
             let mut total = rest.iter().filter(|&&flag| flag).count();
             for word in words {
                 total += isa.pack(word).count_ones() as usize;
+                keep_turns_apart();
             }
             total
         },
     )
 }
 
-/// Packs up to 64 flags.
+/// Packs the flags from `first` on, up to 64 of them.
 #[inline(always)]
-fn pack(isa: Isa, flags: &[bool]) -> u64 {
-    match flags.first_chunk() {
-        Some(word) => isa.pack(word),
-        None => flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag)),
+fn word_at(isa: Isa, flags: &[bool], first: usize) -> u64 {
+    match (flags[first..].first_chunk(), flags.last_chunk()) {
+        (Some(word), _) => isa.pack(word),
+        (None, Some(last)) => isa.pack(last) >> (first + 64 - flags.len()),
+        (None, None) => flags[first..].iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag)),
     }
+}
+
+/// The position of the lowest bit that is set, which it clears.
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> usize {
+    let position = bits.trailing_zeros() as usize;
+    *bits &= bits.wrapping_sub(1);
+    position
 }
 
 /// Copies the flagged elements to the front of `dst` and counts them. It may scribble on the rest of `dst`, with
 /// elements of `src`, and panics if `dst` is too short.
 pub(crate) fn compress<T: Word>(flags: &[bool], src: &[T], dst: &mut [MaybeUninit<T>]) -> usize {
     assert_eq!(flags.len(), src.len());
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |isa| {
             let mut done = 0;
-            for (flags, src) in flags.chunks(64).zip(src.chunks(64)) {
-                let mut bits = pack(isa, flags);
+            for (word, src) in src.chunks(64).enumerate() {
+                let mut bits = word_at(isa, flags, 64 * word);
                 let kept = bits.count_ones() as usize;
                 match (src.first_chunk::<64>(), dst[done..].first_chunk_mut::<64>()) {
-                    (Some(src), Some(dst)) if kept == 64 => *dst = src.map(MaybeUninit::new),
-                    (Some(src), Some(dst)) if kept > SPARSE => isa.compress(bits, src, dst),
+                    (Some(src), Some(dst)) if kept == 64 => copy(src, dst),
+                    (Some(src), Some(dst)) if kept > SPARSE_WORD => isa.compress(bits, src, dst),
                     _ => {
                         for slot in &mut dst[done..done + kept] {
-                            slot.write(src[bits.trailing_zeros() as usize]);
-                            bits &= bits - 1;
+                            slot.write(src[take_lowest(&mut bits)]);
                         }
                     }
                 }
@@ -58,45 +65,109 @@ pub(crate) fn compress<T: Word>(flags: &[bool], src: &[T], dst: &mut [MaybeUnini
     )
 }
 
-/// Whether so few flags are set that [`positions`] should expect no more than three of 64.
-pub(crate) fn is_sparse(set: usize, flags: usize) -> bool {
-    set < flags / 40
+#[inline(always)]
+fn copy<T: Copy>(src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+    for (slots, values) in dst.as_chunks_mut::<8>().0.iter_mut().zip(src.as_chunks::<8>().0) {
+        for (slot, &value) in slots.iter_mut().zip(values) {
+            slot.write(value);
+        }
+        keep_turns_apart();
+    }
+}
+
+/// Copies the front of `src` to the flagged slots and counts them. Panics if `src` is too short.
+pub(crate) fn expand<T: Word>(flags: &[bool], src: &[T], dst: &mut [T]) -> usize {
+    assert_eq!(flags.len(), dst.len());
+    vectorised_widest(
+        #[inline(always)]
+        move |isa| {
+            let mut done = 0;
+            for (word, dst) in dst.chunks_mut(64).enumerate() {
+                let mut bits = word_at(isa, flags, 64 * word);
+                let set = bits.count_ones() as usize;
+                match (src[done..].first_chunk::<64>(), dst.first_chunk_mut::<64>()) {
+                    (Some(src), Some(dst)) if set == 64 => *dst = *src,
+                    (Some(src), Some(dst)) if set > SPARSE_WORD => isa.expand(bits, src, dst),
+                    _ => {
+                        for &value in &src[done..done + set] {
+                            dst[take_lowest(&mut bits)] = value;
+                        }
+                    }
+                }
+                done += set;
+            }
+            done
+        },
+    )
 }
 
 /// How much longer than its result the buffer of [`positions`] must be.
 pub(crate) const SLACK: usize = 10;
 
-/// Writes `first + k * step` for each flag `k` that is set, and counts them. `is_sparse` is a hint.
-pub(crate) fn positions(flags: &[bool], is_sparse: bool, first: isize, step: isize, out: &mut [isize]) -> usize {
+/// For each byte, the positions of its bits that are set.
+static SET_BITS: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let mut bits: usize = byte;
+        let mut found = 0;
+        while bits != 0 {
+            table[byte][found] = bits.trailing_zeros() as u8;
+            bits &= bits - 1;
+            found += 1;
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// How many flags of a word to expect, if so many of all are set.
+pub(crate) fn expected(set: usize, flags: usize) -> usize {
+    set / flags.div_ceil(64).max(1)
+}
+
+/// Writes `first + k` for each flag `k` that is set, and counts them.
+///
+/// A word writes a fixed number of slots whatever it has set, since a loop of varying length would be mispredicted.
+/// How many are [`expected`] picks that number.
+pub(crate) fn positions(flags: &[bool], expected: usize, first: usize, out: &mut [isize]) -> usize {
     vectorised(
         #[inline(always)]
         move |isa| {
-            let (mut done, mut first) = (0, first);
-            for flags in flags.chunks(64) {
-                let mut bits = pack(isa, flags);
-                let kept = bits.count_ones() as usize;
+            let mut done = 0;
+            for start in (0..flags.len()).step_by(64) {
+                let mut bits = word_at(isa, flags, start);
+                let set = bits.count_ones() as usize;
+                let first = (first + start) as isize;
                 let mut list = |slots: &mut [isize]| {
                     for slot in slots {
-                        *slot = first.wrapping_add(step.wrapping_mul(bits.trailing_zeros() as isize));
-                        bits &= bits.wrapping_sub(1);
+                        *slot = first + take_lowest(&mut bits) as isize;
                     }
                 };
-                // Whole groups, and one at least, make the loop's length predictable.
-                if is_sparse && kept <= 3 {
+                if expected <= 1 && set <= 3 {
                     list(&mut out[done..done + 3]);
-                } else {
-                    let (head, rest) =
-                        out[done..done + kept.saturating_sub(SLACK).next_multiple_of(8) + SLACK].split_at_mut(SLACK);
-                    list(head);
-                    for group in rest.as_chunks_mut::<8>().0 {
-                        list(group);
-                    }
+                } else if expected < DENSE_WORD && set <= SLACK {
+                    list(&mut out[done..done + SLACK]);
+                } else if set > 0 {
+                    by_bytes(bits, first, &mut out[done..done + set + 8]);
                 }
-                (done, first) = (done + kept, first.wrapping_add(step.wrapping_mul(64)));
+                done += set;
             }
             done
         },
     )
+}
+
+#[inline(always)]
+fn by_bytes(bits: u64, first: isize, out: &mut [isize]) {
+    let mut done = 0;
+    for (k, byte) in bits.to_le_bytes().into_iter().enumerate() {
+        for (slot, &bit) in out[done..done + 8].iter_mut().zip(&SET_BITS[usize::from(byte)]) {
+            *slot = first + 8 * k as isize + isize::from(bit);
+        }
+        done += byte.count_ones() as usize;
+        keep_turns_apart();
+    }
 }
 
 /// Writes each element as often as its count says, and returns the total. It may scribble on the rest of `dst`, with
@@ -114,6 +185,7 @@ pub(crate) fn repeat<T: Word>(counts: &[isize], src: &[T], dst: &mut [MaybeUnini
                     _ => dst[done..][..count as usize].fill(MaybeUninit::new(element)),
                 }
                 done += count as usize;
+                keep_turns_apart();
             }
             done
         },
@@ -123,15 +195,21 @@ pub(crate) fn repeat<T: Word>(counts: &[isize], src: &[T], dst: &mut [MaybeUnini
 /// Sets the flagged slots to `value`.
 pub(crate) fn fill<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
     assert_eq!(flags.len(), dst.len());
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |isa| {
-            let ((words, last_flags), (lines, last_slots)) = (flags.as_chunks::<64>(), dst.as_chunks_mut::<64>());
+            let (words, last_flags) = flags.as_chunks::<64>();
+            let (lines, last_slots) = dst.as_chunks_mut::<64>();
             for (word, line) in words.iter().zip(lines) {
-                // Skipping spares the memory traffic where the mask is sparse.
-                if isa.pack(word) != 0 {
+                let mut bits = isa.pack(word);
+                let set = bits.count_ones() as usize;
+                // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
+                if set <= SPARSE_WORD || size_of::<T>() > 8 {
+                    (0..set).for_each(|_| line[take_lowest(&mut bits) % 64] = value);
+                } else {
                     blend_into(word, line, value);
                 }
+                keep_turns_apart();
             }
             blend_into(last_flags, last_slots, value);
         },
@@ -147,29 +225,41 @@ fn blend_into<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
 
 /// Writes `yes` where a flag is set and `no` elsewhere. Each is as long as `dst`, or one element that repeats.
 pub(crate) fn choose<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [MaybeUninit<T>]) {
-    #[inline(always)]
-    fn run<T: Word>(flags: &[bool], dst: &mut [MaybeUninit<T>], yes: impl Fn(usize) -> T, no: impl Fn(usize) -> T) {
-        for (k, (slot, &flag)) in dst.iter_mut().zip(flags).enumerate() {
-            slot.write(T::blend(flag, yes(k), no(k)));
-        }
-    }
-
-    vectorised(
+    assert!(flags.len() == dst.len() && [yes.len(), no.len()].iter().all(|&len| len == dst.len() || len == 1));
+    // A repeated element is read from a line of its copies, so that one loop serves every case.
+    let copies = [yes, no].map(|side| [side.first().copied().unwrap_or(T::zeroed()); 64]);
+    vectorised_widest(
         #[inline(always)]
-        move |_| {
-            let len = dst.len();
-            assert!(flags.len() == len && [yes.len(), no.len()].iter().all(|&n| n == len || n == 1));
-            match (yes, no) {
-                (&[yes], &[no]) => run(flags, dst, |_| yes, |_| no),
-                (&[yes], _) => run(flags, dst, |_| yes, at(&no[..len])),
-                (_, &[no]) => run(flags, dst, at(&yes[..len]), |_| no),
-                _ => run(flags, dst, at(&yes[..len]), at(&no[..len])),
+        move |isa| {
+            let (words, last_flags) = flags.as_chunks::<64>();
+            let (lines, last_slots) = dst.as_chunks_mut::<64>();
+            for (k, (word, line)) in words.iter().zip(lines).enumerate() {
+                let yes = yes.as_chunks::<64>().0.get(k).unwrap_or(&copies[0]);
+                let no = no.as_chunks::<64>().0.get(k).unwrap_or(&copies[1]);
+                // Where the flags agree, the other side need not be read.
+                match isa.pack(word) {
+                    u64::MAX => copy(yes, line),
+                    0 => copy(no, line),
+                    _ => blend(word, yes, no, line),
+                }
             }
+            let done = 64 * words.len();
+            let last_yes = if yes.len() == 1 { &copies[0] } else { &yes[done..] };
+            let last_no = if no.len() == 1 { &copies[1] } else { &no[done..] };
+            blend(last_flags, last_yes, last_no, last_slots);
         },
     );
 }
 
 #[inline(always)]
-fn at<T: Copy>(items: &[T]) -> impl Fn(usize) -> T {
-    |k| items[k]
+fn blend<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [MaybeUninit<T>]) {
+    let len = dst.len();
+    assert!(flags.len() >= len && yes.len() >= len && no.len() >= len);
+    for k in 0..len {
+        dst[k].write(if size_of::<T>() > 8 {
+            *core::hint::select_unpredictable(flags[k], &yes[k], &no[k])
+        } else {
+            T::blend(flags[k], yes[k], no[k])
+        });
+    }
 }

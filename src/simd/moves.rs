@@ -1,181 +1,145 @@
 //! Moves blocks of primitives, by their width alone.
 
 use core::mem::MaybeUninit;
-use core::{ptr, slice};
+use core::slice;
 
-use super::{Block, Routine, Step, Width, Word, by_width, transpose, vectorised};
+use super::arch::portable::copy_ends;
+use super::pairs::Unroll;
+use super::{Bits, Pairs, Routine, Step, Width, Word, keep_turns_apart, transpose, vectorised};
+use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
-pub(crate) fn routine(width: Width) -> Routine {
-    by_width!(width, T => run::<T>)
-}
+/// Slots and values whose bits are only copied, so neither need be valid.
+pub(super) type Moves<'a, T> = Pairs<'a, MaybeUninit<T>, MaybeUninit<T>>;
 
-/// # Safety
-/// As for [`Routine`].
-pub(super) unsafe fn run<T: Word>(_: *const (), dst: *mut (), src: *const (), block: &Block<'_>) {
-    let (dst, src) = (dst.cast::<T>(), src.cast::<T>());
-    // SAFETY: the caller's promise, and each arm has the strides that its routine asks for.
-    unsafe {
-        match block.cols {
-            Step { len: 1, .. } => singles(dst, src, block),
-            Step { dst: 1, src: 1, .. } => contiguous(dst, src, block),
-            Step { dst: 1, .. } if transpose::suits(block) => transpose::run(dst, src, block),
-            _ => strided(dst, src, block),
-        }
+// Statics are compiled once, in this crate, and a program links only those that it names.
+static ONE: Routine<'_> = Routine::of_blocks(&run::<Bits<u8>>);
+static TWO: Routine<'_> = Routine::of_blocks(&run::<Bits<u16>>);
+static FOUR: Routine<'_> = Routine::of_blocks(&run::<Bits<u32>>);
+static EIGHT: Routine<'_> = Routine::of_blocks(&run::<Bits<u64>>);
+static SIXTEEN: Routine<'_> = Routine::of_blocks(&run::<Bits<u128>>);
+
+/// Copies the bits of each value to its slot, for any primitive of this width.
+#[inline(always)]
+pub(crate) fn routine(width: Width) -> Routine<'static> {
+    match width {
+        Width::One => ONE,
+        Width::Two => TWO,
+        Width::Four => FOUR,
+        Width::Eight => EIGHT,
+        Width::Sixteen => SIXTEEN,
     }
 }
 
-/// # Safety
-/// As for [`Routine`], and a row is one element.
-#[inline(never)]
-unsafe fn singles<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
-    // SAFETY: the caller's promise.
-    block.with_cols(1).for_each_short_row(dst, src, |dst, src| unsafe { dst.write(*src) });
-}
-
-/// # Safety
-/// As for [`Routine`], and both sides of a row are contiguous.
-unsafe fn contiguous<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
-    let bytes = block.cols.len * size_of::<T>();
-    // SAFETY: the caller's promise, and each arm's rows are as long as its routine asks for.
-    unsafe {
-        match bytes {
-            0..2 => unreachable!("a row has two elements or more"),
-            2..4 => short_rows::<T, 2>(dst, src, block),
-            4..8 => short_rows::<T, 4>(dst, src, block),
-            8..16 => short_rows::<T, 8>(dst, src, block),
-            16..=32 => short_rows::<T, 16>(dst, src, block),
-            _ => long_rows(dst, src, block),
-        }
+pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
+    let block = pairs.block();
+    match block.cols {
+        Step { len: 1, .. } => singles(pairs),
+        Step { len, dst: 1, src: 1 } => match len * size_of::<T>() {
+            ..4 if size_of::<T>() < 2 => short_rows::<T, 2>(pairs),
+            ..8 if size_of::<T>() < 4 => short_rows::<T, 4>(pairs),
+            ..16 if size_of::<T>() < 8 => short_rows::<T, 8>(pairs),
+            ..=32 => short_rows::<T, 16>(pairs),
+            _ => long_rows(pairs),
+        },
+        _ if transpose::suits(block) => transpose::run(pairs),
+        _ => strided(pairs),
     }
 }
 
-/// # Safety
-/// As for [`contiguous`], with `N..=2 * N` bytes in a row.
 #[inline(never)]
-unsafe fn short_rows<T: Word, const N: usize>(dst: *mut T, src: *const T, block: &Block<'_>) {
-    let bytes = block.cols.len * size_of::<T>();
-    // SAFETY: the caller's promise.
-    block.for_each_short_row(dst, src, |dst, src| unsafe { copy_ends::<N>(dst.cast(), src.cast(), bytes) });
+fn singles<T: Word>(pairs: Moves<'_, T>) {
+    pairs.for_each_array::<1>(Unroll::AnySide, |slot, value| *slot = *value);
 }
 
-/// # Safety
-/// As for [`contiguous`], with 32 bytes or more in a row.
-unsafe fn long_rows<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
-    let bytes = block.cols.len * size_of::<T>();
-    vectorised(
+/// Both sides of a row as bytes.
+#[inline(always)]
+pub(super) fn bytes<'a, T: Word>(
+    slots: &'a mut [MaybeUninit<T>],
+    values: &'a [MaybeUninit<T>],
+) -> (&'a mut [MaybeUninit<u8>], &'a [MaybeUninit<u8>]) {
+    // SAFETY: each slice keeps its memory and its borrow, and `MaybeUninit` may hold any bytes.
+    unsafe {
+        let dst = slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), size_of_val(slots));
+        (dst, slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)))
+    }
+}
+
+/// Contiguous rows of `N` to `2 * N` bytes.
+#[inline(never)]
+fn short_rows<T: Word, const N: usize>(pairs: Moves<'_, T>) {
+    assert!((N..=2 * N).contains(&pairs.block().cols.len.wrapping_mul(size_of::<T>())));
+    pairs.for_each_short_row(
+        Unroll::AnySide,
         #[inline(always)]
-        // SAFETY: the caller's promise, and each arm's rows are as long as its routine asks for.
-        move |isa| unsafe {
-            match bytes {
-                ..=64 => block.for_each_row(dst, src, |dst, src| copy_ends::<32>(dst.cast(), src.cast(), bytes)),
-                65..1024 => block.for_each_row(
-                    dst,
-                    src,
-                    #[inline(always)]
-                    |dst, src| copy_lines(dst.cast(), src.cast(), bytes),
-                ),
-                _ => block.for_each_row(
-                    dst,
-                    src,
-                    #[inline(always)]
-                    |dst, src| isa.copy_long(dst.cast(), src.cast(), bytes, false),
-                ),
-            }
+        |slots, values| {
+            let (dst, src) = bytes(slots, values);
+            copy_ends::<_, N>(dst, src);
         },
     );
 }
 
-/// Copies the first and the last `N` bytes, which is all of them without a loop.
-///
-/// # Safety
-/// Both pointers are valid for `bytes`, which is in `N..=2 * N`.
-#[inline(always)]
-unsafe fn copy_ends<const N: usize>(dst: *mut u8, src: *const u8, bytes: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        ptr::copy_nonoverlapping(src, dst, N);
-        ptr::copy_nonoverlapping(src.add(bytes - N), dst.add(bytes - N), N);
-    }
-}
-
-/// # Safety
-/// Both pointers are valid for `bytes`, which is 64 at most.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-pub(super) unsafe fn copy_short(dst: *mut u8, src: *const u8, bytes: usize) {
-    // SAFETY: the caller's promise, and each arm has the length that its routine asks for.
-    unsafe {
-        match bytes {
-            32.. => copy_ends::<32>(dst, src, bytes),
-            16.. => copy_ends::<16>(dst, src, bytes),
-            8.. => copy_ends::<8>(dst, src, bytes),
-            4.. => copy_ends::<4>(dst, src, bytes),
-            2.. => copy_ends::<2>(dst, src, bytes),
-            1 => dst.write(*src),
-            0 => {}
-        }
-    }
-}
-
-/// # Safety
-/// Both pointers are valid for `bytes`, which is 64 or more.
-#[inline(always)]
-unsafe fn copy_lines(dst: *mut u8, src: *const u8, bytes: usize) {
-    let mut done = 0;
-    while done < bytes {
-        // The last line overlaps the one before it.
-        let at = done.min(bytes - 64);
-        // SAFETY: `at + 64` is at most `bytes`.
-        unsafe { ptr::copy_nonoverlapping(src.add(at), dst.add(at), 64) };
-        done += 64;
-    }
-}
-
-/// # Safety
-/// As for [`Routine`].
-unsafe fn strided<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
-    // SAFETY: the caller's promise for every pair of the block.
-    let copy = |dst: *mut T, src: *const T| unsafe { dst.write(*src) };
+/// Contiguous rows of over 32 bytes.
+fn long_rows<T: Word>(pairs: Moves<'_, T>) {
     vectorised(
         #[inline(always)]
-        // SAFETY: the caller's promise, and `spaced` gets the strides that the arm matched.
-        move |_| unsafe {
-            // The compiler unrolls a constant length, and vectorises a constant stride.
-            match block.cols {
-                Step { len: 2, .. } => block.with_cols(2).for_each_pair(dst, src, copy),
-                Step { len: 3, .. } => block.with_cols(3).for_each_pair(dst, src, copy),
-                Step { len: 4, .. } => block.with_cols(4).for_each_pair(dst, src, copy),
-                Step { dst: 1, src: -1, .. } => spaced::<T, -1>(dst, src, block),
-                Step { dst: 1, src: 0, .. } => spaced::<T, 0>(dst, src, block),
-                Step { dst: 1, src: 2, .. } => spaced::<T, 2>(dst, src, block),
-                Step { dst: 1, src: 3, .. } => spaced::<T, 3>(dst, src, block),
-                Step { dst: 1, src: 4, .. } => spaced::<T, 4>(dst, src, block),
-                _ => block.for_each_pair(dst, src, copy),
-            }
+        move |isa| {
+            pairs.for_each_row(
+                #[inline(always)]
+                |slots, values| {
+                    let (dst, src) = bytes(slots, values);
+                    match src.len() {
+                        len if len <= CACHE_LINE => copy_ends::<_, 32>(dst, src),
+                        len if len < LONG_COPY => copy_lines(dst, src),
+                        _ => isa.copy_long(dst, src),
+                    }
+                },
+            )
         },
     );
 }
 
-/// # Safety
-/// As for [`Routine`], with a column step of 1 in the destination and `STRIDE` in the source.
+/// The last line overlaps the one before it.
 #[inline(always)]
-unsafe fn spaced<T: Word, const STRIDE: isize>(dst: *mut T, src: *const T, block: &Block<'_>) {
-    let len = block.cols.len;
-    block.for_each_row(
-        dst,
-        src,
+fn copy_lines(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    let last = src.len() - CACHE_LINE;
+    let mut at = 0;
+    while at < last {
+        dst[at..at + CACHE_LINE].copy_from_slice(&src[at..at + CACHE_LINE]);
+        at += CACHE_LINE;
+        keep_turns_apart();
+    }
+    dst[last..last + CACHE_LINE].copy_from_slice(&src[last..]);
+}
+
+#[inline(never)]
+fn strided<T: Word>(pairs: Moves<'_, T>) {
+    let block = pairs.block();
+    if block.cols.len < SHORT_STRIDED_ROW && block.rows.len > block.cols.len && !block.is_listed() {
+        return pairs.for_each_by_column(ROWS_BY_COLUMN, |slot, value| *slot = *value);
+    }
+    // The compiler vectorises a stride that it can see.
+    match block.cols {
+        Step { dst: 1, src: -1, .. } => spaced::<T, -1>(pairs),
+        Step { dst: 1, src: 0, .. } => spaced::<T, 0>(pairs),
+        Step { dst: 1, src: 2, .. } => spaced::<T, 2>(pairs),
+        Step { dst: 1, src: 3, .. } => spaced::<T, 3>(pairs),
+        Step { dst: 1, src: 4, .. } => spaced::<T, 4>(pairs),
+        _ => pairs.for_each(|slot, value| *slot = *value),
+    }
+}
+
+fn spaced<T: Word, const STEP: isize>(pairs: Moves<'_, T>) {
+    vectorised(
         #[inline(always)]
-        |dst, src| {
-            // SAFETY: the destination row is contiguous.
-            let row = unsafe { slice::from_raw_parts_mut(dst.cast::<MaybeUninit<T>>(), len) };
-            // SAFETY: the source row has as many elements, `STRIDE` apart.
-            let at = |col: usize| MaybeUninit::new(unsafe { *src.offset(col as isize * STRIDE) });
-            if STRIDE == 0 {
-                return row.fill(at(0));
-            }
-            for (col, slot) in row.iter_mut().enumerate() {
-                *slot = at(col);
-            }
+        move |_| {
+            pairs.for_each_spaced_row::<STEP>(
+                #[inline(always)]
+                |slots, values| {
+                    for (col, slot) in slots.iter_mut().enumerate() {
+                        *slot = values.get(col);
+                    }
+                },
+            )
         },
     );
 }

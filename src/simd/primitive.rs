@@ -3,11 +3,13 @@
 use core::any::TypeId;
 use core::ops::{BitAnd, BitOr, Not};
 
+use bytemuck::{Pod, Zeroable};
 use half::{bf16, f16};
+use num_complex::Complex;
 use num_traits::WrappingNeg;
 
 /// A type with no padding and a `Clone` that copies bits. Size alone proves neither.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
     Bool,
     Signed(Width),
@@ -16,6 +18,8 @@ pub(crate) enum Kind {
     Bf16,
     F32,
     F64,
+    Complex32,
+    Complex64,
 }
 
 /// The size of a primitive, in bytes.
@@ -25,43 +29,59 @@ pub(crate) enum Width {
     Two = 2,
     Four = 4,
     Eight = 8,
+    Sixteen = 16,
+}
+
+/// Whether `A` is `T`. `typeid` forgets the lifetimes in `A`, so `T` must be a type that has none.
+#[inline(always)]
+fn is<A, T: Pod>() -> bool {
+    typeid::of::<A>() == TypeId::of::<T>()
+}
+
+impl Width {
+    #[inline(always)]
+    pub const fn of<A>() -> Option<Self> {
+        match size_of::<A>() {
+            1 => Some(Self::One),
+            2 => Some(Self::Two),
+            4 => Some(Self::Four),
+            8 => Some(Self::Eight),
+            16 => Some(Self::Sixteen),
+            _ => None,
+        }
+    }
 }
 
 impl Kind {
     /// Folds to a constant once `A` is known.
     #[inline(always)]
     pub fn of<A>() -> Option<Self> {
-        let width = match size_of::<A>() {
-            1 => Width::One,
-            2 => Width::Two,
-            4 => Width::Four,
-            8 => Width::Eight,
-            _ => return None,
-        };
-        // `typeid` forgets lifetimes, which is harmless: none of these types has one.
-        let is = |id| typeid::of::<A>() == id;
-        let unsigned = is(TypeId::of::<u8>()) || is(TypeId::of::<u16>()) || is(TypeId::of::<u32>());
-        let signed = is(TypeId::of::<i8>()) || is(TypeId::of::<i16>()) || is(TypeId::of::<i32>());
+        let width = Width::of::<A>()?;
+        let is_unsigned = is::<A, u8>() || is::<A, u16>() || is::<A, u32>() || is::<A, u64>() || is::<A, usize>();
+        let is_signed = is::<A, i8>() || is::<A, i16>() || is::<A, i32>() || is::<A, i64>() || is::<A, isize>();
         Some(match () {
-            _ if unsigned || is(TypeId::of::<u64>()) || is(TypeId::of::<usize>()) => Self::Unsigned(width),
-            _ if signed || is(TypeId::of::<i64>()) || is(TypeId::of::<isize>()) => Self::Signed(width),
-            _ if is(TypeId::of::<bool>()) => Self::Bool,
-            _ if is(TypeId::of::<f16>()) => Self::F16,
-            _ if is(TypeId::of::<bf16>()) => Self::Bf16,
-            _ if is(TypeId::of::<f32>()) => Self::F32,
-            _ if is(TypeId::of::<f64>()) => Self::F64,
+            _ if is_unsigned => Self::Unsigned(width),
+            _ if is_signed => Self::Signed(width),
+            _ if typeid::of::<A>() == TypeId::of::<bool>() => Self::Bool,
+            _ if is::<A, f16>() => Self::F16,
+            _ if is::<A, bf16>() => Self::Bf16,
+            _ if is::<A, f32>() => Self::F32,
+            _ if is::<A, f64>() => Self::F64,
+            _ if is::<A, Complex<f32>>() => Self::Complex32,
+            _ if is::<A, Complex<f64>>() => Self::Complex64,
             _ => return None,
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn width(self) -> Width {
         match self {
             Self::Signed(width) | Self::Unsigned(width) => width,
             Self::Bool => Width::One,
             Self::F16 | Self::Bf16 => Width::Two,
             Self::F32 => Width::Four,
-            Self::F64 => Width::Eight,
+            Self::F64 | Self::Complex32 => Width::Eight,
+            Self::Complex64 => Width::Sixteen,
         }
     }
 }
@@ -69,48 +89,49 @@ impl Kind {
 /// The bits of a 128-bit integer of either sign, which no vector routine takes.
 #[inline(always)]
 pub(crate) fn as_u128<'a, A>(slot: &'a mut A, value: &A) -> Option<(&'a mut u128, u128)> {
-    let is_wide = [TypeId::of::<i128>(), TypeId::of::<u128>()].contains(&typeid::of::<A>());
+    let is_wide = is::<A, i128>() || is::<A, u128>();
     // SAFETY: both types have one layout, and any bits are a value of either.
     is_wide.then(|| unsafe { (&mut *core::ptr::from_mut(slot).cast(), *core::ptr::from_ref(value).cast()) })
 }
 
-/// The unsigned integer that stands in for every primitive of its width.
-pub(crate) trait Word:
-    Copy + From<bool> + WrappingNeg + Not<Output = Self> + BitAnd<Output = Self> + BitOr<Output = Self>
-{
+/// What stands in for every primitive of one width.
+pub(crate) trait Word: Pod + Send + Sync {
     /// `if flag { yes } else { no }` in arithmetic, which never becomes a branch.
-    #[inline(always)]
-    fn blend(flag: bool, yes: Self, no: Self) -> Self {
-        let mask = Self::from(flag).wrapping_neg();
-        (yes & mask) | (no & !mask)
-    }
+    fn blend(flag: bool, yes: Self, no: Self) -> Self;
 }
 
-impl Word for u8 {}
-impl Word for u16 {}
-impl Word for u32 {}
-impl Word for u64 {}
+/// An unsigned integer with no alignment, since a complex number has only that of its halves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed)]
+pub(crate) struct Bits<T: Copy>(pub T);
+
+// SAFETY: it is its one field, for which zeros are valid.
+unsafe impl<T: Pod> Zeroable for Bits<T> {}
+// SAFETY: it is its one field, which has no padding and for which any bits are valid.
+unsafe impl<T: Pod> Pod for Bits<T> {}
+
+impl<T> Word for Bits<T>
+where
+    T: Pod + Send + Sync + From<bool> + WrappingNeg + Not<Output = T> + BitAnd<Output = T> + BitOr<Output = T>,
+{
+    #[inline(always)]
+    fn blend(flag: bool, yes: Self, no: Self) -> Self {
+        let mask = T::from(flag).wrapping_neg();
+        Self((yes.0 & mask) | (no.0 & !mask))
+    }
+}
 
 /// Evaluates an expression with `$word` as the [`Word`] of a [`Width`].
 macro_rules! by_width {
     ($width:expr, $word:ident => $body:expr) => {
+        $crate::simd::by_width!($width, $word => $body; One u8, Two u16, Four u32, Eight u64, Sixteen u128)
+    };
+    ($width:expr, $word:ident => $body:expr; $($name:ident $integer:ty),+) => {
         match $width {
-            $crate::simd::Width::One => {
-                type $word = u8;
+            $($crate::simd::Width::$name => {
+                type $word = $crate::simd::Bits<$integer>;
                 $body
-            }
-            $crate::simd::Width::Two => {
-                type $word = u16;
-                $body
-            }
-            $crate::simd::Width::Four => {
-                type $word = u32;
-                $body
-            }
-            $crate::simd::Width::Eight => {
-                type $word = u64;
-                $body
-            }
+            })+
         }
     };
 }

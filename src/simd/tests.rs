@@ -8,8 +8,9 @@ use std::vec::Vec;
 use half::f16;
 use ndarray::{Array2, s};
 
-use super::isa::FORCED;
-use super::{Isa, Word, index, mask};
+use super::arch::FORCED;
+use super::offsets::Divisor;
+use super::{Bits, Isa, Word, index, mask};
 use crate::prelude::*;
 
 fn on_each_isa(check: impl Fn()) {
@@ -28,7 +29,8 @@ fn scrambled(k: usize) -> u64 {
 fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
     for (len, percent) in (0..200).chain([1000]).flat_map(|len| [0, 5, 50, 95, 100].map(|percent| (len, percent))) {
         let flags: Vec<bool> = (0..len).map(|k| scrambled(k + len) % 100 < percent).collect();
-        let (src, zero): (Vec<T>, _) = ((0..len).map(|k| word(scrambled(k))).collect(), T::from(false));
+        let src: Vec<T> = (0..len).map(|k| word(scrambled(k))).collect();
+        let zero = T::zeroed();
         let set: Vec<usize> = (0..len).filter(|&k| flags[k]).collect();
         assert_eq!(mask::count(&flags), set.len());
 
@@ -38,15 +40,30 @@ fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
         assert!(kept.iter().zip(&set).all(|(slot, &k)| unsafe { slot.assume_init() } == src[k]));
 
         let mut found = vec![0; len + mask::SLACK];
-        assert_eq!(mask::positions(&flags, len % 2 == 0, 5, -3, &mut found), set.len());
-        assert!(found.iter().zip(&set).all(|(&offset, &k)| offset == 5 - 3 * k as isize));
+        for expected in [0, 4, 32] {
+            assert_eq!(mask::positions(&flags, expected, 5, &mut found), set.len());
+            assert!(found.iter().zip(&set).all(|(&position, &k)| position == 5 + k as isize));
+        }
+
+        let packed: Vec<T> = set.iter().map(|&k| src[k]).collect();
+        let mut spread = vec![zero; len];
+        assert_eq!(mask::expand(&flags, &packed, &mut spread), set.len());
+        assert!((0..len).all(|k| spread[k] == if flags[k] { src[k] } else { zero }));
+
+        let mut chosen = vec![MaybeUninit::new(zero); len];
+        mask::choose(&flags, &src, &[zero], &mut chosen);
+        // SAFETY: every slot began with a value.
+        assert!(chosen.iter().zip(&spread).all(|(slot, &expected)| unsafe { slot.assume_init() } == expected));
 
         let mut filled = src.clone();
         mask::fill(&flags, &mut filled, zero);
         assert!((0..len).all(|k| filled[k] == if flags[k] { zero } else { src[k] }));
     }
+}
+
+fn check_moves<T: Copy + Debug + PartialEq>(element: fn(u64) -> T) {
     for (rows, cols) in (1..20).flat_map(|rows| [1, 2, 3, 4, 8, 19, 70].map(|cols| (rows, cols))) {
-        let a = Array2::from_shape_fn((rows, cols), |(row, col)| word(scrambled(row * cols + col)));
+        let a = Array2::from_shape_fn((rows, cols), |(row, col)| element(scrambled(row * cols + col)));
         assert_eq!([a.t()].cat(0).unwrap(), a.t());
         assert_eq!([a.slice(s![..;-1, ..;-1])].cat(0).unwrap(), a.slice(s![..;-1, ..;-1]));
     }
@@ -55,10 +72,16 @@ fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
 #[test]
 fn masks_and_moves_at_each_width() {
     on_each_isa(|| {
-        check_words(|bits| bits as u8);
-        check_words(|bits| bits as u16);
-        check_words(|bits| bits as u32);
-        check_words(|bits| bits << 8 | 1);
+        check_words(|bits| Bits(bits as u8));
+        check_words(|bits| Bits(bits as u16));
+        check_words(|bits| Bits(bits as u32));
+        check_words(|bits| Bits(bits << 8 | 1));
+        check_words(|bits| Bits(u128::from(bits) << 70 | 1));
+        check_moves(|bits| bits as u8);
+        check_moves(|bits| bits as u16);
+        check_moves(|bits| bits as u32);
+        check_moves(|bits| bits << 8 | 1);
+        check_moves(|bits| num_complex::Complex::new(bits as f64, -1.0));
     });
 }
 
@@ -67,7 +90,8 @@ fn one_bad_index_is_found_anywhere() {
     on_each_isa(|| {
         let bounds = index::Bounds { len: 50, wraps: true };
         for (len, stride) in (1..100).zip([1, 7, -7, isize::MAX / 50].into_iter().cycle()) {
-            let (mut indices, mut offsets): (Vec<i32>, _) = ((0..len).map(|k| k - 50).collect(), vec![1; len as usize]);
+            let mut indices: Vec<i32> = (0..len).map(|k| k - 50).collect();
+            let mut offsets = vec![1; len as usize];
             assert!(
                 index::all_within(&indices, bounds) && index::to_offsets(&indices, bounds, stride, false, &mut offsets)
             );
@@ -90,10 +114,31 @@ fn f16_rows_add_as_scalars_do() {
                     f16::from_bits(scrambled(seed + row * width + col) as u16 & 0xfbff)
                 })
             };
-            let (mut sums, values) = (finite(0), finite(999));
+            let mut sums = finite(0);
+            let values = finite(999);
             let expected = &sums + &values.slice(s![..;-1, ..]);
             sums.index_add(0, &[1, 0], &values).unwrap();
             assert_eq!(sums.mapv(f16::to_bits), expected.mapv(f16::to_bits));
         }
     });
+}
+
+#[test]
+fn floats_saturate_into_bytes() {
+    let awkward =
+        [f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 3e9, -3e9, 65_536.5, 255.9, 254.9, -0.9, 128.0];
+    let floats = ndarray::Array1::from_iter(awkward.into_iter().cycle().take(32 * awkward.len() + 5));
+    on_each_isa(|| assert_eq!(floats.cast::<u8>().unwrap(), floats.mapv(|float| float as u8)));
+}
+
+#[test]
+fn a_reciprocal_divides_exactly_up_to_its_bound() {
+    for divisor in [1, 2, 3, 7, 224, 65_537, u32::MAX as usize] {
+        for bound in [u32::MAX as usize, usize::MAX] {
+            let last_multiple = (bound - 1) / divisor * divisor;
+            for dividend in [0, divisor - 1, last_multiple, last_multiple.saturating_sub(1), bound - 1] {
+                assert_eq!(Divisor::new(divisor, bound).split(dividend), (dividend / divisor, dividend % divisor));
+            }
+        }
+    }
 }

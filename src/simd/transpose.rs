@@ -1,56 +1,116 @@
-//! Moves primitives whose rows are contiguous in the destination and whose columns are contiguous in the source.
+//! Moves primitives between *rows*, which are contiguous in the destination, and *columns*, which are so in the source.
 
-use core::array;
+use core::mem::MaybeUninit;
 
-use super::channels::interleave;
-use super::{Block, Step, Word, vectorised};
+use super::{Block, Pairs, Word, channels, keep_turns_apart, vectorised};
 
 /// The side of the squares that are turned in registers.
-const SIDE: usize = 8;
+pub(crate) const SIDE: usize = 8;
 
-/// Whether [`run`] takes this block, given that its destination rows are contiguous.
-#[inline]
-pub(super) fn suits(block: &Block<'_>) -> bool {
-    let Block { rows, cols, .. } = *block;
-    let channels = (2..=4).contains(&cols.len) && rows.dst == cols.len as isize;
-    !block.is_listed() && rows.src == 1 && rows.len >= SIDE && (cols.len >= SIDE || channels)
+/// Evenly spaced rows or columns.
+#[derive(Clone, Copy)]
+struct Even {
+    count: usize,
+    pitch: isize,
 }
 
-/// # Safety
-/// As for [`super::Routine`], and the block [`suits`].
-pub(super) unsafe fn run<T: Word>(dst: *mut T, src: *const T, block: &Block<'_>) {
+/// The block's two loops as the destination's rows and the source's columns, if it transposes.
+#[inline]
+fn sides(block: &Block<'_>) -> Option<(Even, Even)> {
     let Block { rows, cols, .. } = *block;
-    block.for_each_plane(dst, src, |dst, src| {
-        if cols.len >= SIDE {
-            // SAFETY: the caller's promise.
-            return unsafe { squares(dst, src, rows, cols) };
+    let (down, across) = match () {
+        _ if block.is_listed() || rows.len < 2 => return None,
+        _ if cols.dst == 1 && rows.src == 1 => (rows, cols),
+        _ if rows.dst == 1 && cols.src == 1 => (cols, rows),
+        _ => return None,
+    };
+    Some((Even { count: down.len, pitch: down.dst }, Even { count: across.len, pitch: across.src }))
+}
+
+/// Whether one side is pixels, which are each a few elements with no gap to the next, and the other their channels.
+fn are_pixels(pixels: Even, channels: Even) -> bool {
+    channels.count <= channels::MOST && pixels.pitch == channels.count as isize
+}
+
+/// Whether [`run`] has vectors for this block.
+#[inline]
+pub(super) fn suits(block: &Block<'_>) -> bool {
+    sides(block).is_some_and(|(rows, cols)| {
+        let fills_squares = rows.count.min(cols.count) >= SIDE && cols.pitch != 0;
+        fills_squares || are_pixels(rows, cols) || are_pixels(cols, rows)
+    })
+}
+
+/// Panics unless the block transposes.
+pub(super) fn run<T: Word>(pairs: Pairs<'_, MaybeUninit<T>, MaybeUninit<T>>) {
+    let (rows, cols) = sides(pairs.block()).expect("the block transposes");
+    pairs.plane_starts(|dst, src| {
+        let row = |k: usize| dst.cast::<T>().wrapping_offset(rows.pitch.wrapping_mul(k as isize));
+        let col = |k: usize| src.cast::<T>().wrapping_offset(cols.pitch.wrapping_mul(k as isize));
+        // SAFETY: `sides` found that the block's slots are `cols.count` from each `row`, and its values `rows.count`
+        // from each `col`. `Pairs` lends those, and `are_pixels` found that the pixels have no gaps.
+        unsafe {
+            if are_pixels(rows, cols) {
+                channels::interleave(row(0), cols.count, col, rows.count);
+            } else if are_pixels(cols, rows) {
+                channels::deinterleave(col(0), rows.count, row, cols.count);
+            } else {
+                turn(rows.count, row, cols.count, col);
+            }
         }
-        let channels: [_; 4] =
-            array::from_fn(|col| src.wrapping_offset(cols.src.wrapping_mul(col as isize)).cast_mut());
-        // SAFETY: the destination rows follow each other without a gap, and each source column is contiguous.
-        unsafe { interleave(dst, &channels[..cols.len], rows.len) }
     });
 }
 
+/// Sets element `c` of row `r` to element `r` of column `c`, for rows and columns that lie anywhere.
+///
 /// # Safety
-/// As for [`run`], with at least [`SIDE`] rows and columns.
-unsafe fn squares<T: Word>(dst: *mut T, src: *const T, rows: Step, cols: Step) {
+/// - Each row is `cols.len()` slots that nothing else uses meanwhile.
+/// - Each column is `rows.len()` values that nothing writes meanwhile.
+pub(crate) unsafe fn listed<T: Word>(rows: &[*mut T], cols: &[*mut T]) {
+    // SAFETY: the conditions are the same, with lists for functions.
+    unsafe { turn(rows.len(), |k| rows[k], cols.len(), |k| cols[k].cast_const()) }
+}
+
+/// # Safety
+/// - Each of the `height` rows is `width` slots that nothing else uses meanwhile.
+/// - Each of the `width` columns is `height` values that nothing writes meanwhile.
+unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usize, col: impl Fn(usize) -> *const T) {
+    if height.min(width) < SIDE || size_of::<T>() > 8 {
+        // One element at a time, with the longer side in the inner loop.
+        if height <= width || size_of::<T>() > 8 {
+            for (r, row) in (0..height).map(row).enumerate() {
+                // SAFETY: `r` is below the height and `c` below the width.
+                (0..width).for_each(|c| unsafe { row.add(c).write(*col(c).add(r)) });
+            }
+        } else {
+            for (c, col) in (0..width).map(col).enumerate() {
+                // SAFETY: `r` is below the height and `c` below the width.
+                (0..height).for_each(|r| unsafe { row(r).add(c).write(*col.add(r)) });
+            }
+        }
+        return;
+    }
     // The last square of a row or column overlaps the one before it.
-    let corners = |len: usize| (0..len.div_ceil(SIDE)).map(move |k| (k * SIDE).min(len - SIDE) as isize);
+    let corners = |len: usize| (0..len.div_ceil(SIDE)).map(move |k| (k * SIDE).min(len - SIDE));
     vectorised(
         #[inline(always)]
         move |isa| {
-            for row in corners(rows.len) {
-                for col in corners(cols.len) {
-                    let mut square = [[T::from(false); SIDE]; SIDE];
-                    for (k, column) in (col..).zip(&mut square) {
-                        // SAFETY: the square is within the block, whose source columns are contiguous.
-                        *column = unsafe { src.offset(k * cols.src + row).cast::<[T; SIDE]>().read() };
+            for top in corners(height) {
+                let mut rows = [row(top); SIDE];
+                for (k, start) in rows.iter_mut().enumerate() {
+                    *start = row(top + k);
+                }
+                for left in corners(width) {
+                    let mut square = [[T::zeroed(); SIDE]; SIDE];
+                    for (k, column) in square.iter_mut().enumerate() {
+                        // SAFETY: the square ends within the height, and a word needs no alignment.
+                        *column = unsafe { col(left + k).add(top).cast::<[T; SIDE]>().read() };
                     }
-                    for (k, line) in (row..).zip(&isa.transpose(square)) {
-                        // SAFETY: the square is within the block, whose destination rows are contiguous.
-                        unsafe { dst.offset(k * rows.dst + col).cast::<[T; SIDE]>().write(*line) };
+                    for (start, line) in rows.iter().zip(&isa.transpose(square)) {
+                        // SAFETY: the square ends within the width, and a word needs no alignment.
+                        unsafe { start.add(left).cast::<[T; SIDE]>().write(*line) };
                     }
+                    keep_turns_apart();
                 }
             }
         },

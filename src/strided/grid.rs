@@ -1,13 +1,13 @@
 //! The arithmetic of strides: where each position of a shape lies in one or more arrays.
 
 use core::cmp::Reverse;
-use core::ops::Range;
+use core::ops::{Range, RangeInclusive};
 use core::{array, iter};
 
 use super::{Few, Shape};
 
 /// One axis, with the distance in elements between neighbours in each of `N` arrays.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dim<const N: usize = 1> {
     pub len: usize,
     pub strides: [isize; N],
@@ -21,6 +21,23 @@ impl<const N: usize> Dim<N> {
     pub fn advance(&self, from: [isize; N], steps: usize) -> [isize; N] {
         // One past the end may wrap. Such an offset is never read.
         array::from_fn(|k| from[k].wrapping_add(self.strides[k].wrapping_mul(steps as isize)))
+    }
+
+    /// Whether a step along `outer` carries on from the end of this axis, in every array.
+    #[inline]
+    pub fn runs_on_into(&self, outer: &Self) -> bool {
+        outer.strides == self.advance([0; N], self.len)
+    }
+
+    /// How far apart neighbours are in array `k`, in either direction.
+    #[inline]
+    pub fn pace(&self, k: usize) -> usize {
+        self.strides[k].unsigned_abs()
+    }
+
+    #[inline]
+    pub fn with_len(self, len: usize) -> Self {
+        Self { len, ..self }
     }
 }
 
@@ -38,7 +55,7 @@ impl Dim {
 }
 
 /// A shape laid over `N` arrays at once.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Grid<const N: usize> {
     /// The offset of the first position in each array.
     pub origin: [isize; N],
@@ -47,6 +64,14 @@ pub(crate) struct Grid<const N: usize> {
 
 /// Where the elements of one array lie.
 pub(crate) type Layout = Grid<1>;
+
+impl<const N: usize> Clone for Grid<N> {
+    /// One `memcpy`, where the derived clone would go axis by axis.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { origin: self.origin, dims: Few::from_slice(&self.dims) }
+    }
+}
 
 impl<const N: usize> Grid<N> {
     #[inline]
@@ -63,6 +88,7 @@ impl<const N: usize> Grid<N> {
     }
 
     /// The layout of array `k` alone.
+    #[inline]
     pub fn operand(&self, k: usize) -> Layout {
         let dims = self.dims.iter().map(|dim| Dim::new(dim.len, dim.strides[k])).collect();
         Layout { origin: [self.origin[k]], dims }
@@ -120,75 +146,46 @@ impl<const N: usize> Grid<N> {
             if dim.len == 1 {
                 continue;
             }
-            if kept > 0 && dims[kept - 1].strides == dim.advance([0; N], dim.len) {
-                dims[kept - 1] = Dim { len: dims[kept - 1].len * dim.len, ..dim };
+            if kept > 0 && dim.runs_on_into(&dims[kept - 1]) {
+                dims[kept - 1] = dim.with_len(dims[kept - 1].len * dim.len);
             } else {
                 dims[kept] = dim;
                 kept += 1;
             }
         }
-        while self.dims.len() > kept {
-            self.dims.pop();
-        }
+        self.dims.truncate(kept);
     }
 
     /// Puts the axes in the memory order of the first array and merges them, for work whose order does not matter.
     #[inline]
     pub fn sort_and_merge(&mut self) {
-        self.dims.sort_unstable_by_key(|dim| Reverse(dim.strides[0].unsigned_abs()));
+        self.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(0)));
         self.merge();
     }
 
-    /// The outermost axis that is long enough to share evenly among `threads`, or else the longest.
-    pub fn axis_to_share(&self, threads: usize) -> Option<usize> {
-        let longest = || (0..self.dims.len()).max_by_key(|&axis| self.dims[axis].len);
-        self.lens().position(|len| len >= 8 * threads).or_else(longest)
-    }
-
-    /// Calls `visit(offsets, len)` for each stretch of the innermost axis among the row-major `positions`, in order.
-    #[inline(always)]
-    pub fn runs(&self, positions: Range<usize>, mut visit: impl FnMut([isize; N], usize)) {
-        if positions.is_empty() {
-            return;
-        }
-        assert!(positions.end <= self.len());
-        let (last, outer) = self.dims.split_last().unwrap_or((&Dim::ONE, &[]));
-        let (mut row, mut column, mut left) = (self.origin, positions.start, positions.len());
-        let mut coordinates: Few<usize> = iter::repeat_n(0, outer.len()).collect();
-        let coordinates = &mut coordinates[..];
-        if column >= last.len {
-            let mut rest = column / last.len;
-            column %= last.len;
-            for (dim, at) in outer.iter().zip(&mut *coordinates).rev() {
-                (rest, *at) = (rest / dim.len, rest % dim.len);
-                row = dim.advance(row, *at);
-            }
-        }
-        loop {
-            let len = left.min(last.len - column);
-            visit(last.advance(row, column), len);
-            (left, column) = (left - len, 0);
-            if left == 0 {
-                return;
-            }
-            for (dim, at) in outer.iter().zip(&mut *coordinates).rev() {
-                if *at + 1 < dim.len {
-                    (*at, row) = (*at + 1, dim.advance(row, 1));
-                    break;
-                }
-                (*at, row) = (0, dim.advance(row, at.wrapping_neg()));
-            }
-        }
-    }
-
-    /// Calls `visit` with the offsets of every position, in row-major order.
+    /// The axis along which array `k` is densest, if that is not the last one that it moves along.
     #[inline]
-    pub fn for_each(&self, mut visit: impl FnMut([isize; N])) {
-        if self.dims.is_empty() {
-            return visit(self.origin);
-        }
-        let last = self.last();
-        self.runs(0..self.len(), |first, len| (0..len).for_each(|k| visit(last.advance(first, k))));
+    pub fn transposed_axis(&self, k: usize) -> Option<usize> {
+        let moving = (0..self.dims.len()).filter(|&axis| self.dims[axis].len > 1 && self.dims[axis].pace(k) != 0);
+        let last = moving.clone().next_back()?;
+        let densest = moving.min_by_key(|&axis| self.dims[axis].pace(k))?;
+        (self.dims[densest].pace(k) < self.dims[last].pace(k)).then_some(densest)
+    }
+
+    /// The outermost axis with at least `least` positions, or else the longest.
+    pub fn long_axis(&self, least: usize) -> Option<usize> {
+        let longest = || (0..self.dims.len()).max_by_key(|&axis| self.dims[axis].len);
+        self.lens().position(|len| len >= least).or_else(longest)
+    }
+}
+
+impl Grid<2> {
+    /// The same positions with the two arrays exchanged.
+    #[inline]
+    pub fn swapped(mut self) -> Self {
+        self.origin.reverse();
+        self.dims.iter_mut().for_each(|dim| dim.strides.reverse());
+        self
     }
 }
 
@@ -216,7 +213,7 @@ impl Layout {
         let Some(mut inner) = long.next() else { return Some(1) };
         let stride = inner.stride();
         for dim in long {
-            if dim.strides != inner.advance([0], inner.len) {
+            if !inner.runs_on_into(dim) {
                 return None;
             }
             inner = dim;
@@ -237,7 +234,7 @@ impl Layout {
         let (new, old) = shape.split_at(shape.len().checked_sub(self.dims.len())?);
         let mut stretched = Self::point(self.origin);
         new.iter().for_each(|&len| stretched.dims.push(Dim::new(len, 0)));
-        for (dim, &len) in iter::zip(&self.dims[..], old) {
+        for (dim, &len) in iter::zip(&self.dims, old) {
             if dim.len != len && dim.len != 1 {
                 return None;
             }
@@ -246,26 +243,14 @@ impl Layout {
         Some(stretched)
     }
 
-    /// The offset of one row-major position.
-    #[inline]
-    pub fn offset_of(&self, position: usize) -> isize {
-        let mut offset = [0];
-        self.write_offsets(position, &mut offset);
-        offset[0]
-    }
-
-    /// Writes the offsets of the row-major positions from `first` on.
-    #[inline(always)]
-    pub fn write_offsets(&self, first: usize, mut offsets: &mut [isize]) {
-        let stride = self.last().stride();
-        self.runs(
-            first..first + offsets.len(),
-            #[inline(always)]
-            |[mut next], len| {
-                for offset in offsets.split_off_mut(..len).unwrap_or_default() {
-                    (*offset, next) = (next, next.wrapping_add(stride));
-                }
-            },
-        );
+    /// From the least offset to the greatest. It is empty if there are no elements.
+    pub fn span(&self) -> RangeInclusive<isize> {
+        if self.lens().any(|len| len == 0) {
+            return 1..=0;
+        }
+        let reaches = self.dims.iter().map(|dim| dim.advance([0], dim.len - 1)[0]);
+        let below: isize = reaches.clone().map(|reach| reach.min(0)).sum();
+        let above: isize = reaches.map(|reach| reach.max(0)).sum();
+        self.origin[0] + below..=self.origin[0] + above
     }
 }

@@ -5,30 +5,14 @@
 
 mod few;
 mod grid;
+mod ranges;
+mod shared;
 mod view;
+mod walk;
 
-use core::ops::Range;
-
-pub(crate) use few::Few;
+pub(crate) use few::{Few, Shape};
 pub(crate) use grid::{Dim, Grid, Layout};
+pub(crate) use ranges::{chunks, share};
+pub(crate) use shared::Shared;
 pub(crate) use view::{View, ViewMut};
-
-pub(crate) type Shape = Few<usize>;
-
-/// Cuts `range` into consecutive ranges of `size`, of which the last may be shorter.
-#[inline]
-pub(crate) fn chunks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    let Range { mut start, end } = range;
-    core::iter::from_fn(move || {
-        let chunk = start..end.min(start.saturating_add(size.max(1)));
-        start = chunk.end;
-        (!chunk.is_empty()).then_some(chunk)
-    })
-}
-
-/// Piece `k` of `0..len` cut into `pieces` ranges, the longer ones first.
-#[inline]
-pub(crate) fn share(len: usize, pieces: usize, k: usize) -> Range<usize> {
-    let start = |k: usize| len / pieces * k + k.min(len % pieces);
-    start(k)..start(k + 1)
-}
+pub(crate) use walk::Patch;

@@ -7,20 +7,16 @@ use core::{fmt, slice};
 
 use ndarray::{ArrayRef, ArrayView, Dimension};
 
-use super::{Dim, Layout, Shape};
+use super::{Dim, Grid, Layout, Shape, Shared};
 
 /// Elements to read: `base` plus any offset of `layout` is one that is borrowed for `'a`.
 #[repr(C)]
 pub struct View<'a, A> {
-    base: *const A,
+    base: Shared,
     layout: Layout,
+    /// It also decides which threads the view may reach.
     borrow: PhantomData<&'a A>,
 }
-
-// SAFETY: a view is a bundle of `&A`.
-unsafe impl<A: Sync> Send for View<'_, A> {}
-// SAFETY: a view is a bundle of `&A`.
-unsafe impl<A: Sync> Sync for View<'_, A> {}
 
 impl<A> Clone for View<'_, A> {
     #[inline]
@@ -38,19 +34,27 @@ impl<A> fmt::Debug for View<'_, A> {
 impl<'a, A> View<'a, A> {
     #[inline]
     pub(crate) fn of<D: Dimension>(array: &'a ArrayRef<A, D>) -> Self {
-        Self { base: array.as_ptr(), layout: Layout::new(array.shape(), array.strides()), borrow: PhantomData }
+        Self {
+            base: Shared::new(array.as_ptr()),
+            layout: Layout::new(array.shape(), array.strides()),
+            borrow: PhantomData,
+        }
     }
 
     #[inline]
     pub(crate) fn of_view<D: Dimension>(view: ArrayView<'a, A, D>) -> Self {
-        Self { base: view.as_ptr(), layout: Layout::new(view.shape(), view.strides()), borrow: PhantomData }
+        Self {
+            base: Shared::new(view.as_ptr()),
+            layout: Layout::new(view.shape(), view.strides()),
+            borrow: PhantomData,
+        }
     }
 
     #[inline]
     pub(crate) fn of_slice(items: &'a [A]) -> Self {
         // Only zero-sized elements can be more, and no shape that they must fit is that long.
         let len = items.len().min(isize::MAX as usize);
-        Self { base: items.as_ptr(), layout: Layout::new(&[len], &[1]), borrow: PhantomData }
+        Self { base: Shared::new(items.as_ptr()), layout: Layout::new(&[len], &[1]), borrow: PhantomData }
     }
 
     #[inline]
@@ -60,7 +64,7 @@ impl<'a, A> View<'a, A> {
 
     #[inline]
     pub(crate) fn of_scalar(value: &'a A) -> Self {
-        Self { base: value, layout: Layout::point([0]), borrow: PhantomData }
+        Self { base: Shared::new(value), layout: Layout::point([0]), borrow: PhantomData }
     }
 
     #[inline]
@@ -71,10 +75,10 @@ impl<'a, A> View<'a, A> {
     /// Forgets the element type, for code that only works on the layout.
     #[inline]
     pub(crate) fn erased(self) -> View<'a, ()> {
-        View { base: self.base.cast(), layout: self.layout, borrow: PhantomData }
+        View { base: self.base, layout: self.layout, borrow: PhantomData }
     }
 
-    pub(crate) fn base(&self) -> *const A {
+    pub(crate) fn base(&self) -> Shared {
         self.base
     }
 
@@ -149,7 +153,7 @@ impl<'a, A> View<'a, A> {
 
     /// The same elements, with the axes in the memory order of `other`, which has this shape and follows suit.
     pub(crate) fn sorted_like(&self, other: &mut Layout) -> Self {
-        let mut both = super::Grid::zip([other, &self.layout]);
+        let mut both = Grid::zip([other, &self.layout]);
         both.sort_and_merge();
         *other = both.operand(0);
         self.with(both.operand(1))
@@ -160,7 +164,7 @@ impl<'a, A> View<'a, A> {
     pub(crate) fn slice(&self, positions: Range<usize>) -> Option<&'a [A]> {
         let [Dim { len, strides: [1] } | Dim { len: len @ 1, .. }] = self.layout.dims[..] else { return None };
         assert!(positions.start <= positions.end && positions.end <= len);
-        let first = self.base.wrapping_offset(self.layout.origin[0]).wrapping_add(positions.start);
+        let first = self.base.get::<A>().wrapping_offset(self.layout.origin[0]).wrapping_add(positions.start);
         // SAFETY: the positions are within the only axis, whose stride or length is 1.
         Some(unsafe { slice::from_raw_parts(first, positions.len()) })
     }
@@ -168,7 +172,8 @@ impl<'a, A> View<'a, A> {
 
 impl<'a> View<'a, ()> {
     /// # Safety
-    /// This view derives from an [erased](View::erased) one whose elements are `A`, or have its size and its values.
+    /// - This view derives from an [erased](View::erased) one whose elements are `A`, or are valid as `A`.
+    /// - Those elements may be read on this thread.
     #[inline]
     pub(crate) unsafe fn restored<A>(&self) -> &View<'a, A> {
         // SAFETY: `repr(C)` gives all views one layout, and the caller vouches for the elements.
@@ -176,34 +181,9 @@ impl<'a> View<'a, ()> {
     }
 }
 
-impl<A: Copy> View<'_, A> {
-    /// The row-major `positions`: in place if they lie side by side, and otherwise gathered into `spare`.
-    #[inline]
-    pub(crate) fn read<'s>(&'s self, positions: Range<usize>, spare: &'s mut [MaybeUninit<A>]) -> &'s [A] {
-        self.slice(positions.clone()).unwrap_or_else(|| self.gather(positions, spare))
-    }
-
-    fn gather<'s>(&self, positions: Range<usize>, spare: &'s mut [MaybeUninit<A>]) -> &'s [A] {
-        let (gathered, stride) = (&mut spare[..positions.len()], self.layout.last().stride());
-        let mut rest = &mut *gathered;
-        self.layout.runs(positions, |[first], len| {
-            let slots = rest.split_off_mut(..len).unwrap_or_default();
-            // SAFETY: `runs` gives `len` offsets of the layout, `stride` apart.
-            let at = |offset: isize| MaybeUninit::new(unsafe { *self.base.offset(first + offset) });
-            match stride {
-                0 => slots.fill(at(0)),
-                1 => slots.iter_mut().zip(0..).for_each(|(slot, k)| *slot = at(k)),
-                _ => slots.iter_mut().zip(0..).for_each(|(slot, k)| *slot = at(k * stride)),
-            }
-        });
-        // SAFETY: the runs add up to all of `positions`, so every slot was written.
-        unsafe { slice::from_raw_parts(gathered.as_ptr().cast(), gathered.len()) }
-    }
-}
-
 /// Slots to write: `base` plus the offsets of `layout` are all different, and borrowed exclusively for `'a`.
 pub struct ViewMut<'a, A> {
-    base: *mut A,
+    base: Shared,
     layout: Layout,
     /// The slots hold no values yet, so none may be read or dropped.
     fresh: bool,
@@ -214,7 +194,7 @@ impl<'a, A> ViewMut<'a, A> {
     #[inline]
     pub(crate) fn of<D: Dimension>(array: &'a mut ArrayRef<A, D>) -> Self {
         let layout = Layout::new(array.shape(), array.strides());
-        Self { base: array.as_mut_ptr(), layout, fresh: false, borrow: PhantomData }
+        Self { base: Shared::new(array.as_mut_ptr()), layout, fresh: false, borrow: PhantomData }
     }
 
     /// The front of `slots`, as `shape` in row-major order.
@@ -222,17 +202,17 @@ impl<'a, A> ViewMut<'a, A> {
     pub(crate) fn of_slice(slots: &'a mut [A], shape: &[usize]) -> Self {
         let layout = Layout::row_major(shape, 0, 1);
         assert!(layout.len() <= slots.len());
-        Self { base: slots.as_mut_ptr(), layout, fresh: false, borrow: PhantomData }
+        Self { base: Shared::new(slots.as_mut_ptr()), layout, fresh: false, borrow: PhantomData }
     }
 
     /// [`Self::of_slice`] for slots that hold no values yet.
     #[inline]
     pub(crate) fn fresh(slots: &'a mut [MaybeUninit<A>], shape: &[usize]) -> Self {
         let ViewMut { base, layout, .. } = ViewMut::of_slice(slots, shape);
-        Self { base: base.cast(), layout, fresh: true, borrow: PhantomData }
+        Self { base, layout, fresh: true, borrow: PhantomData }
     }
 
-    pub(crate) fn base(&self) -> *mut A {
+    pub(crate) fn base(&self) -> Shared {
         self.base
     }
 
@@ -263,6 +243,15 @@ impl<'a, A> ViewMut<'a, A> {
     pub(crate) fn narrowed(mut self, axis: usize, range: Range<usize>) -> Self {
         self.layout.narrow(axis, range);
         self
+    }
+
+    /// The slots of a fresh view, in row-major order. Panics unless they lie side by side.
+    pub(crate) fn as_fresh_slice(&mut self) -> &mut [MaybeUninit<A>] {
+        let len = self.layout.len();
+        assert!(self.fresh && (len == 0 || self.layout.flat_stride() == Some(1)));
+        let first = self.base.get::<MaybeUninit<A>>().wrapping_offset(self.layout.origin[0]);
+        // SAFETY: the slots are contiguous and borrowed exclusively, and nobody relies on a fresh one having a value.
+        unsafe { slice::from_raw_parts_mut(first, len) }
     }
 
     /// The same slots in the same order under another shape. Panics unless they are evenly spaced.

@@ -220,7 +220,7 @@ fn large_elements_stay_off_the_stack() {
 #[test]
 fn scratch_that_is_refused_is_an_error() {
     let mut a = Array1::<half::f16>::from_vec(vec![half::f16::ZERO; 30 << 20]);
-    too_large(a.index_reduce(0, &[0], half::f16::ONE, Mean.exclude_self()));
+    too_large(a.index_reduce(0, vast(&0).slice(s![..30 << 20]), half::f16::ONE, Mean.exclude_self()));
     assert_eq!(a[0].to_f32(), 0.0);
 }
 

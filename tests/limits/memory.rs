@@ -2,7 +2,7 @@
 
 use half::f16;
 use ndarray::prelude::*;
-use ndarray_ops::reduce::{Max, Mean, Sum};
+use ndarray_ops::reduce::{Max, Mean, Sum, WideSum};
 use ndarray_ops::{Result, cat_cast_into, prelude::*};
 
 use crate::heap::used_by;
@@ -89,8 +89,30 @@ fn parallel_scratch_does_not_grow_with_the_input() {
     assert!(peak(400_000) < peak(100_000) + (64 << 10));
 }
 
+/// The peak scratch of each reduction that keeps totals, for so many updates of rows of a destination.
+fn scratch_of_totals(rows: usize, width: usize, updates: usize) -> [usize; 4] {
+    let index = Array1::from_iter((0..updates).map(|k| k * 7919 % rows));
+    let column = index.view().insert_axis(Axis(1));
+    let mut floats = Array2::<f32>::zeros((rows, width));
+    let mut others = Array2::<i128>::zeros((rows, width));
+    [
+        used_by(|| floats.index_reduce(0, &index, 1.0, Mean.exclude_self())),
+        used_by(|| floats.index_put_reduce(ix![&index, ..], 1.0, WideSum)),
+        used_by(|| floats.scatter_reduce(0, column, 1.0, Mean.include_self())),
+        used_by(|| others.index_reduce(0, &index, 1, Sum.exclude_self())),
+    ]
+    .map(|used| used.peak as usize)
+}
+
 #[test]
-fn a_mean_takes_two_words_for_each_slot() {
-    let (mut means, index) = (Array1::<f32>::zeros(1000), vec![0_u8; 100_000]);
-    assert_eq!(used_by(|| means.index_reduce(0, &index, 1.0, Mean.exclude_self())).peak, 16_000);
+fn totals_follow_the_smaller_of_the_updates_and_the_destination() {
+    // Two words for each slot, and one more `Option<i128>` where that is the total.
+    assert_eq!(scratch_of_totals(1000, 1, 100_000), [16_000, 16_000, 16_000, 40_000]);
+    for (rows, width, updates) in [(1_000_000, 1, 1), (1_000_000, 3, 100), (7793, 100, 1259)] {
+        let most = 16 * updates + (40 << 10);
+        assert!(scratch_of_totals(rows, width, updates).iter().all(|&peak| peak <= most), "{rows} rows of {width}");
+    }
+    let mut means = Array1::<f32>::zeros(100_000);
+    let mask = Array1::from_elem(100_000, true);
+    assert_eq!(used_by(|| means.index_put_reduce(ix![&mask], 1.0, Mean.include_self())).peak, 0);
 }

@@ -1,0 +1,150 @@
+//! Copies straight from the source to the destination, on one thread.
+
+use core::ptr;
+
+use super::strategy::{Strategy, choose};
+use crate::kernel::support::Transfer;
+use crate::simd::{Block, Step, Word, by_width, offsets, transpose};
+use crate::strided::{Dim, Grid, chunks};
+use crate::tuning::{LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE};
+
+/// Applies the transfer's op to every pair of a grid that is sorted and merged.
+///
+/// # Safety
+/// - The grid is not empty, and pairs different slots of the destination with elements of the source.
+/// - No other thread is using those slots.
+pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
+    // SAFETY: each arm covers this grid and no more. Only moves are transposed or replicated.
+    unsafe {
+        match choose(&grid, transfer.op().effect) {
+            Strategy::Rows => in_order(transfer, grid),
+            Strategy::Tiles => grid.tiles(TILE_BYTES / transfer.op().size, 1, |mut tile| {
+                tile.merge();
+                in_order(transfer, tile);
+            }),
+            Strategy::Transposed { axis } => Sides::of(grid, axis).transpose(transfer),
+            Strategy::Replicated { axis } => replicate(transfer, &grid, axis),
+        }
+    }
+}
+
+/// Applies the op in row-major order.
+///
+/// # Safety
+/// - The grid is not empty, and pairs different slots of the destination with elements of the source.
+/// - No other thread is using those slots.
+pub(super) unsafe fn in_order(transfer: &Transfer<'_>, mut grid: Grid<2>) {
+    let [cols, rows, planes] = [grid.pop(), grid.pop(), grid.pop()].map(Step::from);
+    // SAFETY: the block is the grid's last three axes at one position of the others.
+    grid.for_each(|origin| unsafe { transfer.run(&Block { planes, ..Block::strided(origin, rows, cols) }) });
+}
+
+/// # Safety
+/// - The grid is not empty, and pairs different slots of the destination with elements of the source.
+/// - No other thread is using those slots.
+/// - The op moves primitives, and the source has stride 0 along `axis`.
+unsafe fn replicate(transfer: &Transfer<'_>, grid: &Grid<2>, axis: usize) {
+    let mut first = grid.narrowed(axis, 0..1);
+    first.merge();
+    // SAFETY: it is a part of the grid.
+    unsafe { run(transfer, first) };
+
+    let slots = grid.operand(0);
+    let mut written = slots.clone();
+    written.dims[axis].strides = [0];
+    let mut rest =
+        Grid::zip([&slots.narrowed(axis, 1..grid.dims[axis].len), &written.narrowed(axis, 1..grid.dims[axis].len)]);
+    rest.merge();
+    // SAFETY: a move is for one type on both sides. The values are the slots just written, and the rest are others.
+    unsafe { in_order(&Transfer::assembled(transfer.dst(), transfer.dst(), *transfer.op()), rest) };
+}
+
+/// A transposing grid, taken apart into matrices.
+struct Sides {
+    /// Where each matrix starts.
+    outer: Grid<2>,
+    /// Axes whose positions lie side by side in the source.
+    rows: Grid<2>,
+    /// Axes whose positions lie side by side in the destination.
+    cols: Grid<2>,
+}
+
+impl Sides {
+    /// The source is contiguous along `axis`, and the destination along the last. Where either is short, the axes
+    /// that carry on from it are added, so that tiles are not thin.
+    fn of(mut outer: Grid<2>, axis: usize) -> Self {
+        let mut cols = Grid::point([0; 2]);
+        while outer.dims.len() > axis + 1 && cols.len() < TILE_SIDE && outer.last().strides[0] == cols.len() as isize {
+            cols.dims.insert(0, outer.pop());
+        }
+        let mut rows = Grid::point([0; 2]);
+        let mut next = Some(axis);
+        while let Some(axis) = next.filter(|_| rows.len() < TILE_SIDE) {
+            rows.dims.insert(0, outer.dims.remove(axis));
+            next = outer.dims.iter().position(|dim| dim.strides[1] == rows.len() as isize);
+        }
+        Self { outer, rows, cols }
+    }
+
+    /// The height and the width of a tile.
+    fn tile_shape(&self, size: usize, longest: usize) -> (usize, usize) {
+        let area = TILE_BYTES / size;
+        let width = (area / self.rows.len()).clamp(TILE_SIDE, longest).min(self.cols.len());
+        ((area / width).min(longest), width)
+    }
+
+    /// # Safety
+    /// - The sides are of a grid that pairs different slots of the destination with elements of the source.
+    /// - No other thread is using those slots.
+    unsafe fn transpose(&self, transfer: &Transfer<'_>) {
+        let (&[rows], &[cols]) = (&self.rows.dims[..], &self.cols.dims[..]) else {
+            let width = transfer.op().moved_width().expect("only moves are transposed");
+            // SAFETY: the op moves words of this width.
+            return unsafe { by_width!(width, T => self.transpose_listed::<T>(transfer)) };
+        };
+        let (height, width) = self.tile_shape(transfer.op().size, usize::MAX);
+        let part = |dim: Dim<2>, len: usize| Step::from(dim.with_len(len));
+        self.outer.for_each(|origin| {
+            for band in chunks(0..rows.len, height) {
+                for window in chunks(0..cols.len, width) {
+                    let corner = cols.advance(rows.advance(origin, band.start), window.start);
+                    // SAFETY: the tile is a part of the grid.
+                    unsafe { transfer.run(&Block::strided(corner, part(rows, band.len()), part(cols, window.len()))) };
+                }
+            }
+        });
+    }
+
+    /// For sides of several axes, whose rows or columns are not evenly spaced.
+    ///
+    /// # Safety
+    /// - The sides are of a grid that pairs different slots of the destination with elements of the source.
+    /// - No other thread is using those slots.
+    /// - Both arrays hold primitives of the width of `T`.
+    #[inline(never)]
+    unsafe fn transpose_listed<T: Word>(&self, transfer: &Transfer<'_>) {
+        let (height, width) = self.tile_shape(size_of::<T>(), LISTED_TILE_SIDE);
+        let row_layout = self.rows.operand(0);
+        let col_layout = self.cols.operand(1);
+        let mut row_offsets = [0; LISTED_TILE_SIDE];
+        let mut col_offsets = [0; LISTED_TILE_SIDE];
+        let mut rows = [ptr::null_mut(); LISTED_TILE_SIDE];
+        let mut cols = [ptr::null_mut(); LISTED_TILE_SIDE];
+        self.outer.for_each(|[dst, src]| {
+            for band in chunks(0..self.rows.len(), height) {
+                offsets::list(&row_layout, band.start, &mut row_offsets[..band.len()]);
+                for window in chunks(0..self.cols.len(), width) {
+                    offsets::list(&col_layout, window.start, &mut col_offsets[..window.len()]);
+                    for (row, offset) in rows.iter_mut().zip(&row_offsets[..band.len()]) {
+                        *row = transfer.dst().run::<T>(dst + offset + window.start as isize, window.len());
+                    }
+                    for (col, offset) in cols.iter_mut().zip(&col_offsets[..window.len()]) {
+                        *col = transfer.src().run::<T>(src + offset + band.start as isize, band.len());
+                    }
+                    // SAFETY: the window's slots are neighbours in each row, and the band's values in each column.
+                    unsafe { transpose::listed(&rows[..band.len()], &cols[..window.len()]) };
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,102 @@
+//! Passes tiles of primitives through the stack, for routines that need both sides contiguous.
+
+use super::direct;
+use super::strategy::needs_staging;
+use crate::kernel::support::{Memory, RawOp, Stage, Transfer};
+use crate::simd::Width;
+use crate::strided::{Grid, Layout};
+use crate::tuning::TILE_BYTES;
+
+pub(in crate::kernel) type TileStage = Stage<TILE_BYTES>;
+
+/// The tile's shape in row-major order, from offset 0.
+fn packed_like(tile: &Layout) -> Layout {
+    Layout::row_major(&tile.shape(), 0, 1)
+}
+
+/// Moves primitives between two layouts of one shape.
+///
+/// # Safety
+/// - Each layout is elements of its memory, which holds primitives of this width.
+/// - The slots are a destination's, are not among the values, and no other thread is using them.
+unsafe fn shift(width: Width, dst: (Memory<'_>, &Layout), src: (Memory<'_>, &Layout)) {
+    let mut grid = Grid::zip([dst.1, src.1]);
+    grid.sort_and_merge();
+    // SAFETY: a move is for any primitives of its width, and the grid is the two layouts.
+    unsafe { direct::run(&Transfer::assembled(dst.0, src.0, RawOp::moving(width)), grid) };
+}
+
+/// Where the elements of a tile lie side by side in row-major order: where they are, or else in the stage.
+/// Panics if they need the stage and do not fit it.
+///
+/// # Safety
+/// The tile is not empty, and is elements of `memory` that are primitives of this width and that nothing is writing.
+pub(in crate::kernel) unsafe fn pack<'s>(
+    memory: Memory<'s>,
+    tile: &Layout,
+    width: Width,
+    stage: &'s mut TileStage,
+) -> (Memory<'s>, isize) {
+    if tile.flat_stride() == Some(1) {
+        return (memory, tile.origin[0]);
+    }
+    assert!(tile.len() <= TILE_BYTES / width as usize);
+    let stage = stage.memory(width);
+    // SAFETY: the tile fits the stage, which is borrowed exclusively.
+    unsafe { shift(width, (stage, &packed_like(tile)), (memory, tile)) };
+    (stage, 0)
+}
+
+/// Has `fill` write a tile's slots as if they lay side by side from an offset. If they do not, it writes the stage,
+/// from which they are then copied. Panics if they need the stage and do not fit it.
+///
+/// # Safety
+/// - The tile is not empty, and is slots of the destination `memory` that are primitives of this width.
+/// - No other thread is using them, and `fill` gives each a valid value.
+pub(in crate::kernel) unsafe fn unpack(
+    memory: Memory<'_>,
+    tile: &Layout,
+    width: Width,
+    stage: &mut TileStage,
+    fill: impl FnOnce(Memory<'_>, isize),
+) {
+    if tile.flat_stride() == Some(1) {
+        return fill(memory, tile.origin[0]);
+    }
+    assert!(tile.len() <= TILE_BYTES / width as usize);
+    let stage = stage.memory(width);
+    fill(stage, 0);
+    // SAFETY: the tile fits the stage, of which `fill` wrote as much.
+    unsafe { shift(width, (memory, tile), (stage, &packed_like(tile))) };
+}
+
+/// Converts tile by tile.
+///
+/// # Safety
+/// - The grid is not empty, and pairs different slots of the destination with elements of the source.
+/// - No other thread is using those slots.
+/// - The op converts primitives of width `from` to those of width `to`.
+#[inline(never)]
+pub(super) unsafe fn convert(transfer: &Transfer<'_>, grid: &Grid<2>, from: Width, to: Width) {
+    let mut before = TileStage::new();
+    let mut after = TileStage::new();
+    grid.tiles(TILE_BYTES / transfer.op().size, 1, |tile| {
+        // SAFETY: the tile is a part of the grid.
+        let (values, first) = unsafe { pack(transfer.src(), &tile.operand(1), from, &mut before) };
+        let packed = Layout::row_major(&tile.shape(), first, 1);
+        let convert_into = |slots: Memory<'_>, layout: &Layout| {
+            let mut pairs = Grid::zip([layout, &packed]);
+            pairs.merge();
+            // SAFETY: a stage stands in for its array, with as many elements of the same type as the tile has.
+            unsafe { direct::in_order(&Transfer::assembled(slots, values, *transfer.op()), pairs) };
+        };
+        let mut slots = tile.operand(0);
+        if !needs_staging(&Grid::zip([&slots, &packed])) {
+            return convert_into(transfer.dst(), &slots);
+        }
+        slots.merge();
+        let fill = |slots: Memory<'_>, first| convert_into(slots, &Layout::row_major(&tile.shape(), first, 1));
+        // SAFETY: the tile is a part of the grid, and a conversion writes every slot.
+        unsafe { unpack(transfer.dst(), &slots, to, &mut after, fill) };
+    });
+}

@@ -1,0 +1,67 @@
+//! Chooses how to go through a copy.
+
+use crate::kernel::support::Effect;
+use crate::strided::Grid;
+use crate::tuning::CONVERTED_ROW;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Strategy {
+    /// Row by row, where both sides are densest along the last axis.
+    Rows,
+    /// Tile by tile, where they disagree on that, so that each cache line is used up while it is there.
+    Tiles,
+    /// Tiles that are turned in registers. The source is contiguous along this axis, and the destination along its last.
+    Transposed { axis: usize },
+    /// The source repeats along this axis and is costly to read, so the repeats are copied from the first one's slots.
+    Replicated { axis: usize },
+}
+
+/// `grid` pairs the destination with the source, in the destination's memory order.
+pub(super) fn choose(grid: &Grid<2>, effect: Effect) -> Strategy {
+    let Some(axis) = grid.transposed_axis(1) else { return Strategy::Rows };
+    if !matches!(effect, Effect::Move(_)) || grid.dims[axis].strides[1] != 1 || grid.last().strides[0] != 1 {
+        return Strategy::Tiles;
+    }
+    let outer = &grid.dims[..grid.dims.len() - 1];
+    match outer.iter().position(|dim| dim.strides[1] == 0) {
+        Some(axis) => Strategy::Replicated { axis },
+        None => Strategy::Transposed { axis },
+    }
+}
+
+/// Conversions have vectors only for contiguous rows. Any others are first packed on the stack, or unpacked from it.
+pub(super) fn needs_staging(grid: &Grid<2>) -> bool {
+    let last = grid.last();
+    grid.len() >= CONVERTED_ROW && (last.strides != [1, 1] || last.len < CONVERTED_ROW)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Width;
+    use crate::strided::Layout;
+
+    const MOVE: Effect = Effect::Move(Width::Four);
+
+    fn from(shape: &[usize], strides: &[isize]) -> Grid<2> {
+        Grid::zip([&Layout::row_major(shape, 0, 1), &Layout::new(shape, strides)])
+    }
+
+    #[test]
+    fn the_source_s_densest_axis_decides() {
+        assert_eq!(choose(&from(&[50, 60], &[64, 1]), MOVE), Strategy::Rows);
+        assert_eq!(choose(&from(&[50, 60], &[1, 0]), MOVE), Strategy::Rows);
+        assert_eq!(choose(&from(&[50, 60], &[1, 50]), MOVE), Strategy::Transposed { axis: 0 });
+        assert_eq!(choose(&from(&[50, 60], &[2, 100]), MOVE), Strategy::Tiles);
+        assert_eq!(choose(&from(&[50, 60], &[1, 50]), Effect::Opaque), Strategy::Tiles);
+        assert_eq!(choose(&from(&[50, 8, 60], &[1, 0, 50]), MOVE), Strategy::Replicated { axis: 1 });
+    }
+
+    #[test]
+    fn only_long_contiguous_rows_convert_where_they_lie() {
+        assert!(!needs_staging(&from(&[50, 600], &[640, 1])));
+        assert!(!needs_staging(&from(&[2, 3], &[1, 2])));
+        assert!(needs_staging(&from(&[500, 3], &[5, 1])));
+        assert!(needs_staging(&from(&[500], &[2])));
+    }
+}

@@ -1,0 +1,159 @@
+//! Covers the destination with copies of parts of the source, in bands that stay in cache until their borders are done.
+
+use core::ops::Range;
+
+use super::border::{Border, Segment, segments};
+use crate::kernel::copy;
+use crate::kernel::support::{Transfer, Workers};
+use crate::strided::{Dim, Few, Grid, Layout, Shape};
+use crate::tuning::CACHE_BLOCK;
+
+/// Its invariant: `src` is the layout of the source of `from_source`, and a constant is offset 0 of its own transfer.
+pub(super) struct ExtendJob<'a> {
+    pub from_source: Transfer<'a>,
+    pub border: Border<Transfer<'a>>,
+    pub src: Layout,
+    /// Where the source starts on each axis of the destination.
+    pub before: Shape,
+}
+
+/// A range of each axis of the destination.
+type Windows = Few<Range<usize>>;
+
+/// Cuts a row-major layout into bands: one position of each axis before `axis`, a window of that, and all of the rest.
+struct Bands<'l> {
+    out: &'l Layout,
+    axis: usize,
+    /// The most positions of the axis in a band.
+    height: usize,
+}
+
+impl<'l> Bands<'l> {
+    /// Bands of at most `room` elements, in a layout with an axis.
+    fn new(out: &'l Layout, room: usize) -> Self {
+        let fits = |dim: &Dim| dim.len > 1 && dim.pace(0) <= room;
+        let axis = out.dims.iter().position(fits).unwrap_or(out.dims.len() - 1);
+        Self { out, axis, height: room / out.dims[axis].pace(0).max(1) }
+    }
+
+    /// The number of *slices*, which are the positions of the axes up to `axis`.
+    fn slices(&self) -> usize {
+        self.out.lens().take(self.axis + 1).product()
+    }
+
+    fn for_each(&self, slices: Range<usize>, mut visit: impl FnMut(&Windows)) {
+        let len = self.out.dims[self.axis].len;
+        let mut windows: Windows = self.out.lens().map(|len| 0..len).collect();
+        let mut slice = slices.start;
+        while slice < slices.end {
+            let start = slice % len;
+            let height = self.height.min(len - start).min(slices.end - slice);
+            windows[self.axis] = start..start + height;
+            let mut rest = slice / len;
+            for axis in (0..self.axis).rev() {
+                let at = rest % self.out.dims[axis].len;
+                windows[axis] = at..at + 1;
+                rest /= self.out.dims[axis].len;
+            }
+            visit(&windows);
+            slice += height;
+        }
+    }
+}
+
+impl ExtendJob<'_> {
+    /// Writes every slot of `out`. Panics unless that is row-major and has the source's rank.
+    ///
+    /// # Safety
+    /// `out` is slots of the destination that no other thread is using.
+    pub unsafe fn run(&self, out: &Layout) {
+        // SAFETY: the workers are the transfer's own.
+        unsafe { self.run_on(out, self.from_source.workers()) }
+    }
+
+    /// [`Self::run`] on fewer threads.
+    ///
+    /// # Safety
+    /// - `out` is slots of the destination that no other thread is using.
+    /// - This thread and the workers are among those of the transfers.
+    pub unsafe fn run_on(&self, out: &Layout, workers: Workers) {
+        assert!(out.dims.len() == self.src.dims.len() && out.dims.len() == self.before.len());
+        if out.len() == 0 {
+            return;
+        }
+        assert_eq!(out.flat_stride(), Some(1));
+        let strides = |(out, src): (&Dim, &Dim)| Dim { len: out.len, strides: [out.stride(), src.stride()] };
+        let dims = out.dims.iter().zip(&self.src.dims).map(strides).collect();
+        let grid = Grid { origin: [out.origin[0], self.src.origin[0]], dims };
+        // SAFETY: the windows are ranges of `out`, and each is handed to one thread once.
+        let write = |windows: &Windows| unsafe {
+            if self.src.len() == 0 { self.fill(grid.clone(), windows, 0) } else { self.cover(grid.clone(), windows, 0) }
+        };
+        if out.dims.is_empty() {
+            return write(&Windows::new());
+        }
+        let size = self.from_source.op().size;
+        let workers = workers.worth(out.len(), 2 * size);
+        // A thin band of a transposed source would use a sliver of each of its cache lines.
+        let is_transposed = self.src.transposed_axis(0).is_some();
+        let room = if is_transposed { out.len().div_ceil(workers.count()) } else { (CACHE_BLOCK / size).max(1) };
+        let bands = Bands::new(out, room);
+        workers.split(bands.slices(), |slices| bands.for_each(slices, write));
+    }
+
+    /// Covers the windows from `first_axis` on, with a copy for each combination of their segments.
+    ///
+    /// # Safety
+    /// - The source is not empty. The axes of `grid` before `first_axis` are narrowed to positions of both arrays.
+    /// - The windows are ranges of the other axes of the destination, and no other thread is using those slots.
+    unsafe fn cover(&self, mut grid: Grid<2>, windows: &Windows, first_axis: usize) {
+        for (axis, window) in windows.iter().enumerate().skip(first_axis) {
+            let before = self.before[axis];
+            let len = self.src.dims[axis].len;
+            if before <= window.start && window.end - before <= len {
+                let source = Some((window.start - before, 1));
+                narrow(&mut grid, axis, Segment { at: window.start, len: window.len(), times: 1, period: 0, source });
+                continue;
+            }
+            for segment in segments(window.clone(), before, len, &self.border) {
+                let mut part = grid.clone();
+                narrow(&mut part, axis, segment);
+                // SAFETY: a segment lies within its window and within the source, and no two overlap.
+                unsafe {
+                    match segment.source {
+                        Some(_) => self.cover(part, windows, axis + 1),
+                        None => self.fill(part, windows, axis + 1),
+                    }
+                }
+            }
+            return;
+        }
+        // SAFETY: every axis is narrowed to positions of both arrays.
+        unsafe { copy::run_alone(&self.from_source, grid) }
+    }
+
+    /// Fills the windows from `first_axis` on with the constant.
+    ///
+    /// # Safety
+    /// - The axes of `grid` before `first_axis` are narrowed to positions of the destination.
+    /// - The windows are ranges of its other axes, and no other thread is using those slots.
+    unsafe fn fill(&self, mut grid: Grid<2>, windows: &Windows, first_axis: usize) {
+        let Border::Constant(constant) = &self.border else { unreachable!("only a constant extends an empty axis") };
+        grid.origin[1] = 0;
+        grid.dims.iter_mut().for_each(|dim| dim.strides[1] = 0);
+        (first_axis..windows.len()).for_each(|axis| grid.narrow(axis, windows[axis].clone()));
+        // SAFETY: every axis is narrowed to positions of the destination, and every source offset is 0, the constant.
+        unsafe { copy::run_alone(constant, grid) }
+    }
+}
+
+/// Narrows an axis to a segment. If that repeats, the repeats become a new last axis.
+fn narrow(grid: &mut Grid<2>, axis: usize, Segment { at, len, times, period, source }: Segment) {
+    let [dst, src] = grid.dims[axis].strides;
+    let (first, step) = source.unwrap_or_default();
+    grid.origin = [grid.origin[0] + at as isize * dst, grid.origin[1] + first as isize * src];
+    grid.dims[axis] = Dim { len, strides: [dst, step * src] };
+    if times > 1 {
+        grid.dims.push(Dim { len: times, strides: [period as isize * dst, 0] });
+    }
+}

@@ -1,0 +1,95 @@
+//! Checks that the parts fit the whole, and shares the work among threads.
+
+use core::ops::Range;
+
+use super::parts::{JoinAxis, JoinJob, Part};
+use super::row_major::Matrix;
+use super::strategy::{Strategy, Survey, choose};
+use super::{columns, strided};
+use crate::kernel::support::{Workers, reserve};
+use crate::simd::by_width;
+use crate::strided::Dim;
+
+/// Copies every element. Panics, before it copies any, unless the parts cover the whole exactly.
+///
+/// # Safety
+/// - `job.part` always gives the same answers.
+/// - Each part's op is for its type and the whole's, and reads no slot that may lack a value.
+/// - The destination is borrowed exclusively, and all the arrays may be used on this thread and on the workers.
+pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
+    let whole = job.whole.layout;
+    if whole.len() == 0 {
+        return;
+    }
+    let survey = check(&job);
+    let workers = workers.worth(whole.len(), 2 * survey.size);
+    let part_len = whole.len() / survey.parts;
+    // SAFETY: `check` completes the job's invariant. Each strategy gets the arrays that `choose` asks for it, and
+    // `share` gives each thread a range of its own.
+    unsafe {
+        match choose(&survey) {
+            Strategy::Channels(width) => share(job, workers, part_len, |job, positions| {
+                by_width!(width, T => columns::channels::<T>(job, positions));
+            }),
+            Strategy::Columns(width) => share(job, workers, part_len, |job, positions| {
+                by_width!(width, T => columns::transpose::<T>(job, positions));
+            }),
+            Strategy::RowMajor => {
+                let matrix = Matrix::new(&job.whole, survey.size);
+                if workers.count() == 1 || matrix.height >= matrix.width.min(workers.even_share()) {
+                    share(job, workers, matrix.height, |job, rows| matrix.copy(job, rows, 0..matrix.width));
+                } else {
+                    share(job, workers, matrix.width, |job, cols| matrix.copy(job, 0..matrix.height, cols));
+                }
+            }
+            Strategy::Strided => {
+                let bands = strided::Bands::new(&job, survey.size, workers);
+                share(job, workers, whole.dims[bands.axis].len, |job, range| bands.copy(job, range));
+            }
+        }
+    }
+}
+
+/// Panics unless the parts cover the whole exactly.
+fn check(job: &JoinJob<'_, '_>) -> Survey {
+    let whole = job.whole.layout;
+    let axis = job.whole.axis.index();
+    let (before, [along, after @ ..]) = whole.dims.split_at(axis) else { unreachable!("the whole has the axis") };
+    let same = |lens: &[usize], dims: &[Dim]| lens.iter().copied().eq(dims.iter().map(|dim| dim.len));
+    let mut survey = Survey {
+        whole_is_row_major: whole.flat_stride() == Some(1),
+        parts_are_row_major: true,
+        parts_alternate: false,
+        parts: 0,
+        moved: None,
+        size: 1,
+    };
+    let mut covered = 0;
+    let mut all_move = true;
+    for (part, positions) in job.parts() {
+        let own_axis = usize::from(matches!(job.whole.axis, JoinAxis::Existing(_)));
+        assert!(same(&part.shape[..axis], before) && same(&part.shape[axis + own_axis..], after));
+        assert!(positions.end <= along.len);
+        covered = positions.end;
+        survey.parts_are_row_major &= part.is_row_major();
+        survey.parts += 1;
+        survey.size = survey.size.max(part.op.size);
+        survey.moved = part.op.moved_width();
+        all_move &= survey.moved.is_some();
+    }
+    assert_eq!(covered, along.len);
+    survey.moved = survey.moved.filter(|_| all_move);
+    survey.parts_alternate = survey.parts == along.len && along.stride() == 1;
+    survey
+}
+
+/// Calls `task` on ranges that cover `0..len` once. The caller's list of parts may not be `Sync`, so other threads
+/// get a list of their headers.
+fn share<'a>(job: JoinJob<'_, 'a>, workers: Workers, len: usize, task: impl Fn(&JoinJob<'_, 'a>, Range<usize>) + Sync) {
+    let Some(mut headers) = (workers.pieces(len) > 1).then(|| reserve::<Part<'a>>(job.count)).flatten() else {
+        return task(&job, 0..len);
+    };
+    headers.extend(job.parts().map(|(part, _)| part));
+    let whole = job.whole;
+    workers.split(len, |range| task(&JoinJob { whole, count: headers.len(), part: &|k| headers[k] }, range));
+}

@@ -1,0 +1,61 @@
+//! Chooses how to go through a join or a split.
+
+use crate::simd::{Width, channels, transpose};
+
+/// What the choice depends on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Survey {
+    pub whole_is_row_major: bool,
+    pub parts_are_row_major: bool,
+    /// Each part is one position of the axis, and the whole is contiguous along that.
+    pub parts_alternate: bool,
+    /// The parts that have elements.
+    pub parts: usize,
+    /// Set if every op moves primitives, which have this width.
+    pub moved: Option<Width>,
+    /// The bytes of the largest element.
+    pub size: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Strategy {
+    /// The whole is pixels and the parts are their few channels, which are shuffled in one pass.
+    Channels(Width),
+    /// The same with many channels: a transposition, in tiles.
+    Columns(Width),
+    /// Every array is row-major, so the whole is a matrix and each part a range of its columns.
+    RowMajor,
+    /// Each part is a copy of its own.
+    Strided,
+}
+
+pub(super) fn choose(survey: &Survey) -> Strategy {
+    let is_row_major = survey.whole_is_row_major && survey.parts_are_row_major;
+    match survey.moved.filter(|_| survey.parts_alternate && survey.parts_are_row_major) {
+        Some(width) if is_row_major && (2..=channels::MOST).contains(&survey.parts) => Strategy::Channels(width),
+        Some(width) if survey.parts >= transpose::SIDE => Strategy::Columns(width),
+        _ if is_row_major => Strategy::RowMajor,
+        _ => Strategy::Strided,
+    }
+}
+
+#[test]
+fn single_columns_of_primitives_are_shuffled() {
+    let columns = |parts| Survey {
+        whole_is_row_major: true,
+        parts_are_row_major: true,
+        parts_alternate: true,
+        parts,
+        moved: Some(Width::Four),
+        size: 4,
+    };
+    assert_eq!(choose(&columns(1)), Strategy::RowMajor);
+    assert_eq!(choose(&columns(3)), Strategy::Channels(Width::Four));
+    assert_eq!(choose(&columns(6)), Strategy::RowMajor);
+    assert_eq!(choose(&columns(200)), Strategy::Columns(Width::Four));
+    assert_eq!(choose(&Survey { whole_is_row_major: false, ..columns(200) }), Strategy::Columns(Width::Four));
+    assert_eq!(choose(&Survey { whole_is_row_major: false, ..columns(3) }), Strategy::Strided);
+    assert_eq!(choose(&Survey { parts_are_row_major: false, ..columns(200) }), Strategy::Strided);
+    assert_eq!(choose(&Survey { parts_alternate: false, ..columns(3) }), Strategy::RowMajor);
+    assert_eq!(choose(&Survey { moved: None, ..columns(3) }), Strategy::RowMajor);
+}

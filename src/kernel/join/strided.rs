@@ -1,0 +1,60 @@
+//! Parts of any layout, each of which is a job for the copy kernel.
+
+use core::cmp::Reverse;
+use core::ops::Range;
+
+use super::parts::{Direction, JoinJob};
+use crate::kernel::copy;
+use crate::kernel::support::Workers;
+use crate::strided::{Few, Grid, chunks};
+use crate::tuning::{CACHE_BLOCK, STRIDED_BAND_PER_PART, TILE_SIDE};
+
+/// Ranges of one axis of the whole, each of which all the parts visit in turn.
+#[derive(Clone, Copy)]
+pub(super) struct Bands {
+    pub axis: usize,
+    height: usize,
+}
+
+impl Bands {
+    /// Where the parts alternate in the memory of the whole, a band stays in cache until all have had their turn.
+    /// Elsewhere bands are only for sharing.
+    pub fn new(job: &JoinJob<'_, '_>, size: usize, workers: Workers) -> Self {
+        let dims = &job.whole.layout.dims;
+        let mut outermost_first: Few<usize> = (0..dims.len()).collect();
+        outermost_first.sort_unstable_by_key(|&axis| Reverse(dims[axis].pace(0)));
+        let shareable = outermost_first.iter().find(|&&axis| dims[axis].len > workers.count());
+        let axis = *shareable.unwrap_or(&outermost_first[0]);
+        if dims[axis].pace(0) <= dims[job.whole.axis.index()].pace(0) {
+            return Self { axis, height: usize::MAX };
+        }
+        let slice_bytes = (job.whole.layout.len() / dims[axis].len).saturating_mul(size);
+        let band_bytes = job.count.saturating_mul(STRIDED_BAND_PER_PART).max(CACHE_BLOCK);
+        // A part may be transposed, so a band is never much thinner than a tile.
+        Self { axis, height: (band_bytes / slice_bytes).max(TILE_SIDE / 4) }
+    }
+
+    /// # Safety
+    /// No other thread is working on this range of the axis.
+    pub unsafe fn copy(&self, job: &JoinJob<'_, '_>, range: Range<usize>) {
+        let join_axis = job.whole.axis.index();
+        for band in chunks(range, self.height) {
+            for (part, positions) in job.parts() {
+                let own = if self.axis == join_axis { positions.clone() } else { band.clone() };
+                let shared = own.start.max(band.start)..own.end.min(band.end);
+                if shared.is_empty() {
+                    continue;
+                }
+                let mut grid =
+                    Grid::zip([&job.whole.layout.narrowed(join_axis, positions), &part.layout(job.whole.axis)]);
+                let skipped = if self.axis == join_axis { own.start } else { 0 };
+                grid.narrow(self.axis, shared.start - skipped..shared.end - skipped);
+                if job.whole.direction == Direction::Split {
+                    grid = grid.swapped();
+                }
+                // SAFETY: the grid is narrowed from the two arrays' own layouts, to this thread's range.
+                unsafe { copy::run_alone(&job.transfer(&part), grid) };
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Picks by index arrays.
+
+mod decoder;
+mod job;
+#[cfg(feature = "rayon")]
+mod owners;
+#[cfg(feature = "rayon")]
+mod sharing;
+mod slots;
+mod threads;
+mod totals;
+
+pub(crate) use slots::TotalsError;
+pub(super) use threads::run;
+pub(crate) use totals::{Totalling, put_totals};

@@ -1,0 +1,195 @@
+//! Gives each cell that is hit a *slot* for its running total, in memory that follows the smaller of the picks and
+//! the table.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::decoder::Decoder;
+use crate::kernel::select::nest::{LoopNest, StreamRows};
+use crate::kernel::select::offset_list::OffsetList;
+use crate::kernel::select::selection::BadIndex;
+use crate::kernel::support::reserve;
+use crate::simd::offsets::Locator;
+use crate::strided::{Few, Layout, chunks, share};
+use crate::tuning::{DENSE_CELLS_PER_PICK, LIST_LEN, SORTED_ROW};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Strategy {
+    /// Every cell has a slot, and the picks come in their own order.
+    Dense,
+    /// The picks are sorted by cell, so a few slots at a time are finished while they are in cache.
+    Sorted,
+}
+
+/// `row` is the elements of a cell that lie together, and `planes` the number of such rows that it has.
+pub(super) fn choose(picks: usize, cells: usize, row: usize, planes: usize) -> Strategy {
+    let is_sparse = cells / DENSE_CELLS_PER_PICK > picks.saturating_mul(planes.min(4));
+    // Sorting takes two words for each pick, which must stay below what the table's size allows.
+    let has_room = picks <= cells.saturating_mul(row) / 2;
+    if is_sparse || (row >= SORTED_ROW && has_room) { Strategy::Sorted } else { Strategy::Dense }
+}
+
+/// Why there are no slots.
+pub(crate) enum TotalsError {
+    BadIndex(BadIndex),
+    /// The allocator refused the scratch.
+    NoMemory,
+}
+
+/// The cells that a selection's picks hit.
+pub(super) struct Slots<'a> {
+    /// It gives the numbers of cells.
+    decoder: Decoder<'a>,
+    cells: Locator,
+    hits: Hits,
+}
+
+enum Hits {
+    /// How often each cell is hit.
+    Dense(Vec<usize>),
+    /// The cell and the position of each pick, ascending.
+    Sorted(Vec<(usize, usize)>),
+}
+
+impl<'a> Slots<'a> {
+    /// Reads and checks all the indices.
+    pub fn new(mut decoder: Decoder<'a>, nest: &LoopNest) -> Result<Self, TotalsError> {
+        let cells: Layout = decoder.number_cells();
+        let hits = match choose(decoder.len(), cells.len(), nest.cols.len, nest.planes.len() * nest.inner.len()) {
+            Strategy::Dense => {
+                let mut hits = reserve(cells.len()).ok_or(TotalsError::NoMemory)?;
+                hits.resize(cells.len(), 0);
+                for_each_list(&decoder, |_, cells| cells.iter().for_each(|&cell| hits[cell as usize] += 1))?;
+                Hits::Dense(hits)
+            }
+            Strategy::Sorted => {
+                let mut picks = reserve(decoder.len()).ok_or(TotalsError::NoMemory)?;
+                for_each_list(&decoder, |first, cells| {
+                    picks.extend(cells.iter().map(|&cell| cell as usize).zip(first..))
+                })?;
+                picks.sort_unstable();
+                Hits::Sorted(picks)
+            }
+        };
+        Ok(Self { decoder, cells: Locator::new(&cells), hits })
+    }
+
+    /// How many slots must have their totals at once, if they cannot go in batches of any size.
+    pub fn dense_len(&self) -> Option<usize> {
+        if let Hits::Dense(hits) = &self.hits { Some(hits.len()) } else { None }
+    }
+
+    pub fn picks(&self) -> usize {
+        self.decoder.len()
+    }
+
+    /// Calls `visit` with batches of at most `most` sorted slots, which cover piece `k` of so many `pieces`.
+    /// Pieces have different cells. Dense slots are all one batch, in every piece.
+    pub fn for_each_batch(&self, most: usize, (k, pieces): (usize, usize), mut visit: impl FnMut(&Batch<'_, '_>)) {
+        let sorted = match &self.hits {
+            Hits::Dense(hits) => return visit(&Batch { slots: self, hits, sorted: None }),
+            Hits::Sorted(sorted) => sorted,
+        };
+        let Range { start, end } = share(sorted.len(), pieces, k);
+        let start_of_cell =
+            |at: usize| sorted.get(at).map_or(at, |&(cell, _)| sorted.partition_point(|pick| pick.0 < cell));
+        let mut rest = &sorted[start_of_cell(start)..start_of_cell(end)];
+        let mut hits = Few::<usize, LIST_LEN>::new();
+        while !rest.is_empty() {
+            hits.clear();
+            hits.extend(rest.chunk_by(|a, b| a.0 == b.0).take(most.min(LIST_LEN)).map(<[_]>::len));
+            let sorted = rest.split_off(..hits.iter().sum());
+            visit(&Batch { slots: self, hits: &hits, sorted });
+        }
+    }
+}
+
+fn for_each_list(decoder: &Decoder<'_>, mut visit: impl FnMut(usize, &mut [isize])) -> Result<(), TotalsError> {
+    let mut cells = OffsetList::new();
+    chunks(0..decoder.len(), LIST_LEN).try_for_each(|list| {
+        let cells = cells.first(list.len());
+        decoder.decode(list.start, cells).map_err(TotalsError::BadIndex)?;
+        visit(list.start, cells);
+        Ok(())
+    })
+}
+
+/// Slots whose totals are kept at the same time. They are numbered from 0.
+pub(super) struct Batch<'b, 'a> {
+    slots: &'b Slots<'a>,
+    /// How often each is hit.
+    pub hits: &'b [usize],
+    /// Their picks, unless those are all the picks.
+    sorted: Option<&'b [(usize, usize)]>,
+}
+
+impl Batch<'_, '_> {
+    /// Calls `visit(slots, cells)` with lists of the slots that are hit, each times `pitch`, and their table offsets.
+    pub fn for_each_hit_list(
+        &self,
+        pitch: usize,
+        lists: &mut [OffsetList; 2],
+        mut visit: impl FnMut(&[isize], &[isize]),
+    ) {
+        let mut first_pick = 0;
+        for range in chunks(0..self.hits.len(), LIST_LEN) {
+            let [slots, cells] = lists.each_mut().map(|list| list.first(range.len()));
+            let mut len = 0;
+            for (slot, &hits) in range.clone().zip(&self.hits[range]) {
+                slots[len] = (slot * pitch) as isize;
+                cells[len] = self.sorted.map_or(slot, |sorted| sorted[first_pick].0) as isize;
+                first_pick += hits;
+                len += usize::from(hits > 0);
+            }
+            self.slots.cells.locate(&mut cells[..len]);
+            visit(&slots[..len], &cells[..len]);
+        }
+    }
+
+    /// Calls `visit(slots, rows)` with lists of the picks: their slots, each times `pitch`, and their rows of the
+    /// stream. Each slot meets its picks in their order.
+    pub fn for_each_pick_list(
+        &self,
+        nest: &LoopNest,
+        pitch: usize,
+        [slots, rows]: &mut [OffsetList; 2],
+        mut visit: impl FnMut(&[isize], StreamRows<'_>),
+    ) {
+        let Some(sorted) = self.sorted else {
+            for list in chunks(0..self.slots.picks(), LIST_LEN) {
+                let slots = slots.first(list.len());
+                self.slots.decoder.decode(list.start, slots).expect("the indices were checked");
+                if pitch != 1 {
+                    slots.iter_mut().for_each(|slot| *slot *= pitch as isize);
+                }
+                visit(slots, nest.stream_rows(list.start, list.len(), rows));
+            }
+            return;
+        };
+        let stream = Locator::new(&nest.picks);
+        let mut slot = 0;
+        let mut last_cell = sorted[0].0;
+        for list in sorted.chunks(LIST_LEN) {
+            let slots = slots.first(list.len());
+            let rows = rows.first(list.len());
+            for (k, &(cell, position)) in list.iter().enumerate() {
+                slot += usize::from(cell != last_cell);
+                last_cell = cell;
+                slots[k] = (slot * pitch) as isize;
+                rows[k] = position as isize;
+            }
+            stream.locate(rows);
+            visit(slots, StreamRows::Listed(rows));
+        }
+    }
+}
+
+#[test]
+fn scratch_follows_the_smaller_of_the_picks_and_the_table() {
+    assert_eq!(choose(1, 16_000_000, 1, 1), Strategy::Sorted);
+    assert_eq!(choose(16_000_000, 1000, 1, 1), Strategy::Dense);
+    assert_eq!(choose(1259, 7793, 768, 1), Strategy::Sorted);
+    assert_eq!(choose(16_000_000, 10, 768, 1), Strategy::Dense);
+    assert_eq!(choose(4000, 2000, 1, 1000), Strategy::Dense);
+    assert_eq!(choose(3, 2000, 1, 1000), Strategy::Sorted);
+}

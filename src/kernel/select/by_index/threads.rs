@@ -1,0 +1,85 @@
+//! Shares a selection by index arrays among threads.
+
+use super::decoder::{Term, Terms};
+use super::job::IndexJob;
+#[cfg(feature = "rayon")]
+use super::{
+    owners,
+    sharing::{self, Sharing, Update},
+};
+use crate::kernel::select::nest::{Direction, Route};
+use crate::kernel::select::selection::{BadIndex, Selection};
+use crate::kernel::support::Workers;
+use crate::strided::{Grid, Layout, share};
+use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST};
+
+/// # Safety
+/// - The grid is not empty, and is the selection bound to the route's arrays, of which `table` is one's layout.
+/// - Nothing else is using the route's destination.
+pub(in crate::kernel::select) unsafe fn run(
+    route: &Route<'_>,
+    grid: &Grid<2>,
+    selection: &Selection<'_>,
+    table: &Layout,
+) -> Result<(), BadIndex> {
+    let terms = Term::all(selection, table);
+    // SAFETY: the terms are the selection's, for this table.
+    let whole = unsafe { IndexJob::new(route, grid, &terms) };
+    let moving = whole.nest.row_bytes().saturating_mul(2).saturating_add(whole.nest.misses().saturating_mul(MISS_COST));
+    let picks = whole.nest.planes.len() * whole.decoder.len();
+    let workers = route.transfer.workers().worth(picks, moving.saturating_add(DECODE_COST + PICK_COST));
+    if workers.count() == 1 {
+        // SAFETY: there is no other thread.
+        return unsafe { whole.run() };
+    }
+    let Some((axis, pieces)) = cut(route, grid, workers) else {
+        // SAFETY: the destination is this function's, and the workers are the transfer's.
+        return unsafe { by_owner(&whole, workers) };
+    };
+    workers.try_each(pieces, &|k| {
+        let range = share(grid.dims[axis].len, pieces, k);
+        let terms: Terms<'_> = terms.iter().map(|term| term.narrowed(axis, range.clone())).collect();
+        // SAFETY: the grid and the terms are narrowed alike, and `cut` chose an axis along which the slots differ.
+        unsafe { IndexJob::new(route, &grid.narrowed(axis, range), &terms).run() }
+    })
+}
+
+/// An axis of the selection and a number of pieces to cut it into, such that no two pieces write the same slot.
+fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, usize)> {
+    if route.direction == Direction::Read {
+        let axis = grid.long_axis(workers.even_share())?;
+        return Some((axis, workers.pieces(grid.dims[axis].len)));
+    }
+    // An axis with a stride in the table is walked, so no index can lead from one of its positions to another.
+    let reach = |axis: usize| grid.dims[axis].pace(0).saturating_mul(grid.dims[axis].len);
+    let long_enough = (0..grid.dims.len()).filter(|&axis| grid.dims[axis].len >= workers.count());
+    let axis = long_enough.max_by_key(|&axis| reach(axis))?;
+    let bytes = reach(axis).saturating_mul(route.transfer.op().size);
+    let pieces = workers.pieces(grid.dims[axis].len).min(bytes / (2 * LEAST_SHARE)).max(workers.count());
+    (bytes / workers.count() >= LEAST_SHARE).then_some((axis, pieces))
+}
+
+/// # Safety
+/// Nothing else is using the job's destination, and the workers are among those of its transfer.
+unsafe fn by_owner(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex> {
+    #[cfg(feature = "rayon")]
+    if job.route.direction == Direction::Write {
+        let planes = job.nest.planes.len();
+        let bytes = job.nest.row_bytes().saturating_mul(planes);
+        let update = Update { arrays: job.decoder.arrays(), bytes, misses: job.nest.misses().saturating_mul(planes) };
+        // SAFETY: the job writes the table, and the other conditions are this function's own.
+        let outcome = unsafe {
+            match sharing::choose(update, workers.count(), workers.are_eager()) {
+                Sharing::Alone => None,
+                Sharing::ScanAndKeep => Some(owners::scan_and_keep(job, workers)),
+                Sharing::SortByOwner => owners::sort_by_owner(job, workers),
+            }
+        };
+        if let Some(outcome) = outcome {
+            return outcome;
+        }
+    }
+    let _ = workers;
+    // SAFETY: there is no other thread.
+    unsafe { job.run() }
+}

@@ -1,0 +1,9 @@
+//! Picks by a mask, or by a count for each position.
+
+mod job;
+mod listed;
+mod strategy;
+mod threads;
+mod vectors;
+
+pub(super) use threads::{counted, uncounted};

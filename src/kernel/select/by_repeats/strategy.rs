@@ -1,0 +1,78 @@
+//! Chooses how to go through a mask or a list of counts.
+
+use crate::kernel::select::nest::Direction;
+use crate::simd::transpose::SIDE;
+use crate::strided::Layout;
+use crate::tuning::{CACHE_LINE, LONG_STRETCH, SHORT_STRETCH, TILE_BYTES};
+
+/// What a vector routine does to a stretch of the table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Action {
+    /// Packs the picked elements into the stream.
+    Compress,
+    /// Spreads the stream over the picked slots.
+    Expand,
+    /// Sets them to the stream's one value.
+    Fill,
+}
+
+impl Action {
+    /// The action for single primitives, if the picks lie `stride` apart in the stream.
+    pub fn of(direction: Direction, stride: isize) -> Option<Self> {
+        match (direction, stride) {
+            (Direction::Read, 1) => Some(Self::Compress),
+            (Direction::Write, 1) => Some(Self::Expand),
+            (Direction::Write, 0) => Some(Self::Fill),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Strategy {
+    /// Lists the offsets of the picks. It takes any element and layout, at a cost for each pick.
+    Listed,
+    /// Runs vectors over stretches of the table where they lie.
+    InPlace,
+    /// Brings stretches of the table side by side on the stack first, and writes them back if they change.
+    Staged,
+    /// The same for a table that is contiguous along its first axis, of which it turns several positions at a time.
+    Banded,
+}
+
+/// For single primitives of `size` bytes that have an [`Action`], of which so many `picks` are made among the cells.
+pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
+    if cells.len() < SHORT_STRETCH || is_sparse(cells.len(), picks, size) {
+        return Strategy::Listed;
+    }
+    let last = cells.last();
+    match cells.dims[..] {
+        _ if last.stride() == 1 && last.len >= LONG_STRETCH.min(cells.len()) => Strategy::InPlace,
+        // A stretch that spans enough lines of a matrix is turned as it is staged.
+        [_, line] if line.len * size * SIDE <= TILE_BYTES => Strategy::Staged,
+        [first, _, ..] if first.stride() == 1 && first.len >= SIDE => Strategy::Banded,
+        _ => Strategy::Staged,
+    }
+}
+
+/// So little is picked that most cache lines of the table are not needed.
+pub(super) fn is_sparse(cells: usize, picks: usize, size: usize) -> bool {
+    picks.saturating_mul(2 * CACHE_LINE) < cells.saturating_mul(size)
+}
+
+#[test]
+fn dense_picks_use_vectors_in_any_layout() {
+    let half = |shape: &[usize], strides: &[isize]| {
+        let cells = Layout::new(shape, strides);
+        choose(&cells, cells.len() / 2, 4)
+    };
+    assert_eq!(half(&[100_000], &[1]), Strategy::InPlace);
+    assert_eq!(half(&[100, 1000], &[1002, 1]), Strategy::InPlace);
+    assert_eq!(half(&[100_000], &[2]), Strategy::Staged);
+    assert_eq!(half(&[100_000, 3], &[5, 1]), Strategy::Staged);
+    assert_eq!(half(&[100_000, 3], &[1, 100_000]), Strategy::Staged);
+    assert_eq!(half(&[2000, 2000], &[1, 2000]), Strategy::Banded);
+    assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded);
+    assert_eq!(half(&[20], &[1]), Strategy::Listed);
+    assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4), Strategy::Listed);
+}

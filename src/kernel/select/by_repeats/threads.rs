@@ -1,0 +1,126 @@
+//! Shares a selection by a mask or by counts among threads, and starts a strategy on each piece.
+
+use core::ops::Range;
+
+use super::job::{Piece, RepeatJob};
+use super::strategy::{self, Action, Strategy};
+use super::{listed, vectors};
+use crate::kernel::select::nest::{Direction, Route};
+use crate::kernel::support::{Integers, Order, Repeats, Tally, Workers};
+use crate::simd::{Width, by_width};
+use crate::strided::{Grid, Layout, View};
+use crate::tuning::PICK_COST;
+
+/// The picks fill the axes `along` of the selection. Panics unless the tally fits.
+///
+/// # Safety
+/// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
+/// - Nothing else is using the route's destination.
+pub(in crate::kernel::select) unsafe fn counted(
+    route: &Route<'_>,
+    grid: &Grid<2>,
+    cells: Layout,
+    tally: &Tally<'_>,
+    along: Range<usize>,
+) {
+    // SAFETY: it is this function's first condition.
+    let job = unsafe { RepeatJob::new(route, grid, cells, along) };
+    assert!(job.cells.len() == tally.repeats().layout().len() && job.nest.picks.len() == tally.total());
+    assert!(route.direction == Direction::Read || matches!(tally.repeats(), Repeats::Mask(_)));
+    // SAFETY: the lengths were just compared, and the tally knows the outputs of any positions. Pieces differ in
+    // their planes, or else in both their positions and their outputs.
+    let run = |planes, positions, outputs| unsafe {
+        match tally.repeats() {
+            Repeats::Mask(flags) => by_mask(&job, flags, Piece { planes, positions, outputs }),
+            Repeats::Counts(counts) => by_counts(&job, counts, Piece { planes, positions, outputs }),
+        }
+    };
+    let planes = job.nest.planes.len();
+    let workers = worth(&job, tally.total());
+    if shares_planes(&job, workers) {
+        workers.split(planes, |planes| run(planes, 0..job.cells.len(), 0..tally.total()));
+    } else {
+        tally.split(workers, &|positions, outputs| run(0..planes, positions, outputs));
+    }
+}
+
+/// Writes values that are all the same along the axis `along`, so the mask need not be counted. Panics unless it fits.
+///
+/// # Safety
+/// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
+/// - Nothing else is using the route's destination.
+pub(in crate::kernel::select) unsafe fn uncounted(
+    route: &Route<'_>,
+    grid: &Grid<2>,
+    mut cells: Layout,
+    flags: &View<'_, bool>,
+    along: usize,
+) {
+    assert!(route.direction == Direction::Write && route.transfer.op().order == Order::Any);
+    assert_eq!(grid.dims[along].strides[1], 0);
+    // Each slot is written once at most, and all with the same value, so any order will do.
+    let flags = flags.sorted_like(&mut cells);
+    // SAFETY: it is this function's first condition, and the cells were only reordered.
+    let job = unsafe { RepeatJob::new(route, grid, cells, along..along + 1) };
+    let len = flags.len();
+    assert_eq!(job.nest.picks.len(), len);
+    // SAFETY: the mask has the shape of the cells, the stream does not move, and pieces differ in planes or positions.
+    let run = |planes, positions| unsafe { by_mask(&job, &flags, Piece { planes, positions, outputs: 0..len }) };
+    let planes = job.nest.planes.len();
+    let workers = worth(&job, len / 2);
+    if shares_planes(&job, workers) {
+        workers.split(planes, |planes| run(planes, 0..len));
+    } else {
+        workers.split(len, |positions| run(0..planes, positions));
+    }
+}
+
+fn worth(job: &RepeatJob<'_>, picks: usize) -> Workers {
+    let pick = job.nest.row_bytes().saturating_mul(2).saturating_add(PICK_COST / 2);
+    job.route
+        .transfer
+        .workers()
+        .worth(job.nest.planes.len(), picks.saturating_mul(pick).saturating_add(job.cells.len()))
+}
+
+fn shares_planes(job: &RepeatJob<'_>, workers: Workers) -> bool {
+    job.nest.planes.len() >= job.cells.len().min(workers.even_share())
+}
+
+/// What vectors can do for the job, if its rows are single primitives that are only moved.
+fn action(job: &RepeatJob<'_>) -> Option<(Action, Width)> {
+    let width = job.route.transfer.op().moved_width().filter(|_| job.nest.row_len() == 1)?;
+    Some((Action::of(job.route.direction, job.nest.picks.flat_stride()?)?, width))
+}
+
+fn strategy(job: &RepeatJob<'_>) -> Strategy {
+    strategy::choose(&job.cells, job.nest.picks.len(), job.route.transfer.op().size)
+}
+
+/// # Safety
+/// `flags` has a flag for each cell, and the piece is [valid](Piece).
+unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
+    // SAFETY: vectors get the job's own action and width, and the layout that `choose` asks for their strategy.
+    unsafe {
+        match (action(job), strategy(job)) {
+            (None, _) | (_, Strategy::Listed) => listed::by_mask(job, flags, piece),
+            (Some((action, width)), strategy) => {
+                by_width!(width, T => vectors::by_mask::<T>(job, action, strategy, flags, piece));
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The job reads, `counts` has a count for each cell, and the piece is [valid](Piece).
+unsafe fn by_counts(job: &RepeatJob<'_>, counts: &Integers<'_>, piece: Piece) {
+    // SAFETY: vectors get the job's own width, with a contiguous stream, and cells that `choose` found contiguous.
+    unsafe {
+        match (action(job), strategy(job)) {
+            (Some((Action::Compress, width)), Strategy::InPlace) => {
+                by_width!(width, T => vectors::by_counts::<T>(job, counts, piece));
+            }
+            _ => listed::by_counts(job, counts, piece),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Masks and counts over single primitives, which go through vector routines with no list of offsets.
+
+use core::mem::MaybeUninit;
+use core::ops::Range;
+use core::{array, ptr, slice};
+
+use super::job::{Piece, RepeatJob};
+use super::listed;
+use super::strategy::{Action, Strategy};
+use crate::kernel::select::offset_list::OffsetList;
+use crate::kernel::support::{Integers, Stage, count_among, stage};
+use crate::simd::index::Bounds;
+use crate::simd::{Word, mask, offsets, transpose};
+use crate::strided::{View, chunks};
+use crate::tuning::{BAND_LINES, LIST_LEN, LISTED_TILE_SIDE, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES};
+
+/// # Safety
+/// - The job's rows are single primitives of the width of `T`, which it only moves, and `action` is its own.
+/// - The strategy is what [`choose`](super::strategy::choose) gave for its cells, and is not `Listed`.
+/// - `flags` has a flag for each cell, and the piece is [valid](Piece).
+pub(super) unsafe fn by_mask<T: Word>(
+    job: &RepeatJob<'_>,
+    action: Action,
+    strategy: Strategy,
+    flags: &View<'_, bool>,
+    piece: Piece,
+) {
+    let vectors = Vectors { job, action, flags };
+    // SAFETY: the first and third conditions are the invariant of `Vectors`, and the second gives each its layout.
+    unsafe {
+        match strategy {
+            Strategy::InPlace => vectors.in_place::<T>(piece),
+            Strategy::Banded => vectors.banded::<T>(piece),
+            Strategy::Staged | Strategy::Listed => vectors.staged::<T>(piece),
+        }
+    }
+}
+
+/// Its invariant: the job's rows are single primitives which it only moves, `action` is its own, and `flags` has a
+/// flag for each cell.
+struct Vectors<'a> {
+    job: &'a RepeatJob<'a>,
+    action: Action,
+    flags: &'a View<'a, bool>,
+}
+
+impl Vectors<'_> {
+    /// Does the action on a stretch of elements, and moves `outputs` on past its picks.
+    ///
+    /// # Safety
+    /// - `elements` is `flags.len()` words of the job's width. Unless the action compresses, they may be written.
+    /// - `stream` is the offset of a plane, whose `outputs` no other thread is using and start with these picks.
+    #[inline]
+    unsafe fn act<T: Word>(&self, flags: &[bool], elements: *mut T, stream: isize, outputs: &mut Range<usize>) {
+        let memory = self.job.route.stream();
+        let first = stream + outputs.start as isize;
+        // SAFETY: the action says that the plane's outputs are contiguous or one value, and which side is written.
+        // The routines write only the bits of valid elements, and a compress scribbles only within `outputs`.
+        outputs.start += unsafe {
+            match self.action {
+                Action::Compress => {
+                    let slots = memory.slice_mut::<MaybeUninit<T>>(first, outputs.len());
+                    mask::compress(flags, slice::from_raw_parts(elements, flags.len()), slots)
+                }
+                Action::Expand => {
+                    let values = memory.slice(first, outputs.len());
+                    mask::expand(flags, values, slice::from_raw_parts_mut(elements, flags.len()))
+                }
+                Action::Fill => {
+                    mask::fill(flags, slice::from_raw_parts_mut(elements, flags.len()), memory.slice(stream, 1)[0]);
+                    0
+                }
+            }
+        };
+    }
+
+    /// # Safety
+    /// The primitives have the width of `T`, the cells' last axis has stride 1, and the piece is [valid](Piece).
+    #[inline(never)]
+    unsafe fn in_place<T: Word>(&self, piece: Piece) {
+        let RepeatJob { route, nest, cells } = self.job;
+        let mut spare = Stage::<STAGED_FLAGS>::new();
+        let stretch = if self.flags.slice(0..0).is_some() { usize::MAX } else { STAGED_FLAGS };
+        let mut next = piece.outputs.clone();
+        // The flags are staged once for all the planes.
+        for positions in chunks(piece.positions, stretch) {
+            let flags = stage::read(self.flags, positions.clone(), spare.slots());
+            let outputs = next.clone();
+            nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
+                let mut flags = flags;
+                next = outputs.clone();
+                cells.runs(positions.clone(), |[cell], run| {
+                    let flags = flags.split_off(..run.len).expect("the runs add up to the positions");
+                    // SAFETY: the run is contiguous cells of the piece, whose picks come next.
+                    unsafe { self.act::<T>(flags, route.table().run(table + cell, run.len), stream, &mut next) };
+                });
+            });
+        }
+    }
+
+    /// # Safety
+    /// The primitives have the width of `T`, and the piece is [valid](Piece).
+    #[inline(never)]
+    unsafe fn staged<T: Word>(&self, piece: Piece) {
+        let RepeatJob { route, nest, cells } = self.job;
+        let mut spare = Stage::<STAGED_FLAGS>::new();
+        let mut room = Stage::<TILE_BYTES>::new();
+        let most = (TILE_BYTES / size_of::<T>()).min(STAGED_FLAGS);
+        // Whole rows make one patch of each stretch.
+        let stretch = if cells.last().len <= most { most - most % cells.last().len } else { most };
+        let mut next = piece.outputs.start;
+        for positions in chunks(piece.positions, stretch) {
+            let flags = stage::read(self.flags, positions.clone(), spare.slots());
+            let picks = mask::count(flags);
+            let outputs = next..next + picks;
+            next += if self.action == Action::Fill { 0 } else { picks };
+            let copies = if self.action == Action::Compress { 1 } else { 2 };
+            if picks * STAGING_PAYS_FROM < copies * flags.len() {
+                if picks > 0 {
+                    // SAFETY: it is a stretch of the piece, with the outputs of its own picks.
+                    unsafe {
+                        listed::by_mask(
+                            self.job,
+                            self.flags,
+                            Piece { planes: piece.planes.clone(), positions, outputs },
+                        )
+                    };
+                }
+                continue;
+            }
+            nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
+                // SAFETY: the positions are cells of the piece in this plane, and their picks start at `outputs`.
+                // Writing the stretch back changes only the picked slots.
+                unsafe {
+                    let elements = stage::gather::<T>(route.table(), cells, table, positions.clone(), room.slots());
+                    self.act(flags, elements.as_mut_ptr(), stream, &mut (outputs.start..piece.outputs.end));
+                    if self.action != Action::Compress {
+                        stage::scatter(route.table(), cells, table, positions.start, elements);
+                    }
+                }
+            });
+        }
+    }
+
+    /// The *lines* are the positions of the cells' first axis. A band of them is turned a window at a time, and each
+    /// line of it has its own place in the stream.
+    ///
+    /// # Safety
+    /// The primitives have the width of `T`, the cells' first axis has stride 1, and the piece is [valid](Piece).
+    #[inline(never)]
+    unsafe fn banded<T: Word>(&self, piece: Piece) {
+        let line_len = self.job.cells.len() / self.job.cells.dims[0].len;
+        let Range { start, end } = piece.positions;
+        // The piece may begin and end within a line.
+        let whole_start = start.next_multiple_of(line_len).min(end);
+        let whole_end = (end / line_len * line_len).max(whole_start);
+        let mut next = piece.outputs.start;
+        let mut take_outputs = |positions: Range<usize>| {
+            if self.action == Action::Fill {
+                return piece.outputs.clone();
+            }
+            let first = next;
+            next += count_among(self.flags, positions);
+            assert!(next <= piece.outputs.end);
+            first..next
+        };
+        let mut edges = [start..whole_start, whole_end..end].into_iter();
+        let mut stage_an_edge = |take_outputs: &mut dyn FnMut(Range<usize>) -> Range<usize>| {
+            let positions = edges.next().expect("there are two");
+            let outputs = take_outputs(positions.clone());
+            // SAFETY: it is a stretch of the piece, with the outputs of its own picks.
+            unsafe { self.staged::<T>(Piece { planes: piece.planes.clone(), positions, outputs }) };
+        };
+        stage_an_edge(&mut take_outputs);
+        for band in chunks(whole_start / line_len..whole_end / line_len, BAND_LINES) {
+            let line = |k: usize| (band.start + k).min(band.end) * line_len;
+            let outputs: [_; BAND_LINES] = array::from_fn(|k| take_outputs(line(k)..line(k + 1)));
+            self.job.nest.planes.for_each_among(piece.planes.clone(), |plane| {
+                // SAFETY: the band is whole lines of the piece, each with the outputs of its own picks.
+                unsafe { self.band::<T>(plane, band.clone(), outputs.clone()) };
+            });
+        }
+        stage_an_edge(&mut take_outputs);
+    }
+
+    /// # Safety
+    /// - The primitives have the width of `T`, and the cells' first axis has stride 1.
+    /// - The band is lines of a [valid](Piece) piece in this plane, and `outputs` are those of each line's picks.
+    #[inline(never)]
+    unsafe fn band<T: Word>(
+        &self,
+        [table, stream]: [isize; 2],
+        band: Range<usize>,
+        mut outputs: [Range<usize>; BAND_LINES],
+    ) {
+        let mut line = self.job.cells.clone();
+        line.dims.remove(0);
+        let width = (2 * TILE_BYTES / BAND_LINES / size_of::<T>()).min(LISTED_TILE_SIDE);
+        let mut spare = Stage::<LISTED_TILE_SIDE>::new();
+        let mut room = Stage::<{ 2 * TILE_BYTES }>::new();
+        let tile = room.slots::<T>().as_mut_ptr().cast::<T>();
+        let in_tile: [_; BAND_LINES] = array::from_fn(|k| tile.wrapping_add(k * width));
+        let in_tile = &in_tile[..band.len()];
+        let mut columns = [0; LISTED_TILE_SIDE];
+        let mut in_table = [ptr::null_mut(); LISTED_TILE_SIDE];
+        for window in chunks(0..line.len(), width) {
+            offsets::list(&line, window.start, &mut columns[..window.len()]);
+            let in_table = &mut in_table[..window.len()];
+            for (start, column) in in_table.iter_mut().zip(columns) {
+                *start = self.job.route.table().run::<T>(table + column + band.start as isize, band.len());
+            }
+            // SAFETY: each column has the band side by side in the table, and each line of the tile has room for the window.
+            unsafe { transpose::listed(in_tile, in_table) };
+            for ((k, &elements), outputs) in band.clone().zip(in_tile).zip(&mut outputs) {
+                let first = k * line.len() + window.start;
+                let flags = stage::read(self.flags, first..first + window.len(), spare.slots());
+                // SAFETY: the line of the tile was just written, and its picks come next in its outputs.
+                unsafe { self.act(flags, elements, stream, outputs) };
+            }
+            if self.action != Action::Compress {
+                // SAFETY: the same elements go back, and only the picked ones have changed.
+                unsafe { transpose::listed(in_table, in_tile) };
+            }
+        }
+    }
+}
+
+/// # Safety
+/// - The job reads single primitives of the width of `T`, from one contiguous axis of cells into a contiguous stream.
+/// - `counts` has a count for each cell, and the piece is [valid](Piece).
+#[inline(never)]
+pub(super) unsafe fn by_counts<T: Word>(job: &RepeatJob<'_>, counts: &Integers<'_>, piece: Piece) {
+    assert_eq!(job.cells.flat_stride(), Some(1));
+    let mut decoded = OffsetList::new();
+    let mut next = piece.outputs.start;
+    for positions in chunks(piece.positions, LIST_LEN) {
+        let decoded = decoded.first(positions.len());
+        assert!(counts.to_offsets(positions.start, Bounds::NOT_NEGATIVE, 1, true, decoded));
+        let outputs = next..piece.outputs.end;
+        job.nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
+            // SAFETY: the positions are contiguous cells of this plane, and the outputs are the rest of the piece's.
+            let (values, slots) = unsafe {
+                let values = job.route.table().slice::<T>(table + positions.start as isize, positions.len());
+                (values, job.route.stream().slice_mut(stream + outputs.start as isize, outputs.len()))
+            };
+            next = outputs.start + mask::repeat(decoded, values, slots);
+        });
+    }
+}

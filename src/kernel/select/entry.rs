@@ -1,0 +1,103 @@
+//! The kernel's entries.
+
+use core::mem::MaybeUninit;
+
+use super::nest::{Direction, Route};
+use super::selection::{BadIndex, Picker, Selection};
+use super::{by_index, by_repeats};
+use crate::kernel::copy;
+use crate::kernel::support::{Op, Stage, Threads, Transfer, Written, reserve};
+use crate::simd::Kind;
+use crate::strided::{Layout, View, ViewMut};
+use crate::tuning::{SNAPSHOT_BYTES, SNAPSHOT_PAYS_FROM};
+
+/// Copies the selected elements of `table` to `out`. Panics unless the selection fits both.
+pub(crate) fn take<A: Clone>(
+    selection: &Selection<'_>,
+    table: &View<'_, A>,
+    out: ViewMut<'_, A>,
+    threads: Threads<A>,
+) -> Result<Written, BadIndex> {
+    let transfer = Transfer::filling(&out, table, &Op::moving(out.is_fresh()), threads);
+    // SAFETY: the layouts are those of the two views, and `out` is this function's alone.
+    unsafe { run(selection, Route { transfer, direction: Direction::Read }, table.layout(), out.layout())? };
+    // SAFETY: a walk that succeeds has met every position of the stream.
+    Ok(unsafe { Written::of(&out) })
+}
+
+/// Applies `op` to the selected slots of `table`. Each slot meets its values in row-major order.
+/// Panics unless the selection fits both views.
+#[inline]
+pub(crate) fn put<D, S>(
+    selection: &Selection<'_>,
+    table: &mut ViewMut<'_, D>,
+    values: &View<'_, S>,
+    op: &Op<'_, D, S>,
+    threads: Threads<D, S>,
+) -> Result<(), BadIndex> {
+    let transfer = Transfer::updating(table, values, op, threads);
+    // SAFETY: the layouts are those of the two views, and `table` is borrowed exclusively.
+    unsafe { run(selection, Route { transfer, direction: Direction::Write }, table.layout(), values.layout()) }
+}
+
+/// [`put`] that undoes its work on a bad index, so that the indices need not be read a second time to check them.
+/// Does nothing and returns `None` unless that is possible and pays.
+#[inline]
+pub(crate) fn put_or_restore<A: Clone>(
+    selection: &Selection<'_>,
+    table: &mut ViewMut<'_, A>,
+    values: &View<'_, A>,
+    op: &Op<'_, A, A>,
+    threads: Threads<A>,
+) -> Option<Result<(), BadIndex>> {
+    let bytes = table.layout().len().checked_mul(Kind::of::<A>()?.width() as usize)?;
+    let indices = selection.indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
+    // Copying the table and back must cost less than reading the indices again.
+    let pays = bytes <= SNAPSHOT_BYTES && indices > 4 * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
+    if !pays {
+        return None;
+    }
+    let len = table.layout().len();
+    let mut guarded = |room: &mut [MaybeUninit<A>]| {
+        let mut snapshot = ViewMut::fresh(room, &table.layout().shape());
+        copy::copy(snapshot.reborrow(), &table.view(), Threads::ONE);
+        // SAFETY: the copy wrote every slot.
+        let snapshot = unsafe { snapshot.assume_written() };
+        let outcome = put(selection, table, values, op, threads);
+        outcome.inspect_err(|_| _ = copy::copy(table.reborrow(), &snapshot.view(), Threads::ONE))
+    };
+    // A thread that waits for the pool takes on other jobs meanwhile, whose snapshots would pile up on its stack.
+    let is_alone = threads.workers().count() == 1;
+    Some(if is_alone { on_the_stack(guarded) } else { guarded(reserve(len)?.spare_capacity_mut()) })
+}
+
+/// Out of line, so that only the calls that take a snapshot pay for its stack frame.
+#[inline(never)]
+fn on_the_stack<A, R>(work: impl FnOnce(&mut [MaybeUninit<A>]) -> R) -> R {
+    work(Stage::<SNAPSHOT_BYTES>::new().slots())
+}
+
+/// # Safety
+/// The layouts are those of the route's two arrays, and nothing else is using its destination.
+unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, stream: &Layout) -> Result<(), BadIndex> {
+    if stream.len() == 0 {
+        return Ok(());
+    }
+    let grid = selection.bind(table, stream);
+    let cells = || Layout { origin: [0], dims: selection.picked_axes().map(|axis| table.dims[axis]).collect() };
+    // SAFETY: `bind` checked the axes that are not picked, and each picker is given the table's own picked axes.
+    unsafe {
+        match &selection.picker {
+            Picker::Indices { arrays, .. } if arrays.is_empty() => {
+                assert_eq!(selection.picked_axes().count(), 0);
+                let grid = if route.direction == Direction::Write { grid } else { grid.swapped() };
+                assert!(grid.dims.iter().all(|dim| dim.len == 1 || dim.strides[0] != 0));
+                copy::run(&route.transfer, grid);
+            }
+            Picker::Indices { .. } => return by_index::run(&route, &grid, selection, table),
+            Picker::Repeats { tally, along } => by_repeats::counted(&route, &grid, cells(), tally, along.clone()),
+            Picker::Uncounted { mask, along } => by_repeats::uncounted(&route, &grid, cells(), mask, *along),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,315 @@
+//! Turns lists of picked offsets into blocks, by adding the axes that no index has a say in.
+//! In every grid here, the table comes first and the stream second.
+
+use core::ops::Range;
+
+use itertools::iproduct;
+
+use super::offset_list::OffsetList;
+use crate::kernel::support::{Memory, Order, RawOp, Transfer};
+use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
+use crate::strided::{Dim, Grid, Layout, chunks};
+use crate::tuning::{
+    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FOLDED_LEN, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, WINDOW_BYTES,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Direction {
+    /// From the table to the stream.
+    Read,
+    /// From the stream to the table.
+    Write,
+}
+
+/// A transfer that knows which of its sides is the table.
+#[derive(Clone, Copy)]
+pub(super) struct Route<'a> {
+    pub transfer: Transfer<'a>,
+    pub direction: Direction,
+}
+
+impl<'a> Route<'a> {
+    pub fn table(&self) -> Memory<'a> {
+        if self.direction == Direction::Write { self.transfer.dst() } else { self.transfer.src() }
+    }
+
+    pub fn stream(&self) -> Memory<'a> {
+        if self.direction == Direction::Write { self.transfer.src() } else { self.transfer.dst() }
+    }
+
+    /// Runs a block whose `dst` side is the table, whichever way the route goes.
+    ///
+    /// # Safety
+    /// - Every offset of the block is an element of its array.
+    /// - No other thread is using the slots that it writes.
+    #[inline]
+    unsafe fn run(&self, block: Block<'_>) {
+        // SAFETY: the conditions are the same once the sides are those of the transfer.
+        unsafe { self.transfer.run(&if self.direction == Direction::Write { block } else { block.reversed() }) }
+    }
+}
+
+/// A list of picks.
+#[derive(Clone, Copy)]
+pub(super) struct Picks<'a> {
+    /// Where their rows lie in a plane of the table.
+    pub table: &'a [isize],
+    pub stream: StreamRows<'a>,
+    /// What the next list will be made from.
+    pub next: [Lookahead; 2],
+}
+
+/// Where the rows of some picks lie in a plane of the stream.
+#[derive(Clone, Copy)]
+pub(super) enum StreamRows<'a> {
+    /// Evenly spaced, from this offset.
+    From(isize),
+    Listed(&'a [isize]),
+}
+
+impl<'a> StreamRows<'a> {
+    /// As a block takes them: where they count from, and the list if there is one.
+    #[inline]
+    pub fn split(self) -> (isize, RowOffsets<'a>) {
+        match self {
+            Self::From(first) => (first, None),
+            Self::Listed(listed) => (0, Some(listed)),
+        }
+    }
+}
+
+impl<'a> Picks<'a> {
+    pub fn new(table: &'a [isize], stream: StreamRows<'a>) -> Self {
+        Self { table, stream, next: [Lookahead::NONE; 2] }
+    }
+}
+
+/// The planes and the columns that one sweep through the picks serves.
+#[derive(Clone)]
+pub(super) struct Pass {
+    pub planes: Range<usize>,
+    pub cols: Range<usize>,
+}
+
+/// The axes of a selection, sorted into *planes* outside the picks, and *rows* inside them.
+pub(super) struct LoopNest {
+    pub planes: Grid<2>,
+    /// The picked axes, over the stream.
+    pub picks: Layout,
+    /// All axes of a row but the last.
+    pub inner: Grid<2>,
+    /// The last axis of a row.
+    pub cols: Dim<2>,
+    /// How many columns go together. It is all of them unless each lies in a cache line of its own in the table.
+    window: usize,
+    /// How many bytes of the table one plane's cells are spread over.
+    pub spread: usize,
+    order: Order,
+    size: usize,
+}
+
+impl LoopNest {
+    /// `cells` are the axes of the table that the picker moves along.
+    #[inline]
+    pub fn new(grid: &Grid<2>, is_picked: impl Fn(usize) -> bool, cells: &[Dim], op: &RawOp<'_>) -> Self {
+        let widest = cells.iter().map(|dim| dim.pace(0)).max().unwrap_or(0);
+        let span = cells.iter().map(|dim| dim.pace(0).saturating_mul(dim.len)).max().unwrap_or(0).max(1);
+        let mut planes = Grid::point(grid.origin);
+        let mut picks = Layout::point([0]);
+        let mut inner = Grid::point([0; 2]);
+        for (axis, &dim) in grid.dims.iter().enumerate() {
+            // Free axes follow the table's memory order, since that is the side that is read at random.
+            let follows_table = op.order == Order::Any && dim.pace(0) != 0 && widest != 0;
+            let is_inner = if follows_table { dim.pace(0) < widest } else { !picks.dims.is_empty() };
+            match (is_picked(axis), is_inner) {
+                (true, _) => picks.dims.push(Dim::new(dim.len, dim.strides[1])),
+                (false, true) => inner.dims.push(dim),
+                (false, false) => planes.dims.push(dim),
+            }
+        }
+        picks.merge();
+        for free in [&mut planes, &mut inner] {
+            if op.order == Order::Any { free.sort_and_merge() } else { free.merge() }
+        }
+        let cols = inner.pop();
+        let spread = span.saturating_mul(op.size);
+        let mut nest = Self { planes, picks, inner, cols, window: cols.len, spread, order: op.order, size: op.size };
+        if cols.len == 1 && op.order == Order::Any {
+            nest.follow_the_stream();
+        }
+        nest
+    }
+
+    /// Where rows are single elements and the stream is densest along a plane axis, as with a column-major table,
+    /// each pick would use one element of a cache line of the stream. So windows of that axis become the rows.
+    fn follow_the_stream(&mut self) {
+        let dims = &self.planes.dims;
+        let long = (0..dims.len()).filter(|&axis| dims[axis].len >= SHORT_STRIDED_ROW && dims[axis].pace(1) != 0);
+        if let Some(axis) = long.min_by_key(|&axis| dims[axis].pace(1))
+            && dims[axis].pace(1) < self.picks.last().pace(0)
+        {
+            self.cols = self.planes.dims.remove(axis);
+            self.window = (WINDOW_BYTES / self.size).clamp(SHORT_STRIDED_ROW, self.cols.len);
+        }
+    }
+
+    /// The elements that one pick moves in one plane.
+    pub fn row_len(&self) -> usize {
+        self.cols.len * self.inner.len()
+    }
+
+    pub fn row_bytes(&self) -> usize {
+        self.row_len().saturating_mul(self.size)
+    }
+
+    /// How many cache lines of the table one pick is likely to wait for in one plane.
+    pub fn misses(&self) -> usize {
+        let lines = if self.cols.pace(0) > 1 { self.row_len() } else { self.inner.len() };
+        if self.spread > FAR_ROWS { lines } else { 0 }
+    }
+
+    /// One pass over everything.
+    pub fn whole(&self) -> Pass {
+        Pass { planes: 0..self.planes.len(), cols: 0..self.cols.len }
+    }
+
+    /// Cuts some planes into passes, so that each list of picks is made once for as much as stays in cache meanwhile.
+    #[inline]
+    pub fn passes(&self, planes: Range<usize>, picks: usize) -> impl Iterator<Item = Pass> + use<> {
+        // Few picks need only one list, and sparse ones share no cache line that an order could keep.
+        let needs_no_cache = picks <= LIST_LEN || picks.saturating_mul(CACHE_LINE) < self.spread / 2;
+        let (height, width) = match self.order {
+            Order::RowMajor => (1, self.cols.len),
+            Order::Any if needs_no_cache => (planes.len(), self.cols.len),
+            Order::Any if self.cols.pace(0) > 1 && self.window < self.cols.len => (1, self.window),
+            // Planes that share cache lines of the stream go together.
+            Order::Any => {
+                let sharing = CACHE_LINE / self.planes.last().pace(1).saturating_mul(self.size).max(4);
+                ((CACHE_BLOCK / self.spread).max(sharing), self.cols.len)
+            }
+        };
+        iproduct!(chunks(0..self.cols.len, width), chunks(planes, height)).map(|(cols, planes)| Pass { planes, cols })
+    }
+
+    /// The stream's rows for `len` picks from position `first` on. Panics if there are not so many.
+    #[inline]
+    pub fn stream_rows<'s>(&self, first: usize, len: usize, spare: &'s mut OffsetList) -> StreamRows<'s> {
+        assert!(first + len <= self.picks.len());
+        if self.picks.dims.len() <= 1 {
+            return StreamRows::From(first as isize * self.picks.last().stride());
+        }
+        let listed = spare.first(len);
+        offsets::list(&self.picks, first, listed);
+        StreamRows::Listed(listed)
+    }
+
+    /// Moves the rows of the picks, in each plane of the pass. Each slot meets its picks in the order of the list.
+    ///
+    /// # Safety
+    /// - The nest was made from a grid that is bound to the route's arrays, and the pass lies within it.
+    /// - Each table offset is a cell, and the stream's rows are positions of the picked axes.
+    /// - No other thread is using the slots that this writes.
+    #[inline]
+    pub unsafe fn run(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
+        let folds = picks.table.len() <= SHORT_LIST && self.inner.len() == 1 && self.cols.len < SHORT_STRIDED_ROW;
+        // SAFETY: each arm covers the same pairs, and keeps each slot's order.
+        unsafe {
+            match self.order {
+                Order::Any if folds && self.planes.last().len.min(pass.planes.len()) >= SHORT_LIST / 4 => {
+                    self.run_folded(route, pass, picks);
+                }
+                // The outer axes of a row are looped outside the list, so here the lists must be single picks.
+                Order::RowMajor if self.inner.len() > 1 => {
+                    (0..picks.table.len()).for_each(|k| self.run_plain(route, pass, self.pick(picks, k)));
+                }
+                _ => self.run_plain(route, pass, picks),
+            }
+        }
+    }
+
+    fn pick<'p>(&self, picks: Picks<'p>, k: usize) -> Picks<'p> {
+        Picks::new(&picks.table[k..=k], StreamRows::From(self.stream_offset(picks.stream, k)))
+    }
+
+    fn stream_offset(&self, rows: StreamRows<'_>, k: usize) -> isize {
+        match rows {
+            StreamRows::From(first) => first + k as isize * self.picks.last().stride(),
+            StreamRows::Listed(listed) => listed[k],
+        }
+    }
+
+    /// The block of the picks for some planes from `origin`, and some columns.
+    #[inline]
+    fn block<'p>(&self, origin: [isize; 2], planes: Dim<2>, picks: Picks<'p>, cols: Range<usize>) -> Block<'p> {
+        let [table, stream] = self.cols.advance(origin, cols.start);
+        let (first, listed) = picks.stream.split();
+        let is_far = self.spread > if self.cols.len == 1 { FAR_SINGLES } else { FAR_ROWS };
+        Block {
+            dst: table,
+            src: stream + first,
+            planes: planes.into(),
+            rows: Step { len: picks.table.len(), dst: 0, src: self.picks.last().stride() },
+            cols: self.cols.with_len(cols.len()).into(),
+            dst_rows: Some(picks.table),
+            src_rows: listed,
+            prefetch: Prefetch { listed_rows: is_far, next: picks.next },
+        }
+    }
+
+    /// # Safety
+    /// The conditions of [`Self::run`].
+    unsafe fn run_plain(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
+        for window in chunks(pass.cols.clone(), self.window) {
+            self.planes.runs(pass.planes.clone(), |[table, stream], planes| {
+                self.inner.for_each(|[in_table, in_stream]| {
+                    let block = self.block([table + in_table, stream + in_stream], planes, picks, window.clone());
+                    // SAFETY: the free axes are the grid's own, and the picked ones are the caller's.
+                    unsafe { route.run(block) };
+                });
+            });
+        }
+    }
+
+    /// For many planes with a few picks each. The lists of several planes become one, so a plane costs nothing.
+    ///
+    /// # Safety
+    /// The conditions of [`Self::run`], and a row has one axis.
+    #[inline(never)]
+    unsafe fn run_folded(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
+        let plane = self.planes.last();
+        let len = picks.table.len();
+        if len == 1 {
+            // The planes themselves are evenly spaced rows.
+            let shift = [picks.table[0], self.stream_offset(picks.stream, 0)];
+            return self.planes.runs(pass.planes.clone(), |[table, stream], planes| {
+                let origin = self.cols.advance([table + shift[0], stream + shift[1]], pass.cols.start);
+                // SAFETY: it is the one pick in each of these planes.
+                unsafe { route.run(Block::strided(origin, planes.into(), self.cols.with_len(pass.cols.len()).into())) };
+            });
+        }
+        let together = (FOLDED_LEN / len).min(plane.len);
+        let mut table = [0; FOLDED_LEN];
+        table[..len].copy_from_slice(picks.table);
+        offsets::repeat(&mut table[..together * len], len, plane.strides[0]);
+        let mut listed = [0; FOLDED_LEN];
+        let stream = match picks.stream {
+            even @ StreamRows::From(_) if plane.strides[1] == len as isize * self.picks.last().stride() => even,
+            rows => {
+                listed[..len].iter_mut().enumerate().for_each(|(k, offset)| *offset = self.stream_offset(rows, k));
+                offsets::repeat(&mut listed[..together * len], len, plane.strides[1]);
+                StreamRows::Listed(&listed)
+            }
+        };
+        self.planes.runs(pass.planes.clone(), |origin, planes| {
+            let groups = Dim { len: planes.len / together, strides: plane.advance([0; 2], together) };
+            let rest = groups.advance(origin, groups.len);
+            for (origin, groups, planes) in [(origin, groups, together), (rest, Dim::ONE, planes.len % together)] {
+                let mut block =
+                    self.block(origin, groups, Picks::new(&table[..planes * len], stream), pass.cols.clone());
+                block.prefetch = Prefetch::NONE;
+                // SAFETY: the folded list is the picks of `planes` neighbouring planes, and the groups tile the run.
+                unsafe { route.run(block) };
+            }
+        });
+    }
+}

@@ -1,0 +1,103 @@
+//! Which elements of a table a call means.
+
+use core::ops::Range;
+
+use crate::kernel::support::{Integers, Tally};
+use crate::simd::index::Bounds;
+use crate::strided::{Dim, Few, Grid, Layout, Shape, View};
+
+/// Which elements of a table a call means, and in what shape. It holds for any table of the same shape.
+pub(crate) struct Selection<'a> {
+    pub shape: Shape,
+    /// One for each axis of the table.
+    pub roles: Few<AxisRole>,
+    pub picker: Picker<'a>,
+}
+
+/// What becomes of one axis of the table.
+#[derive(Clone, Copy)]
+pub(crate) enum AxisRole {
+    /// It stays at one position.
+    At(usize),
+    /// It advances by `step` along an axis of the selection.
+    Walk { start: usize, step: isize, along: usize },
+    /// The [`Picker`] chooses its positions.
+    Picked,
+}
+
+impl AxisRole {
+    pub fn whole(along: usize) -> Self {
+        Self::Walk { start: 0, step: 1, along }
+    }
+}
+
+#[allow(clippy::large_enum_variant, reason = "a box would allocate")]
+pub(crate) enum Picker<'a> {
+    /// One array for each picked axis, in order. They broadcast to the axes of the selection before `end`.
+    Indices { arrays: Few<AxisIndex<'a>, 4>, end: usize },
+    /// The row-major positions of the picked axes, each as often as the tally says, fill the axes `along`.
+    Repeats { tally: Tally<'a>, along: Range<usize> },
+    /// A mask that nobody counted, for writing values that are all the same along its axis of the selection.
+    Uncounted { mask: View<'a, bool>, along: usize },
+}
+
+pub(crate) struct AxisIndex<'a> {
+    /// The axis of the table.
+    pub axis: usize,
+    pub values: Integers<'a>,
+    /// Negative indices count from the end.
+    pub wraps: bool,
+}
+
+impl AxisIndex<'_> {
+    #[inline]
+    pub fn bounds(&self, table: &Layout) -> Bounds {
+        Bounds { len: table.dims[self.axis].len, wraps: self.wraps }
+    }
+}
+
+/// The walk stopped at an index that is out of range. What came before it may have been moved.
+#[derive(Debug, Default)]
+pub(crate) struct BadIndex;
+
+impl Selection<'_> {
+    pub fn len(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub fn indices(&self) -> &[AxisIndex<'_>] {
+        if let Picker::Indices { arrays, .. } = &self.picker { arrays } else { &[] }
+    }
+
+    /// Whether it can come back to an element. Of the pickers that write, only index arrays can.
+    pub fn may_repeat(&self) -> bool {
+        !self.indices().is_empty()
+    }
+
+    /// Lays the selection over both arrays, with each picked axis at 0. Panics if it leaves either.
+    #[inline]
+    pub(super) fn bind(&self, table: &Layout, stream: &Layout) -> Grid<2> {
+        assert!(self.roles.len() == table.dims.len() && stream.lens().eq(self.shape.iter().copied()));
+        let dims = stream.dims.iter().map(|dim| Dim { len: dim.len, strides: [0, dim.stride()] }).collect();
+        let mut grid = Grid { origin: [table.origin[0], stream.origin[0]], dims };
+        for (&role, dim) in self.roles.iter().zip(&table.dims) {
+            let start = match role {
+                AxisRole::Picked => continue,
+                AxisRole::At(position) => position,
+                AxisRole::Walk { start, step, along } => {
+                    let len = self.shape[along];
+                    assert!((0..dim.len as i128).contains(&(start as i128 + step as i128 * (len as i128 - 1))));
+                    grid.dims[along].strides[0] += if len > 1 { step * dim.stride() } else { 0 };
+                    start
+                }
+            };
+            assert!(start < dim.len);
+            grid.origin[0] += start as isize * dim.stride();
+        }
+        grid
+    }
+
+    pub(super) fn picked_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.roles.len()).filter(|&axis| matches!(self.roles[axis], AxisRole::Picked))
+    }
+}

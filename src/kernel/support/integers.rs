@@ -1,0 +1,181 @@
+//! Arrays of indices or counts of any integer type, read where they lie, a block at a time.
+
+use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::stage::{self, Stage};
+use super::workers::Workers;
+use crate::simd::index::{self, Bounds, Index};
+use crate::simd::{Kind, Lookahead, Width};
+use crate::strided::{Layout, Shared, View, chunks};
+use crate::tuning::STAGED_INTEGERS;
+
+/// A view of integers whose type is known only at run time.
+#[derive(Clone, Debug)]
+pub struct Integers<'a> {
+    view: View<'a, ()>,
+    signed: bool,
+    width: Width,
+}
+
+/// Calls a generic function with the view under its own type.
+macro_rules! typed {
+    ($integers:expr, $function:ident($($argument:expr),*)) => {{
+        let Integers { view, signed, width } = $integers;
+        // SAFETY: `new` took the sign and width from the view's type, and any thread may read integers.
+        unsafe {
+            match (signed, width) {
+                (true, Width::One) => $function(view.restored::<i8>(), $($argument),*),
+                (true, Width::Two) => $function(view.restored::<i16>(), $($argument),*),
+                (true, Width::Four) => $function(view.restored::<i32>(), $($argument),*),
+                (true, Width::Eight) => $function(view.restored::<i64>(), $($argument),*),
+                (false, Width::One) => $function(view.restored::<u8>(), $($argument),*),
+                (false, Width::Two) => $function(view.restored::<u16>(), $($argument),*),
+                (false, Width::Four) => $function(view.restored::<u32>(), $($argument),*),
+                (false, Width::Eight) => $function(view.restored::<u64>(), $($argument),*),
+                (_, Width::Sixteen) => unreachable!("no integer kind is that wide"),
+            }
+        }
+    }};
+}
+
+impl<'a> Integers<'a> {
+    /// Panics unless `I` is a primitive integer.
+    #[inline]
+    pub(crate) fn new<I>(view: View<'a, I>) -> Self {
+        match Kind::of::<I>() {
+            Some(Kind::Signed(width)) => Self { view: view.erased(), signed: true, width },
+            Some(Kind::Unsigned(width)) => Self { view: view.erased(), signed: false, width },
+            _ => unreachable!("`Integer` is sealed"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &Layout {
+        self.view.layout()
+    }
+
+    /// The same integers in another arrangement. Panics unless `change` derives its result from its argument.
+    #[inline]
+    pub(in crate::kernel) fn rearranged(&self, change: impl FnOnce(&View<'a, ()>) -> View<'a, ()>) -> Self {
+        let view = change(&self.view);
+        assert_eq!(view.base(), self.view.base());
+        Self { view, ..*self }
+    }
+
+    /// How many integers a scan reads.
+    #[inline]
+    pub(crate) fn distinct_len(&self) -> usize {
+        self.layout().dims.iter().map(|dim| if dim.stride() == 0 { dim.len.min(1) } else { dim.len }).product()
+    }
+
+    /// The bytes that a scan reads.
+    pub(in crate::kernel) fn bytes(&self) -> usize {
+        self.distinct_len().saturating_mul(self.width as usize)
+    }
+
+    /// Where to prefetch the integers from a row-major position on, if there are any and they lie side by side.
+    #[inline]
+    pub(in crate::kernel) fn lookahead(&self, position: usize) -> Lookahead {
+        let layout = self.layout();
+        let width = self.width as usize;
+        if layout.last().stride() != 1 || position >= layout.len() {
+            return Lookahead::NONE;
+        }
+        let start = self.view.base().get::<u8>().wrapping_offset(layout.offsets_of(position)[0] * width as isize);
+        Lookahead { start: Shared::new(start), bytes_per_row: width, bytes_per_plane: 0 }
+    }
+
+    /// The integer at a row-major position.
+    pub(crate) fn get(&self, position: usize) -> i128 {
+        fn get<I: Index>(view: &View<'_, I>, position: usize) -> i128 {
+            stage::read(view, position..position + 1, Stage::<8>::new().slots())[0].as_()
+        }
+        typed!(self, get(position))
+    }
+
+    /// The first integer that is out of bounds. Repeats of broadcasting are read once.
+    pub(crate) fn first_outside(&self, bounds: Bounds, workers: Workers) -> Option<i128> {
+        fn scan<I: Index>(view: &View<'_, I>, bounds: Bounds, workers: Workers) -> Option<i128> {
+            let quickest = view.distinct().in_memory_order();
+            let valid = AtomicBool::new(true);
+            workers.worth(quickest.len(), size_of::<I>()).split(quickest.len(), |positions| {
+                if blocks(&quickest, positions, |block| index::all_within(block, bounds).then_some(())).is_none() {
+                    valid.store(false, Relaxed);
+                }
+            });
+            let mut first = None;
+            if !valid.into_inner() {
+                blocks(&view.distinct(), 0..quickest.len(), |block| {
+                    first = block.iter().map(|index| index.as_()).find(|&index| !bounds.contains(index));
+                    first.is_none().then_some(())
+                });
+            }
+            first
+        }
+        typed!(self, scan(bounds, workers))
+    }
+
+    /// Adds `stride` times each index from position `first` on to `offsets`, or stores it if `replace`.
+    /// Returns whether they were all valid. If not, the offsets mean nothing.
+    #[inline]
+    pub(in crate::kernel) fn to_offsets(
+        &self,
+        first: usize,
+        bounds: Bounds,
+        stride: isize,
+        replace: bool,
+        offsets: &mut [isize],
+    ) -> bool {
+        fn decode<I: Index>(
+            view: &View<'_, I>,
+            first: usize,
+            (bounds, stride, replace): (Bounds, isize, bool),
+            mut offsets: &mut [isize],
+        ) -> Option<()> {
+            blocks(view, first..first + offsets.len(), |block| {
+                index::to_offsets(block, bounds, stride, replace, offsets.split_off_mut(..block.len())?).then_some(())
+            })
+        }
+        typed!(self, decode(first, (bounds, stride, replace), offsets)).is_some()
+    }
+
+    /// The sum, unless it overflows or a term is negative. Repeats of broadcasting are read once.
+    pub(crate) fn total(&self) -> Option<usize> {
+        fn add_up<I: Index>(view: &View<'_, I>) -> Option<usize> {
+            let distinct = view.distinct().in_memory_order();
+            let mut total = 0_usize;
+            blocks(&distinct, 0..distinct.len(), |block| {
+                total = block
+                    .chunks(index::MOST_TERMS)
+                    .try_fold(total, |sum, part| sum.checked_add(index::total(part)?))?;
+                Some(())
+            })?;
+            total.checked_mul(view.len() / distinct.len().max(1))
+        }
+        typed!(self, add_up())
+    }
+}
+
+/// Shows `visit` the row-major `positions` as slices, until it returns `None`.
+#[inline]
+fn blocks<I: Index>(
+    view: &View<'_, I>,
+    positions: Range<usize>,
+    mut visit: impl FnMut(&[I]) -> Option<()>,
+) -> Option<()> {
+    #[inline(never)]
+    fn staged<I: Index>(
+        view: &View<'_, I>,
+        positions: Range<usize>,
+        visit: &mut dyn FnMut(&[I]) -> Option<()>,
+    ) -> Option<()> {
+        let mut spare = Stage::<{ 8 * STAGED_INTEGERS }>::new();
+        chunks(positions, STAGED_INTEGERS).try_for_each(|block| visit(stage::read(view, block, spare.slots())))
+    }
+
+    match view.slice(positions.clone()) {
+        Some(all) => visit(all),
+        None => staged(view, positions, &mut visit),
+    }
+}

@@ -1,0 +1,132 @@
+//! Counts what a mask or a list of counts selects, so that each thread knows where its output starts.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::integers::Integers;
+use super::stage::{self, Stage};
+use super::workers::Workers;
+use crate::simd::mask;
+use crate::strided::{Layout, View, chunks, share};
+use crate::tuning::STAGED_FLAGS;
+
+/// How often each position is selected.
+#[derive(Clone)]
+pub(crate) enum Repeats<'a> {
+    Mask(View<'a, bool>),
+    Counts(Integers<'a>),
+}
+
+impl Repeats<'_> {
+    pub fn layout(&self) -> &Layout {
+        match self {
+            Self::Mask(flags) => flags.layout(),
+            Self::Counts(counts) => counts.layout(),
+        }
+    }
+
+    fn merged(self) -> Self {
+        match self {
+            Self::Mask(flags) => Self::Mask(flags.merged()),
+            Self::Counts(counts) => Self::Counts(counts.rearranged(|view| view.clone().merged())),
+        }
+    }
+
+    /// The total over a range of the first axis.
+    fn total_of(&self, rows: Range<usize>) -> Option<usize> {
+        match self {
+            Self::Mask(flags) => Some(count(&flags.narrowed(0, rows))),
+            Self::Counts(counts) => counts.rearranged(|view| view.narrowed(0, rows)).total(),
+        }
+    }
+
+    fn total(&self) -> Option<usize> {
+        match self {
+            Self::Mask(flags) => Some(count(flags)),
+            Self::Counts(counts) => counts.total(),
+        }
+    }
+}
+
+/// Repeats of broadcasting are read once.
+fn count(flags: &View<'_, bool>) -> usize {
+    let distinct = flags.distinct().in_memory_order();
+    count_among(&distinct, 0..distinct.len()) * (flags.len() / distinct.len().max(1))
+}
+
+/// How many flags are set among the row-major `positions`.
+pub(in crate::kernel) fn count_among(flags: &View<'_, bool>, positions: Range<usize>) -> usize {
+    flags.slice(positions.clone()).map(mask::count).unwrap_or_else(|| {
+        let mut spare = Stage::<STAGED_FLAGS>::new();
+        chunks(positions, STAGED_FLAGS).map(|block| mask::count(stage::read(flags, block, spare.slots()))).sum()
+    })
+}
+
+/// [`Repeats`] that have been counted.
+pub(crate) struct Tally<'a> {
+    /// On as few axes as possible.
+    repeats: Repeats<'a>,
+    total: usize,
+    /// The running total after each of the equal shares of the first axis. Empty if one thread did the count.
+    ends: Vec<usize>,
+}
+
+impl<'a> Tally<'a> {
+    /// `None` if a count is negative or their sum overflows.
+    pub fn new(repeats: Repeats<'a>, workers: Workers) -> Option<Self> {
+        let bytes = if let Repeats::Counts(counts) = &repeats { counts.bytes() } else { repeats.layout().len() };
+        Self::in_pieces(repeats.merged(), workers.worth(bytes, 1))
+    }
+
+    pub fn of_mask(flags: View<'a, bool>, workers: Workers) -> Self {
+        Self::new(Repeats::Mask(flags), workers).expect("a mask has no more flags set than it has flags")
+    }
+
+    fn in_pieces(repeats: Repeats<'a>, workers: Workers) -> Option<Self> {
+        let rows = repeats.layout().lens().next().unwrap_or(1);
+        let pieces = workers.pieces(rows);
+        if pieces == 1 {
+            return Some(Self { total: repeats.total()?, repeats, ends: Vec::new() });
+        }
+        let totals: Vec<AtomicUsize> = (0..pieces).map(|_| AtomicUsize::new(0)).collect();
+        workers.each(pieces, &|k| {
+            totals[k].store(repeats.total_of(share(rows, pieces, k)).unwrap_or(usize::MAX), Relaxed)
+        });
+        let mut total = 0_usize;
+        let add = |piece: AtomicUsize| {
+            total = total.checked_add(piece.into_inner()).filter(|&sum| sum != usize::MAX)?;
+            Some(total)
+        };
+        let ends = totals.into_iter().map(add).collect::<Option<_>>()?;
+        Some(Self { repeats, total, ends })
+    }
+
+    pub fn total(&self) -> usize {
+        self.total
+    }
+
+    pub(in crate::kernel) fn repeats(&self) -> &Repeats<'a> {
+        &self.repeats
+    }
+
+    /// Calls `task(positions, outputs)` on pieces that cover the row-major positions once. `outputs` is where the
+    /// selections of those positions stand among all.
+    pub(in crate::kernel) fn split(&self, workers: Workers, task: &(dyn Fn(Range<usize>, Range<usize>) + Sync)) {
+        let layout = self.repeats.layout();
+        let rows = layout.lens().next().unwrap_or(1);
+        if workers.pieces(rows) == 1 {
+            return task(0..layout.len(), 0..self.total);
+        }
+        if self.ends.is_empty() {
+            // The count was too little work to share, but the job is not.
+            return Self::in_pieces(self.repeats.clone(), workers).expect("it was counted before").split(workers, task);
+        }
+        let width = layout.len() / rows;
+        workers.each(self.ends.len(), &|k| {
+            let piece = share(rows, self.ends.len(), k);
+            let first_output = k.checked_sub(1).map_or(0, |before| self.ends[before]);
+            task(piece.start * width..piece.end * width, first_output..self.ends[k]);
+        });
+    }
+}

@@ -1,0 +1,80 @@
+//! The proof that elements of some types may cross threads.
+
+use core::marker::PhantomData;
+use core::slice;
+
+use super::workers::Workers;
+use crate::strided::Shared;
+
+/// The threads for a job that writes slots of type `D` and reads values of type `S`.
+///
+/// Its invariant: if there is more than one, both types are `Send + Sync`. A kernel's entry takes it along with views
+/// of those types, so a `par_` method that lacks the bound does not compile.
+pub struct Threads<D, S = D> {
+    workers: Workers,
+    elements: PhantomData<fn(&mut D, &mut S)>,
+}
+
+impl<D, S> Clone for Threads<D, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D, S> Copy for Threads<D, S> {}
+
+impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
+    /// The current rayon pool.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn pool() -> Self {
+        Self::of(Workers::POOL)
+    }
+
+    pub(crate) fn of(workers: Workers) -> Self {
+        Self { workers, elements: PhantomData }
+    }
+}
+
+impl<D, S> Threads<D, S> {
+    /// The calling thread alone.
+    pub(crate) const ONE: Self = Self { workers: Workers::ONE, elements: PhantomData };
+
+    /// The same threads, for closures that the compiler can see to be `Sync`.
+    #[inline]
+    pub(crate) fn workers(self) -> Workers {
+        self.workers
+    }
+
+    /// Those of the threads that are worth using, as [`Workers::worth`] decides.
+    pub(crate) fn worth(self, items: usize, bytes: usize) -> Self {
+        Self { workers: self.workers.worth(items, bytes), elements: PhantomData }
+    }
+
+    /// For the same values, written to slots of another type.
+    pub(crate) fn with_slots<T: Send + Sync>(self) -> Threads<T, S> {
+        Threads { workers: self.workers, elements: PhantomData }
+    }
+
+    /// For the same values, written to slots that may be empty.
+    pub(crate) fn with_optional_slots(self) -> Threads<Option<D>, S> {
+        Threads { workers: self.workers, elements: PhantomData }
+    }
+
+    /// Calls `task(k, slots)` on some thread for each piece of the slots, which runs up to `ends[k]`.
+    /// Panics unless those ends ascend within the slots.
+    pub(in crate::kernel) fn each_piece(
+        self,
+        slots: &mut [D],
+        ends: &[usize],
+        task: &(dyn Fn(usize, &mut [D]) + Sync),
+    ) {
+        assert!(ends.is_sorted() && ends.last().is_none_or(|&end| end <= slots.len()));
+        let first = Shared::new(slots.as_mut_ptr());
+        self.workers.each(ends.len(), &|k| {
+            let start = k.checked_sub(1).map_or(0, |before| ends[before]);
+            // SAFETY: the pieces lie within `slots` and apart, `each` gives out each once, and `D` is `Send` if
+            // this is another thread.
+            task(k, unsafe { slice::from_raw_parts_mut(first.get::<D>().add(start), ends[k] - start) });
+        });
+    }
+}

@@ -1,0 +1,80 @@
+//! Decides how many threads a job gets, and gives each its pieces.
+
+use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::strided::share;
+use crate::tuning::{EVEN_SHARE, PIECES_PER_THREAD};
+
+/// How many threads a job may use. They run only closures that are `Sync`.
+#[derive(Clone, Copy)]
+pub(crate) struct Workers(usize);
+
+impl Workers {
+    pub const ONE: Self = Self(1);
+    /// As many as the current pool has, which [`Self::worth`] looks up.
+    #[cfg(feature = "rayon")]
+    pub(super) const POOL: Self = Self(usize::MAX);
+
+    /// Those of the threads that pay for themselves on `items` that each cost as much as streaming `bytes`.
+    #[inline]
+    pub fn worth(self, items: usize, bytes: usize) -> Self {
+        #[cfg(feature = "rayon")]
+        if self.0 > 1 {
+            let grains = items.saturating_mul(bytes) / super::pool::grain();
+            if grains > 1 {
+                return Self(self.0.min(grains).min(rayon::current_num_threads()));
+            }
+        }
+        let _ = (items, bytes);
+        Self::ONE
+    }
+
+    /// Whether tests have asked for work to be shared even where that does not pay.
+    #[cfg(feature = "rayon")]
+    pub fn are_eager(self) -> bool {
+        super::pool::grain() < crate::tuning::GRAIN
+    }
+
+    #[inline]
+    pub fn count(self) -> usize {
+        self.0
+    }
+
+    /// How long an axis must be for its positions to be shared out evenly.
+    #[inline]
+    pub fn even_share(self) -> usize {
+        self.0.saturating_mul(EVEN_SHARE)
+    }
+
+    /// Into how many pieces to cut `len` items.
+    #[inline]
+    pub fn pieces(self, len: usize) -> usize {
+        if self.0 == 1 { 1 } else { len.clamp(1, self.0.saturating_mul(PIECES_PER_THREAD)) }
+    }
+
+    /// Calls `task` on ranges that cover `0..len` once.
+    #[inline]
+    pub fn split(self, len: usize, task: impl Fn(Range<usize>) + Sync) {
+        match self.pieces(len) {
+            1 => task(0..len),
+            pieces => self.each(pieces, &|k| task(share(len, pieces, k))),
+        }
+    }
+
+    /// Calls `task` once with each number below `pieces`, and returns when all the calls have.
+    pub fn each(self, pieces: usize, task: &(dyn Fn(usize) + Sync)) {
+        #[cfg(feature = "rayon")]
+        if self.0 > 1 && pieces > 1 {
+            return super::pool::run(self.0.min(pieces) - 1, pieces, task);
+        }
+        (0..pieces).for_each(task);
+    }
+
+    /// [`Self::each`] for a task that can fail, though it cannot say how. The other pieces still run.
+    pub fn try_each<E: Default>(self, pieces: usize, task: &(dyn Fn(usize) -> Result<(), E> + Sync)) -> Result<(), E> {
+        let failed = AtomicBool::new(false);
+        self.each(pieces, &|k| task(k).unwrap_or_else(|_| failed.store(true, Relaxed)));
+        if failed.into_inner() { Err(E::default()) } else { Ok(()) }
+    }
+}

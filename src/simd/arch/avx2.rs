@@ -1,0 +1,193 @@
+//! The hand-written steps in AVX2 and F16C.
+
+use core::arch::x86_64::*;
+use core::mem::{MaybeUninit, transmute};
+
+use bytemuck::cast as recast;
+
+use super::portable::{self, copy_ends};
+use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions};
+use crate::simd::prefetch::prefetch;
+use crate::simd::primitive::Word;
+use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
+
+static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
+static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
+static COMPRESS_FOUR_PAIRS: [[u8; 8]; 16] = compressions(2);
+static EXPAND_EIGHT: [[u8; 8]; 256] = expansions(1);
+static EXPAND_EIGHT_PAIRS: [[u8; 16]; 256] = expansions(2);
+static EXPAND_FOUR_PAIRS: [[u8; 8]; 16] = expansions(2);
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn pack(flags: &[bool; 64]) -> u64 {
+    // SAFETY: 64 bools are 64 initialised bytes.
+    let [low, high] = unsafe { transmute::<[bool; 64], [__m256i; 2]>(*flags) };
+    let bits = |half| u64::from(_mm256_movemask_epi8(_mm256_slli_epi16::<7>(half)) as u32);
+    bits(low) | bits(high) << 32
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn low_half(shuffle: &[u8; 8]) -> __m128i {
+    _mm_cvtsi64_si128(i64::from_le_bytes(*shuffle))
+}
+
+#[inline]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+pub fn compress<T: Word>(bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+    match size_of::<T>() {
+        // SAFETY: 8 bytes are the 8 lanes that `compress_by_vectors` allows.
+        1 => compress_by_vectors(8, bits, src, dst, |mask, from, to| unsafe {
+            let shuffle = low_half(&COMPRESS_EIGHT[mask as usize]);
+            _mm_storel_epi64(to.cast(), _mm_shuffle_epi8(_mm_loadl_epi64(from.cast()), shuffle));
+        }),
+        // SAFETY: 16 bytes are the 8 lanes that `compress_by_vectors` allows.
+        2 => compress_by_vectors(8, bits, src, dst, |mask, from, to| unsafe {
+            let shuffle = recast(COMPRESS_EIGHT_PAIRS[mask as usize]);
+            _mm_storeu_si128(to.cast(), _mm_shuffle_epi8(_mm_loadu_si128(from.cast()), shuffle));
+        }),
+        // SAFETY: 32 bytes are the lanes that `compress_by_vectors` allows.
+        width @ (4 | 8) => compress_by_vectors(32 / width, bits, src, dst, |mask, from, to| unsafe {
+            let table = if width == 4 { &COMPRESS_EIGHT[..] } else { &COMPRESS_FOUR_PAIRS[..] };
+            let shuffle = _mm256_cvtepu8_epi32(low_half(&table[mask as usize]));
+            _mm256_storeu_si256(to.cast(), _mm256_permutevar8x32_epi32(_mm256_loadu_si256(from.cast()), shuffle));
+        }),
+        _ => portable::compress(bits, src, dst),
+    }
+}
+
+/// The sign of each entry of a shuffle also steers the blend with the old values.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
+    match size_of::<T>() {
+        // SAFETY: 8 bytes are the 8 lanes that `expand_by_vectors` allows.
+        1 => expand_by_vectors(8, bits, src, dst, |mask, from, to| unsafe {
+            let shuffle = low_half(&EXPAND_EIGHT[mask as usize]);
+            let spread = _mm_shuffle_epi8(_mm_loadl_epi64(from.cast()), shuffle);
+            _mm_storel_epi64(to.cast(), _mm_blendv_epi8(spread, _mm_loadl_epi64(to.cast()), shuffle));
+        }),
+        // SAFETY: 16 bytes are the 8 lanes that `expand_by_vectors` allows.
+        2 => expand_by_vectors(8, bits, src, dst, |mask, from, to| unsafe {
+            let shuffle = recast(EXPAND_EIGHT_PAIRS[mask as usize]);
+            let spread = _mm_shuffle_epi8(_mm_loadu_si128(from.cast()), shuffle);
+            _mm_storeu_si128(to.cast(), _mm_blendv_epi8(spread, _mm_loadu_si128(to.cast()), shuffle));
+        }),
+        // SAFETY: 32 bytes are the lanes that `expand_by_vectors` allows.
+        width @ (4 | 8) => expand_by_vectors(32 / width, bits, src, dst, |mask, from, to| unsafe {
+            let table = if width == 4 { &EXPAND_EIGHT[..] } else { &EXPAND_FOUR_PAIRS[..] };
+            let shuffle = _mm256_cvtepi8_epi32(low_half(&table[mask as usize]));
+            let spread = _mm256_permutevar8x32_ps(_mm256_loadu_ps(from.cast()), shuffle);
+            let merged = _mm256_blendv_ps(spread, _mm256_loadu_ps(to.cast()), _mm256_castsi256_ps(shuffle));
+            _mm256_storeu_ps(to.cast(), merged);
+        }),
+        _ => portable::expand(bits, src, dst),
+    }
+}
+
+/// Copies at least a cache line of bytes, in whole aligned lines between two unaligned ones.
+///
+/// # Safety
+/// If `PAST_CACHE`, a store fence comes before any other use of `dst`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    assert!(dst.len() == src.len() && src.len() >= CACHE_LINE);
+    copy_ends::<_, CACHE_LINE>(dst, src);
+    let head = dst.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+    let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
+    for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
+        prefetch(from.as_ptr().wrapping_add(STREAM_AHEAD));
+        for half in [0, 32] {
+            // SAFETY: both are 32 bytes of a line, `to` is aligned to one, and the caller sees to the fence.
+            unsafe {
+                let bytes = _mm256_loadu_si256(from.as_ptr().add(half).cast());
+                let to = to.as_mut_ptr().add(half).cast();
+                if PAST_CACHE { _mm256_stream_si256(to, bytes) } else { _mm256_store_si256(to, bytes) }
+            }
+        }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,f16c")]
+pub fn widen_f16(halves: [u16; 8]) -> [f32; 8] {
+    recast(_mm256_cvtph_ps(recast(halves)))
+}
+
+#[inline]
+#[target_feature(enable = "avx2,f16c")]
+pub fn narrow_f16(floats: [f32; 8]) -> [u16; 8] {
+    recast(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(recast(floats)))
+}
+
+#[inline]
+#[target_feature(enable = "avx2,f16c")]
+pub fn widen_one_f16(half: u16) -> f32 {
+    _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(half.into())))
+}
+
+#[inline]
+#[target_feature(enable = "avx2,f16c")]
+pub fn narrow_one_f16(float: f32) -> u16 {
+    _mm_cvtsi128_si32(_mm_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm_set_ss(float))) as u16
+}
+
+/// NaN passes the `min` and converts to the least integer, so packing makes it 0 along with the negatives.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn saturate_to_u8(floats: [f32; 32]) -> [u8; 32] {
+    let [a, b, c, d]: [__m256; 4] = recast(floats);
+    let whole = |eight| _mm256_cvttps_epi32(_mm256_min_ps(_mm256_set1_ps(255.0), eight));
+    let bytes = _mm256_packus_epi16(_mm256_packs_epi32(whole(a), whole(b)), _mm256_packs_epi32(whole(c), whole(d)));
+    recast(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)))
+}
+
+/// Interleaves the first half of the rows with the second. Doing so once for each bit of a row's number transposes.
+#[inline(always)]
+fn riffle<V: Copy, const N: usize>(rows: [V; N], zip: impl Fn(V, V) -> [V; 2]) -> [V; N] {
+    let mut mixed = rows;
+    for k in 0..N / 2 {
+        [mixed[2 * k], mixed[2 * k + 1]] = zip(rows[k], rows[k + N / 2]);
+    }
+    mixed
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn transpose<T: Word>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+    let halves = |a, b| [_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)];
+    match size_of::<T>() {
+        1 => {
+            let zip = |a, b| [_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)];
+            recast(riffle(riffle(riffle(recast::<_, [__m128i; 4]>(square), zip), zip), zip))
+        }
+        2 => {
+            let zip = |a, b| [_mm_unpacklo_epi16(a, b), _mm_unpackhi_epi16(a, b)];
+            recast(riffle(riffle(riffle(recast::<_, [__m128i; 8]>(square), zip), zip), zip))
+        }
+        4 => {
+            // Unpacking stays within 16-byte halves, so each quarter of the square is turned on its own.
+            let zip = |a, b| [_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)];
+            let mut rows: [__m256i; 8] = recast(square);
+            let top = riffle(riffle([rows[0], rows[1], rows[2], rows[3]], zip), zip);
+            let bottom = riffle(riffle([rows[4], rows[5], rows[6], rows[7]], zip), zip);
+            for k in 0..4 {
+                [rows[k], rows[k + 4]] = halves(top[k], bottom[k]);
+            }
+            recast(rows)
+        }
+        8 => {
+            let rows: [__m256i; 16] = recast(square);
+            let mut turned = rows;
+            for (from, to) in [(0, 0), (1, 8), (8, 1), (9, 9)] {
+                let [a, b, c, d] = [rows[from], rows[from + 2], rows[from + 4], rows[from + 6]];
+                [turned[to], turned[to + 4]] = halves(_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));
+                [turned[to + 2], turned[to + 6]] = halves(_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
+            }
+            recast(turned)
+        }
+        _ => portable::transpose(square),
+    }
+}

@@ -1,0 +1,58 @@
+//! The hand-written steps in AVX-512. Those not here are shared with AVX2.
+
+use core::arch::x86_64::*;
+use core::mem::{MaybeUninit, transmute};
+
+use super::portable;
+use super::shuffle::{compress_by_vectors, expand_by_vectors};
+use crate::simd::primitive::Word;
+
+#[inline]
+#[target_feature(enable = "avx512f,avx512bw")]
+pub fn pack(flags: &[bool; 64]) -> u64 {
+    // SAFETY: 64 bools are 64 initialised bytes.
+    let flags = unsafe { transmute::<[bool; 64], __m512i>(*flags) };
+    _mm512_test_epi8_mask(flags, flags)
+}
+
+/// Compresses in a register and stores the whole of it, because compressing to memory is very slow on AMD.
+#[inline]
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi1,popcnt")]
+pub fn compress<T: Word>(bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+    if size_of::<T>() > 8 {
+        return portable::compress(bits, src, dst);
+    }
+    compress_by_vectors(64 / size_of::<T>(), bits, src, dst, |mask, from, to| {
+        // SAFETY: 64 bytes are the lanes that `compress_by_vectors` allows.
+        let all = unsafe { _mm512_loadu_si512(from.cast()) };
+        // Merging into `all`, where zeroing would do, avoids a false dependency on AMD.
+        let kept = match size_of::<T>() {
+            1 => _mm512_mask_compress_epi8(all, mask, all),
+            2 => _mm512_mask_compress_epi16(all, mask as u32, all),
+            4 => _mm512_mask_compress_epi32(all, mask as u16, all),
+            _ => _mm512_mask_compress_epi64(all, mask as u8, all),
+        };
+        // SAFETY: 64 bytes are the lanes that `compress_by_vectors` allows.
+        unsafe { _mm512_storeu_si512(to.cast(), kept) }
+    });
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,bmi1,popcnt")]
+pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
+    if size_of::<T>() > 8 {
+        return portable::expand(bits, src, dst);
+    }
+    expand_by_vectors(64 / size_of::<T>(), bits, src, dst, |mask, from, to| {
+        // SAFETY: 64 bytes are the lanes that `expand_by_vectors` allows.
+        let (packed, old) = unsafe { (_mm512_loadu_si512(from.cast()), _mm512_loadu_si512(to.cast())) };
+        let merged = match size_of::<T>() {
+            1 => _mm512_mask_expand_epi8(old, mask, packed),
+            2 => _mm512_mask_expand_epi16(old, mask as u32, packed),
+            4 => _mm512_mask_expand_epi32(old, mask as u16, packed),
+            _ => _mm512_mask_expand_epi64(old, mask as u8, packed),
+        };
+        // SAFETY: 64 bytes are the lanes that `expand_by_vectors` allows.
+        unsafe { _mm512_storeu_si512(to.cast(), merged) }
+    });
+}

@@ -1,0 +1,76 @@
+//! The hand-written steps in NEON, which is enabled for the whole build wherever this file is compiled.
+
+use core::arch::aarch64::*;
+use core::mem::{MaybeUninit, transmute};
+
+use super::portable;
+use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions};
+use crate::simd::primitive::Word;
+
+static COMPRESS_EIGHT_SINGLES: [[u8; 8]; 256] = compressions(1);
+static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
+static COMPRESS_FOUR_FOURS: [[u8; 16]; 16] = compressions(4);
+static COMPRESS_TWO_EIGHTS: [[u8; 16]; 4] = compressions(8);
+static EXPAND_EIGHT_SINGLES: [[u8; 8]; 256] = expansions(1);
+static EXPAND_EIGHT_PAIRS: [[u8; 16]; 256] = expansions(2);
+static EXPAND_FOUR_FOURS: [[u8; 16]; 16] = expansions(4);
+static EXPAND_TWO_EIGHTS: [[u8; 16]; 4] = expansions(8);
+
+#[inline(always)]
+pub fn pack(flags: &[bool; 64]) -> u64 {
+    // SAFETY: NEON is enabled, and 64 bools are 64 initialised bytes.
+    unsafe {
+        let [a, b, c, d] = transmute::<[bool; 64], [uint8x16_t; 4]>(*flags);
+        // Shift each flag to its place in a byte, then add neighbours until eight have become one.
+        let places = vreinterpretq_s8_u64(vdupq_n_u64(0x0706_0504_0302_0100));
+        let pairs = |x, y| vpaddq_u8(vshlq_u8(x, places), vshlq_u8(y, places));
+        let fours = vpaddq_u8(pairs(a, b), pairs(c, d));
+        vgetq_lane_u64::<0>(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)))
+    }
+}
+
+#[inline(always)]
+pub fn compress<T: Word>(bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+    let table: &[[u8; 16]] = match size_of::<T>() {
+        1 => {
+            // SAFETY: NEON is enabled, and 8 bytes are the lanes that `compress_by_vectors` allows.
+            return compress_by_vectors(8, bits, src, dst, |mask, from, to| unsafe {
+                vst1_u8(
+                    to.cast(),
+                    vtbl1_u8(vld1_u8(from.cast()), vld1_u8(COMPRESS_EIGHT_SINGLES[mask as usize].as_ptr())),
+                );
+            });
+        }
+        2 => &COMPRESS_EIGHT_PAIRS,
+        4 => &COMPRESS_FOUR_FOURS,
+        8 => &COMPRESS_TWO_EIGHTS,
+        _ => return portable::compress(bits, src, dst),
+    };
+    // SAFETY: NEON is enabled, and 16 bytes are the lanes that `compress_by_vectors` allows.
+    compress_by_vectors(16 / size_of::<T>(), bits, src, dst, |mask, from, to| unsafe {
+        vst1q_u8(to.cast(), vqtbl1q_u8(vld1q_u8(from.cast()), vld1q_u8(table[mask as usize].as_ptr())));
+    });
+}
+
+/// A table extension leaves a lane alone where its entry is out of range.
+#[inline(always)]
+pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
+    let table: &[[u8; 16]] = match size_of::<T>() {
+        1 => {
+            // SAFETY: NEON is enabled, and 8 bytes are the lanes that `expand_by_vectors` allows.
+            return expand_by_vectors(8, bits, src, dst, |mask, from, to| unsafe {
+                let shuffle = vld1_u8(EXPAND_EIGHT_SINGLES[mask as usize].as_ptr());
+                vst1_u8(to.cast(), vtbx1_u8(vld1_u8(to.cast()), vld1_u8(from.cast()), shuffle));
+            });
+        }
+        2 => &EXPAND_EIGHT_PAIRS,
+        4 => &EXPAND_FOUR_FOURS,
+        8 => &EXPAND_TWO_EIGHTS,
+        _ => return portable::expand(bits, src, dst),
+    };
+    // SAFETY: NEON is enabled, and 16 bytes are the lanes that `expand_by_vectors` allows.
+    expand_by_vectors(16 / size_of::<T>(), bits, src, dst, |mask, from, to| unsafe {
+        let shuffle = vld1q_u8(table[mask as usize].as_ptr());
+        vst1q_u8(to.cast(), vqtbx1q_u8(vld1q_u8(to.cast()), vld1q_u8(from.cast()), shuffle));
+    });
+}

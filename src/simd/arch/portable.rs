@@ -1,0 +1,71 @@
+//! The hand-written steps for any processor, without branches.
+
+use core::mem::MaybeUninit;
+
+/// `array::map`, in a form that is always inlined into the caller's instruction set.
+#[inline(always)]
+pub fn map<S: Copy, D: Copy, const N: usize>(from: [S; N], convert: impl Fn(S) -> D) -> [D; N] {
+    let mut to = [convert(from[0]); N];
+    for k in 0..N {
+        to[k] = convert(from[k]);
+    }
+    to
+}
+
+#[inline(always)]
+pub fn pack(flags: &[bool; 64]) -> u64 {
+    let mut bits = 0;
+    for (k, &eight) in flags.as_chunks::<8>().0.iter().enumerate() {
+        // The product gathers the low bit of each byte in the top byte.
+        bits |= u64::from_le_bytes(map(eight, u8::from)).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * k);
+    }
+    bits
+}
+
+#[inline(always)]
+pub fn compress<T: Copy>(mut bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+    // Whole groups of eight make the loop's length predictable.
+    for group in dst.as_chunks_mut::<8>().0.iter_mut().take((bits.count_ones() as usize).div_ceil(8)) {
+        for slot in group {
+            slot.write(src[bits.trailing_zeros() as usize % 64]);
+            bits &= bits.wrapping_sub(1);
+        }
+    }
+}
+
+#[inline(always)]
+pub fn expand<T: Copy>(mut bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
+    for &value in &src[..bits.count_ones() as usize] {
+        dst[bits.trailing_zeros() as usize % 64] = value;
+        bits &= bits.wrapping_sub(1);
+    }
+}
+
+/// `as` for integers of up to 16 bits, which the compiler vectorises only when it is spelt out.
+#[inline(always)]
+pub fn saturate(value: f32, least: i32, greatest: i32) -> i32 {
+    let number = if value.is_nan() { 0.0 } else { value };
+    let least = f32::from(least as i16);
+    let greatest = f32::from(greatest as u16);
+    let above = if number > least { number } else { least };
+    let within = if above < greatest { above } else { greatest };
+    // SAFETY: the value is no NaN, and lies between two bounds of 16 bits.
+    unsafe { within.to_int_unchecked() }
+}
+
+/// Copies the first and the last `N` items, which is all of them, without a loop, if there are at most twice as many.
+#[inline(always)]
+pub fn copy_ends<T: Copy, const N: usize>(dst: &mut [T], src: &[T]) {
+    let last = src.len() - N;
+    dst[..N].copy_from_slice(&src[..N]);
+    dst[last..][..N].copy_from_slice(&src[last..]);
+}
+
+#[inline(always)]
+pub fn transpose<T: Copy>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+    let mut turned = square;
+    for k in 0..64 {
+        turned[k / 8][k % 8] = square[k % 8][k / 8];
+    }
+    turned
+}

@@ -1,0 +1,170 @@
+//! Routes each hand-written step to the instruction set that an [`Isa`] proves.
+
+use core::mem::MaybeUninit;
+
+use super::isa::{Isa, Level};
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+use super::neon;
+#[cfg(target_arch = "x86_64")]
+use super::{avx2, avx512};
+use super::{float16, portable};
+use crate::simd::primitive::Word;
+
+impl Isa {
+    /// One bit for each flag, the first in the lowest.
+    #[inline(always)]
+    pub(crate) fn pack(self, flags: &[bool; 64]) -> u64 {
+        match self.level() {
+            Level::Portable => portable::pack(flags),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Level::Neon => neon::pack(flags),
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { avx2::pack(flags) },
+            // SAFETY: `self` proves AVX-512.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { avx512::pack(flags) },
+        }
+    }
+
+    /// Moves the elements whose bit is set to the front of `dst`. The rest of `dst` may get other elements of `src`.
+    #[inline(always)]
+    pub(crate) fn compress<T: Word>(self, bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+        match self.level() {
+            Level::Portable => portable::compress(bits, src, dst),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Level::Neon => neon::compress(bits, src, dst),
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { avx2::compress(bits, src, dst) },
+            // SAFETY: `self` proves AVX-512.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { avx512::compress(bits, src, dst) },
+        }
+    }
+
+    /// Moves the front of `src` to the slots whose bit is set. The other slots keep their values.
+    #[inline(always)]
+    pub(crate) fn expand<T: Word>(self, bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
+        match self.level() {
+            Level::Portable => portable::expand(bits, src, dst),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Level::Neon => neon::expand(bits, src, dst),
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { avx2::expand(bits, src, dst) },
+            // SAFETY: `self` proves AVX-512.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { avx512::expand(bits, src, dst) },
+        }
+    }
+
+    /// Copies at least a cache line of bytes.
+    #[inline(always)]
+    pub(crate) fn copy_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+        match self.level() {
+            // The string instruction in `memcpy` is slow on AMD before Zen 4.
+            // SAFETY: `self` proves AVX2, and this copy needs no fence.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<false>(dst, src) },
+            _ => dst.copy_from_slice(src),
+        }
+    }
+
+    /// [`Self::copy_long`] that goes past the cache if [`Self::streams`].
+    ///
+    /// # Safety
+    /// [`Self::fence`] comes before any other use of `dst`.
+    #[inline(always)]
+    pub(crate) unsafe fn stream_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+        match self.level() {
+            // SAFETY: `self` proves AVX2, and `fence` is the store fence that the caller owes.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<true>(dst, src) },
+            _ => dst.copy_from_slice(src),
+        }
+    }
+
+    /// Whether there are stores that go past the cache.
+    #[inline(always)]
+    pub(crate) fn streams(self) -> bool {
+        cfg!(target_arch = "x86_64") && self.level() != Level::Portable
+    }
+
+    /// Orders the copies past the cache before all that follows.
+    #[inline(always)]
+    pub(crate) fn fence(self) {
+        #[cfg(target_arch = "x86_64")]
+        if self.streams() {
+            // SAFETY: `self` proves SSE.
+            unsafe { core::arch::x86_64::_mm_sfence() }
+        }
+    }
+
+    /// The values of `f16` bit patterns.
+    #[inline(always)]
+    pub(crate) fn widen_f16<const N: usize>(self, halves: [u16; N]) -> [f32; N] {
+        match self.level() {
+            // SAFETY: `self` proves F16C.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 if N == 1 => [unsafe { avx2::widen_one_f16(halves[0]) }; N],
+            // SAFETY: `self` proves F16C.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => by_eights(halves, |eight| unsafe { avx2::widen_f16(eight) }),
+            _ => portable::map(halves, float16::widen_f16),
+        }
+    }
+
+    /// The nearest `f16` bit patterns.
+    #[inline(always)]
+    pub(crate) fn narrow_f16<const N: usize>(self, floats: [f32; N]) -> [u16; N] {
+        match self.level() {
+            // SAFETY: `self` proves F16C.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 if N == 1 => [unsafe { avx2::narrow_one_f16(floats[0]) }; N],
+            // SAFETY: `self` proves F16C.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => by_eights(floats, |eight| unsafe { avx2::narrow_f16(eight) }),
+            _ => portable::map(floats, float16::narrow_f16),
+        }
+    }
+
+    /// Each float `as u8`.
+    #[inline(always)]
+    pub(crate) fn saturate_to_u8(self, floats: [f32; 32]) -> [u8; 32] {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::saturate_to_u8(floats) },
+            _ => portable::map(floats, |float| portable::saturate(float, 0, 255) as u8),
+        }
+    }
+
+    /// Swaps the rows and columns of a square.
+    #[inline(always)]
+    pub(crate) fn transpose<T: Word>(self, square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::transpose(square) },
+            _ => portable::transpose(square),
+        }
+    }
+}
+
+/// Applies a routine for eight lanes to any number of them.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
+    from: [S; N],
+    convert: impl Fn([S; 8]) -> [D; 8],
+) -> [D; N] {
+    let mut to = [D::default(); N];
+    for first in (0..N.div_ceil(8)).map(|k| k * 8) {
+        let len = 8.min(N - first);
+        let mut eight = [S::default(); 8];
+        eight[..len].copy_from_slice(&from[first..first + len]);
+        to[first..first + len].copy_from_slice(&convert(eight)[..len]);
+    }
+    to
+}

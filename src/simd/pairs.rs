@@ -1,0 +1,341 @@
+//! A block laid over typed memory. Its loops hand out references, so the routines that use them are safe code.
+
+use core::marker::PhantomData;
+use core::slice;
+
+use super::prefetch::{prefetch, prefetch_through};
+use super::{Block, RowOffsets, Step, keep_turns_apart};
+use crate::strided::chunks;
+use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, UNROLLED_ROWS};
+
+/// The slots and the values that a block pairs up.
+///
+/// Its invariant: each destination offset of the block is a `D` that nothing else uses for `'a`, and each source
+/// offset is an `S` that nothing writes for `'a`. Slots that may hold no value yet are `MaybeUninit`.
+pub(crate) struct Pairs<'a, D, S> {
+    dst: *mut D,
+    src: *const S,
+    block: &'a Block<'a>,
+    borrow: PhantomData<(&'a mut D, &'a S)>,
+}
+
+/// Which sides of a block get loops of their own for listed rows. Each costs build time and code size.
+#[derive(Clone, Copy)]
+pub(super) enum Unroll {
+    /// Every combination, for moves.
+    AnySide,
+    /// Those with a listed destination, which is what reductions meet.
+    ListedSlots,
+}
+
+impl<'a, D, S> Pairs<'a, D, S> {
+    /// # Safety
+    /// - Each destination offset of `block`, counted from `dst`, is a `D` that nothing else uses for `'a`.
+    /// - Each source offset, counted from `src`, is an `S` that nothing writes for `'a`.
+    /// - Both may be used on this thread.
+    #[inline(always)]
+    pub(super) unsafe fn new(dst: *mut D, src: *const S, block: &'a Block<'a>) -> Self {
+        Self { dst, src, block, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn block(&self) -> &'a Block<'a> {
+        self.block
+    }
+
+    /// Calls `visit` with every pair, in order.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(&mut D, &S)) {
+        let cols = self.block.cols;
+        self.row_starts(
+            #[inline(always)]
+            |dst, src| {
+                for col in 0..cols.len as isize {
+                    // SAFETY: this is a pair of the block, and the references end with the call.
+                    unsafe { visit(&mut *dst.offset(col * cols.dst), &*src.offset(col * cols.src)) };
+                }
+            },
+        );
+    }
+
+    /// Calls `visit` with every pair, a column of some rows at a time, so that a short row costs no loop of its own.
+    /// Panics if rows are listed, since then the order could show.
+    #[inline(always)]
+    pub(super) fn for_each_by_column(self, rows_at_a_time: usize, mut visit: impl FnMut(&mut D, &S)) {
+        assert!(!self.block.is_listed());
+        let Block { rows, cols, .. } = *self.block;
+        self.plane_starts(|dst, src| {
+            for band in chunks(0..rows.len, rows_at_a_time) {
+                for col in 0..cols.len as isize {
+                    for row in band.start as isize..band.end as isize {
+                        let slot = dst.wrapping_offset(row * rows.dst + col * cols.dst);
+                        let value = src.wrapping_offset(row * rows.src + col * cols.src);
+                        // SAFETY: this is a pair of the block, and the references end with the call.
+                        unsafe { visit(&mut *slot, &*value) };
+                    }
+                }
+            }
+        });
+    }
+
+    /// Calls `visit` with each row, in order. Panics unless both sides of a row are contiguous.
+    #[inline(always)]
+    pub fn for_each_row(self, mut visit: impl FnMut(&mut [D], &[S])) {
+        let len = self.contiguous_len();
+        self.row_starts(
+            #[inline(always)]
+            // SAFETY: a row of the block is `len` neighbours on each side, and the slices end with the call.
+            |dst, src| unsafe { visit(slice::from_raw_parts_mut(dst, len), slice::from_raw_parts(src, len)) },
+        );
+    }
+
+    /// [`Self::for_each_row`] for rows so short that the loop's own tests would show.
+    #[inline(always)]
+    pub(super) fn for_each_short_row(self, unroll: Unroll, mut visit: impl FnMut(&mut [D], &[S])) {
+        let len = self.contiguous_len();
+        self.short_row_starts(
+            unroll,
+            len,
+            #[inline(always)]
+            // SAFETY: a row of the block is `len` neighbours on each side, and the slices end with the call.
+            |dst, src| unsafe { visit(slice::from_raw_parts_mut(dst, len), slice::from_raw_parts(src, len)) },
+        );
+    }
+
+    /// [`Self::for_each_short_row`] with a length that the compiler can see. Panics unless it is the rows'.
+    #[inline(always)]
+    pub(super) fn for_each_array<const N: usize>(self, unroll: Unroll, mut visit: impl FnMut(&mut [D; N], &[S; N])) {
+        assert_eq!(self.contiguous_len(), N);
+        self.short_row_starts(
+            unroll,
+            N,
+            #[inline(always)]
+            // SAFETY: a row of the block is `N` neighbours on each side, and the references end with the call.
+            |dst, src| unsafe { visit(&mut *dst.cast(), &*src.cast()) },
+        );
+    }
+
+    /// Calls `visit` with each row of slots, and a function that gives the value for each of them.
+    /// Panics unless the slots are contiguous and the values are `STEP` apart.
+    #[inline(always)]
+    pub(super) fn for_each_spaced_row<const STEP: isize>(self, mut visit: impl FnMut(&mut [D], Spaced<'_, S, STEP>)) {
+        let Step { len, dst, src } = self.block.cols;
+        assert!(dst == 1 && src == STEP);
+        self.row_starts(
+            #[inline(always)]
+            |dst, first| {
+                // SAFETY: a row of the block is `len` neighbouring slots, and the slice ends with the call.
+                let slots = unsafe { slice::from_raw_parts_mut(dst, len) };
+                visit(slots, Spaced { first, len, borrow: PhantomData });
+            },
+        );
+    }
+
+    /// Folds the values of each run of listed rows that share their slots, which stay in registers meanwhile.
+    /// Panics unless the destination rows are listed, and rows are `N` neighbours on both sides.
+    #[inline(always)]
+    pub(super) fn fold_runs<const N: usize>(self, fold: impl Fn([D; N], [S; N]) -> [D; N])
+    where
+        D: Copy,
+        S: Copy,
+    {
+        assert_eq!(self.contiguous_len(), N);
+        let Block { rows, dst_rows, src_rows, .. } = *self.block;
+        let dst_rows = &dst_rows.expect("runs are found in a list")[..rows.len];
+        self.plane_starts(
+            #[inline(always)]
+            |dst, src| {
+                let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+                let mut row = 0;
+                while let Some(&offset) = dst_rows.get(row) {
+                    // SAFETY: a row of the block is `N` neighbouring slots, and the reference ends with its run.
+                    let slots = unsafe { &mut *dst.offset(offset).cast::<[D; N]>() };
+                    let mut totals = *slots;
+                    while dst_rows.get(row) == Some(&offset) {
+                        // SAFETY: `row` is one of the block's, and is `N` neighbouring values.
+                        totals = fold(totals, unsafe { *values.next(row).cast::<[S; N]>() });
+                        row += 1;
+                    }
+                    *slots = totals;
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn contiguous_len(&self) -> usize {
+        let Step { len, dst, src } = self.block.cols;
+        assert!(len == 1 || (dst == 1 && src == 1));
+        len
+    }
+
+    /// Calls `visit` with the first pair of each plane.
+    #[inline(always)]
+    pub(super) fn plane_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
+        let planes = self.block.planes;
+        let mut dst = self.dst.wrapping_offset(self.block.dst);
+        let mut src = self.src.wrapping_offset(self.block.src);
+        for _ in 0..planes.len {
+            visit(dst, src);
+            dst = dst.wrapping_offset(planes.dst);
+            src = src.wrapping_offset(planes.src);
+        }
+    }
+
+    /// Calls `visit` with the first pair of each row, in order.
+    #[inline(always)]
+    fn row_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
+        let Block { rows, cols, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
+        let is_dense = cols.dst.unsigned_abs() <= 1 && cols.src.unsigned_abs() <= 1;
+        let last_byte = if is_dense { cols.len.saturating_sub(1).saturating_mul(size_of::<D>()) } else { 0 };
+        let last_byte = last_byte.min(LINES_PER_ROW * CACHE_LINE);
+        let ahead = LINES_AHEAD >> (last_byte / CACHE_LINE + 1).ilog2();
+        let fetching = if hints.listed_rows { rows.len.saturating_sub(ahead) } else { 0 };
+        self.plane_starts(
+            #[inline(always)]
+            |dst, src| {
+                let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
+                let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+                for row in 0..rows.len {
+                    if row < fetching {
+                        slots.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                        values.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                    }
+                    // SAFETY: `row` is below the length that both cursors were made for.
+                    unsafe { visit(slots.next(row).cast_mut(), values.next(row)) };
+                    keep_turns_apart();
+                }
+            },
+        );
+    }
+
+    /// [`Self::row_starts`] with a loop of its own for each way of finding the rows.
+    #[inline(always)]
+    fn short_row_starts(self, unroll: Unroll, len: usize, visit: impl FnMut(*mut D, *const S)) {
+        match (self.block.dst_rows, self.block.src_rows, unroll) {
+            (Some(slots), None, _) => self.unrolled(Some(slots), None, len, visit),
+            (Some(slots), Some(values), _) => self.unrolled(Some(slots), Some(values), len, visit),
+            (None, Some(values), Unroll::AnySide) => self.unrolled(None, Some(values), len, visit),
+            (None, None, Unroll::AnySide) => self.unrolled(None, None, len, visit),
+            (None, _, Unroll::ListedSlots) => self.row_starts(visit),
+        }
+    }
+
+    /// The lists are the block's own, passed anew so that the compiler sees which are there.
+    #[inline(always)]
+    fn unrolled(
+        self,
+        dst_rows: RowOffsets<'_>,
+        src_rows: RowOffsets<'_>,
+        len: usize,
+        mut visit: impl FnMut(*mut D, *const S),
+    ) {
+        let Block { rows, prefetch: hints, .. } = *self.block;
+        let whole = rows.len / UNROLLED_ROWS * UNROLLED_ROWS;
+        let is_listed = dst_rows.is_some() || src_rows.is_some();
+        let looks_ahead = is_listed && hints.next[0].bytes_per_row != 0;
+        let mut plane_ahead = hints.next.map(|next| next.start.get::<u8>());
+        self.plane_starts(
+            #[inline(always)]
+            |dst, src| {
+                let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
+                let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+                let mut ahead = plane_ahead;
+                let mut row = 0;
+                while row < whole {
+                    if is_listed && hints.listed_rows {
+                        slots.peek(row + LINES_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
+                        values.peek(row + LINES_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
+                    }
+                    if looks_ahead {
+                        for (address, next) in ahead.iter_mut().zip(&hints.next) {
+                            prefetch(*address);
+                            *address = address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row);
+                        }
+                    }
+                    for k in 0..UNROLLED_ROWS {
+                        // SAFETY: `row + k` is below `whole`, so below the length that both cursors were made for.
+                        unsafe { visit(slots.next(row + k).cast_mut(), values.next(row + k)) };
+                    }
+                    row += UNROLLED_ROWS;
+                    keep_turns_apart();
+                }
+                for row in whole..rows.len {
+                    // SAFETY: `row` is below the length that both cursors were made for.
+                    unsafe { visit(slots.next(row).cast_mut(), values.next(row)) };
+                    keep_turns_apart();
+                }
+                for (address, next) in plane_ahead.iter_mut().zip(&hints.next) {
+                    *address = address.wrapping_offset(next.bytes_per_plane);
+                }
+            },
+        );
+    }
+}
+
+/// A short row lies on two cache lines at most.
+#[inline(always)]
+fn prefetch_ends<T>(row: *const T, len: usize) {
+    prefetch(row);
+    if len > 1 {
+        prefetch(row.wrapping_add(len - 1));
+    }
+}
+
+/// The values of one row, which lie `STEP` apart.
+pub(super) struct Spaced<'a, S, const STEP: isize> {
+    first: *const S,
+    len: usize,
+    borrow: PhantomData<&'a S>,
+}
+
+impl<S: Copy, const STEP: isize> Spaced<'_, S, STEP> {
+    #[inline(always)]
+    pub fn get(&self, col: usize) -> S {
+        assert!(col < self.len);
+        // SAFETY: `for_each_spaced_row` made this of `len` values of a block, `STEP` apart.
+        unsafe { *self.first.offset(col as isize * STEP) }
+    }
+}
+
+/// Finds the rows of one side of a plane, one after another.
+struct RowCursor<'a, T> {
+    /// The plane if rows are listed, and otherwise the next row.
+    at: *const T,
+    step: isize,
+    listed: RowOffsets<'a>,
+}
+
+impl<'a, T> RowCursor<'a, T> {
+    #[inline(always)]
+    fn new(plane: *const T, step: isize, listed: RowOffsets<'a>, rows: usize) -> Self {
+        Self { at: plane, step, listed: listed.map(|listed| &listed[..rows]) }
+    }
+
+    /// The start of `row`, which must be the one after the last that was asked for.
+    ///
+    /// # Safety
+    /// `row` is below the number of rows that the cursor was made for.
+    #[inline(always)]
+    unsafe fn next(&mut self, row: usize) -> *const T {
+        let at = self.at;
+        match self.listed {
+            // SAFETY: `new` cut the list to that number of rows.
+            Some(listed) => at.wrapping_offset(unsafe { *listed.get_unchecked(row) }),
+            None => {
+                self.at = at.wrapping_offset(self.step);
+                at
+            }
+        }
+    }
+
+    /// Shows `visit` the starts of `count` rows from `first` on, if they are all listed.
+    #[inline(always)]
+    fn peek(&self, first: usize, count: usize, visit: impl Fn(*const T)) {
+        if let Some(offsets) = self.listed.and_then(|listed| listed.get(first..first + count)) {
+            for &offset in offsets {
+                visit(self.at.wrapping_offset(offset));
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Hints that bring memory into the cache before it is needed. None of their addresses need be valid.
+
+use crate::strided::Shared;
+use crate::tuning::{CACHE_LINE, MOST_PREFETCHED, UNROLLED_ROWS};
+
+/// What to fetch while a block runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Prefetch {
+    /// The listed rows are unlikely to be in cache.
+    pub listed_rows: bool,
+    /// What the next block or plane will read. Fetching it meanwhile keeps memory busy all the time.
+    pub next: [Lookahead; 2],
+}
+
+impl Prefetch {
+    pub const NONE: Self = Self { listed_rows: false, next: [Lookahead::NONE; 2] };
+}
+
+/// Memory to fetch bit by bit, along with the short rows of each plane.
+#[derive(Clone, Copy)]
+pub(crate) struct Lookahead {
+    pub start: Shared,
+    pub bytes_per_row: usize,
+    pub bytes_per_plane: isize,
+}
+
+impl Lookahead {
+    pub const NONE: Self = Self { start: Shared::NULL, bytes_per_row: 0, bytes_per_plane: 0 };
+    /// One cache line is fetched for each unrolled group of rows.
+    pub const MOST_PER_ROW: usize = CACHE_LINE / UNROLLED_ROWS;
+}
+
+/// Asks for the first `bytes` from `start`, up to a limit.
+#[inline]
+pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
+    for line in 0..bytes.min(MOST_PREFETCHED).div_ceil(CACHE_LINE) {
+        prefetch(start.wrapping_add(line * CACHE_LINE));
+    }
+}
+
+/// Asks for every cache line from `start` to the byte `last` after it.
+#[inline(always)]
+pub(super) fn prefetch_through<T>(start: *const T, last: usize) {
+    let mut byte = 0;
+    while byte < last {
+        prefetch(start.wrapping_byte_add(byte));
+        byte += CACHE_LINE;
+    }
+    prefetch(start.wrapping_byte_add(last));
+}
+
+/// Asks for the cache line at `address`.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    // SAFETY: SSE is enabled, and a prefetch never faults.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
+    // SAFETY: a prefetch never faults, and changes no register or memory.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}

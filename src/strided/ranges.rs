@@ -1,0 +1,21 @@
+//! Cuts ranges of positions into pieces.
+
+use core::ops::Range;
+
+/// Cuts `range` into consecutive ranges of `size`, of which the last may be shorter.
+#[inline]
+pub(crate) fn chunks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let Range { mut start, end } = range;
+    core::iter::from_fn(move || {
+        let chunk = start..end.min(start.saturating_add(size.max(1)));
+        start = chunk.end;
+        (!chunk.is_empty()).then_some(chunk)
+    })
+}
+
+/// Piece `k` of `0..len` cut into `pieces` ranges, the longer ones first.
+#[inline]
+pub(crate) fn share(len: usize, pieces: usize, k: usize) -> Range<usize> {
+    let start = |k: usize| len / pieces * k + k.min(len % pieces);
+    start(k)..start(k + 1)
+}

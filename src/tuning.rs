@@ -1,0 +1,159 @@
+//! Every size and cost that steers a choice of path. No result depends on any of them.
+//!
+//! Each gives its unit, and the kind of call that set it. *Costs* are in the bytes that could be streamed meanwhile,
+//! which is about 0.1 ns each.
+
+// Caches and memory.
+
+/// Bytes of a cache line.
+pub const CACHE_LINE: usize = 64;
+/// Bytes that one pass may touch and still find in the second-level cache on the next. Set by `pad` on images.
+pub const CACHE_BLOCK: usize = 128 << 10;
+/// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
+pub const FLOODS_CACHE: usize = 16 << 20;
+/// Bytes from which glibc always maps new pages, which the system zeroes as they are reached.
+pub const NEW_PAGES: usize = 32 << 20;
+/// Bytes from which a result asks for huge pages: the least that always holds a whole one of 2 MB.
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+pub const HUGE_PAGES_FROM: usize = 4 << 20;
+
+// Prefetching.
+
+/// Cache lines of listed rows to have on their way: enough to hide a trip to memory. Set by `index_add` of far rows.
+pub const LINES_AHEAD: usize = 32;
+/// Cache lines into a row after which the processor's own prefetcher has taken over. Set by embedding lookups.
+pub const LINES_PER_ROW: usize = 8;
+/// Bytes ahead of a long copy or conversion. Set by `cat` of large parts.
+pub const STREAM_AHEAD: usize = 1 << 10;
+/// Bytes to ask for at once at most. Set by `cat` of narrow parts.
+pub const MOST_PREFETCHED: usize = 8 << 10;
+/// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
+pub const FAR_ROWS: usize = 1 << 20;
+/// The same for single elements, of which the processor keeps many on their way by itself. Set by histograms.
+pub const FAR_SINGLES: usize = 8 << 20;
+/// Bytes of a join from which each band prefetches the next. Set by `cat` of narrow parts.
+pub const FAR_WHOLE: usize = 4 << 20;
+
+// Element loops.
+
+/// Short listed rows in one unrolled turn. Set by `index_select` of single elements.
+pub const UNROLLED_ROWS: usize = 8;
+/// Updates in a row to one slot from which it is kept in a register. Set by `index_add` with sorted indices.
+pub const LONG_RUN: usize = 8;
+/// Bytes of a row from which aligning its stores pays. Set by `index_select` of embeddings.
+pub const LONG_COPY: usize = 1 << 10;
+/// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
+pub const STREAMED_BLOCK: usize = 16 << 10;
+/// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.
+pub const SHORT_STRIDED_ROW: usize = 8;
+/// Such short rows that are gone through together, column by column. Set by the borders of `pad`.
+pub const ROWS_BY_COLUMN: usize = 64;
+/// Flags set among 64, up to which picking them one by one beats shuffling all. Set by `masked_select` at 5%.
+pub const SPARSE_WORD: usize = 4;
+/// Flags set among 64, from which their positions are looked up by the byte. Set by `argwhere` at 10% and 50%.
+pub const DENSE_WORD: usize = 8;
+
+// Copies.
+
+/// Bytes of one side of a tile, so that both fit the first-level cache. Set by `cat` of a transposed matrix.
+pub const TILE_BYTES: usize = 16 << 10;
+/// Elements along a tile, where there are enough. Set by the same.
+pub const TILE_SIDE: usize = 64;
+/// Elements along a tile whose rows and columns are listed, at most. Set by `stack` on the last axis.
+pub const LISTED_TILE_SIDE: usize = 256;
+/// Elements of a contiguous row from which it is converted where it lies. Set by `cast` of cropped images.
+pub const CONVERTED_ROW: usize = 32;
+/// Bytes of each of the three tiles of `if_else`. Set by column-major operands.
+pub const CHOICE_TILE_BYTES: usize = 16 << 10;
+/// Bytes of a result, or of a part, up to which any set-up would be most of the work. Set by 8 by 8 matrices.
+pub const TINY_BYTES: usize = 1 << 10;
+
+// Joins.
+
+/// Bytes of the whole that all parts visit in turn, to find it in the first-level cache. Set by narrow parts.
+pub const BAND_BYTES: usize = 8 << 10;
+/// Bytes of a band for each part at least, so that starting on it is not most of the work. Set by 200 parts.
+pub const BAND_PER_PART: usize = 1 << 10;
+/// The same for parts that are not row-major, which take longer to start on.
+pub const STRIDED_BAND_PER_PART: usize = 4 << 10;
+/// Parts that are transposed together. Set by `unbind` of 100 columns.
+pub const PARTS_IN_A_TILE: usize = 32;
+
+// Selections.
+
+/// Picks that are decoded at a time, so that their offsets stay in the first-level cache. Set by `gather`.
+pub const LIST_LEN: usize = 1024;
+/// Picks in a plane up to which starting on the plane would show. Set by `index_select` on a last axis of 2 to 32.
+pub const SHORT_LIST: usize = 64;
+/// Picks in the one list that several such planes are folded into.
+pub const FOLDED_LEN: usize = 512;
+/// Bytes of the stream that a pick from a transposed table fills at a time. Set by column-major `index_select`.
+pub const WINDOW_BYTES: usize = 64;
+/// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
+pub const SNAPSHOT_BYTES: usize = 64 << 10;
+/// Bytes of indices from which that can pay.
+pub const SNAPSHOT_PAYS_FROM: usize = 8 << 10;
+/// Strided integers that are gathered at a time. Set by index arrays that are columns of a matrix.
+pub const STAGED_INTEGERS: usize = 1024;
+/// Strided flags that are gathered at a time. Set by broadcast masks.
+pub const STAGED_FLAGS: usize = 8 << 10;
+/// Cells under a mask below which vectors gain nothing. Set by `compress` on a short last axis.
+pub const SHORT_STRETCH: usize = 128;
+/// Contiguous cells from which vectors run on them where they lie. Set by masks over cropped views.
+pub const LONG_STRETCH: usize = 256;
+/// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
+pub const STAGING_PAYS_FROM: usize = 6;
+/// Lines of a transposed table that are turned together under a mask. Set by `masked_select` of a transposed matrix.
+pub const BAND_LINES: usize = 32;
+
+// Totals, for `Mean` and `WideSum`.
+
+/// Bytes of the totals that are kept at a time, where picks are sorted. Set by `Mean` of rows of 64.
+pub const TOTALS_BYTES: usize = 32 << 10;
+/// Elements of a row that are totalled at a time. Set by `Mean` of whole images.
+pub const TOTALS_WINDOW: usize = 1024;
+/// Cells for each pick, beyond which sorting the picks beats a total for every cell. Set by `Mean` of single elements.
+pub const DENSE_CELLS_PER_PICK: usize = 4;
+/// Elements of a row from which sorting the picks pays however dense they are. Set by `Mean` of rows of 10 to 64.
+pub const SORTED_ROW: usize = 16;
+
+// Threads.
+
+/// The cost of the least work for which waking a thread pays. Set by `par_` against sequential forms.
+#[cfg(feature = "rayon")]
+pub const GRAIN: usize = 512 << 10;
+/// Pieces for each thread, so that a late or slow one takes less. Set by `par_masked_select`.
+pub const PIECES_PER_THREAD: usize = 4;
+/// Positions for each thread that an axis needs in order to be shared evenly.
+pub const EVEN_SHARE: usize = 8;
+/// Bytes that threads writing side by side each need, or they fight over cache lines. Set by `par_index_add` of rows.
+pub const LEAST_SHARE: usize = 2 << 10;
+/// Times that a caller yields to wait for the last pieces before it sleeps, which costs some 50 µs to wake from.
+#[cfg(feature = "rayon")]
+pub const YIELDS_BEFORE_SLEEP: usize = 500;
+/// Helpers that a busy pool may have waiting before calls stop asking for more. It bounds their memory.
+#[cfg(feature = "rayon")]
+pub const MOST_LATE_HELPERS: usize = 1024;
+/// Picks that a thread sorts by owner in one round. Set by `par_index_add` of rows of 64.
+#[cfg(feature = "rayon")]
+pub const SORTED_SHARE: usize = 32 << 10;
+/// Picks that are looked at for each owner, to give all the same work within a tenth or so.
+#[cfg(feature = "rayon")]
+pub const SAMPLES_PER_OWNER: usize = 128;
+
+// Costs. All are set by `par_index_add` of single elements and rows of 3, in and beyond the cache.
+
+/// Reading, checking and scaling one index.
+pub const DECODE_COST: usize = 6;
+/// Finding one listed row.
+pub const PICK_COST: usize = 4;
+/// Waiting for one cache line, with many others on their way.
+pub const MISS_COST: usize = 32;
+/// Testing whether an update is this thread's, and keeping it if so.
+#[cfg(feature = "rayon")]
+pub const KEEP_COST: usize = 8;
+/// Sorting one update by its owner, and handing it to that thread.
+#[cfg(feature = "rayon")]
+pub const SORT_COST: usize = 100;
+/// Computing and writing one coordinate, in `argwhere`.
+pub const COORDINATE_COST: usize = 12;
