@@ -1,0 +1,57 @@
+//! The deepest paths of each kernel fit the stack that `docs/guarantees.md` states. An overflow aborts the test.
+
+use half::f16;
+use ndarray::prelude::*;
+use ndarray_ops::reduce::{Max, Mean};
+use ndarray_ops::{Result, cat_cast, prelude::*};
+use num_complex::Complex64;
+
+const BOUND: usize = if cfg!(debug_assertions) { 512 << 10 } else { 150 << 10 };
+
+fn moves<A: Clone + Default + Send + Sync + std::ops::Add<Output = A>>() -> Result<()> {
+    let many = Array2::<i32>::zeros((20_000, 2));
+    let mut few = Array1::<A>::default(100);
+    few.index_add(0, many.column(0), Array1::default(20_000))?;
+    few.par_index_add(0, many.column(0), Array1::default(20_000))?;
+
+    for shape in [vec![600, 3], vec![40, 700], vec![30, 20, 10]] {
+        let last = shape[shape.len() - 1];
+        for mut a in [ArrayD::<A>::default(shape.clone()), ArrayD::default(IxDyn(&shape).f())] {
+            for period in [2, 20] {
+                let mask =
+                    ArrayD::from_shape_fn(IxDyn(&shape).f(), |at| at.slice().iter().sum::<usize>() % period == 0);
+                let picked = a.masked_select(&mask)?;
+                a.masked_scatter(&mask, &picked)?;
+                a.masked_fill(&mask, A::default())?;
+                mask.if_else(&a, &a)?;
+                mask.argwhere()?;
+            }
+            a.repeat_interleave(-1, vec![2; last])?;
+            a.repeat_interleave(0, vec![2; shape[0]])?;
+            a.index_select(-1, &[2, 0])?;
+            a.pad(&vec![(2, 30); shape.len()], Pad::Reflect)?;
+            a.unbind_copy(-1)?.stack(-1)?;
+            a.unbind(0)?.stack_padded(PadAt::End, A::default())?;
+        }
+    }
+    Ok(())
+}
+
+fn numbers() -> Result<()> {
+    let index = Array2::<i32>::zeros((20_000, 2));
+    for width in [1, 3, 40] {
+        let mut a = Array2::<f16>::default((50, width));
+        a.index_reduce(0, index.column(0), f16::ONE, Max.exclude_self())?;
+        a.index_reduce(0, index.column(0), f16::ONE, Mean.include_self())?;
+        a.index_reduce(0, &[3, 3], f16::ONE, Mean.include_self())?;
+    }
+    let volume = Array3::<f16>::default((30, 20, 10).f());
+    volume.cast_into(&mut Array3::<f32>::zeros((10, 30, 20)).permuted_axes([1, 2, 0]))?;
+    cat_cast::<u8, _>(&[&volume, &volume], 2).map(drop)
+}
+
+#[test]
+fn calls_fit_the_stated_stack() {
+    let calls = || moves::<u8>().and(moves::<f16>()).and(moves::<Complex64>()).and(moves::<i128>()).and(numbers());
+    assert_eq!(std::thread::Builder::new().stack_size(BOUND).spawn(calls).unwrap().join().unwrap(), Ok(()));
+}
