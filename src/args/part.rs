@@ -7,7 +7,9 @@ use crate::kernel::Source;
 
 /// Seals the extension traits, and lets their methods be written once, beside their documentation.
 pub trait Receiver<T: ?Sized> {
+    #[doc(hidden)]
     fn this(&self) -> &T;
+    #[doc(hidden)]
     fn this_mut(&mut self) -> &mut T;
 }
 
@@ -24,10 +26,12 @@ impl<T: ?Sized> Receiver<T> for T {
 }
 
 pub trait Readable<A, D> {
+    #[doc(hidden)]
     fn as_part(&self) -> &ArrayRef<A, D>;
 }
 
 pub trait Writable<A, D> {
+    #[doc(hidden)]
     fn as_part_mut(&mut self) -> &mut ArrayRef<A, D>;
 }
 
@@ -83,6 +87,7 @@ impl<A, D, P: Writable<A, D> + ?Sized> Writable<A, D> for &mut P {
 }
 
 pub trait Convertible<B, D> {
+    #[doc(hidden)]
     fn as_source(&self) -> Source<'_, B>;
 }
 

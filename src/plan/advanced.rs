@@ -187,7 +187,8 @@ fn free_axes(rank: usize, items: &[Indexer<'_>]) -> Result<usize> {
 /// The first position, the count and the step of a range, as `s![]` understands it.
 fn positions(Span { start, end, step }: Span, len: usize) -> Option<(usize, usize, isize)> {
     let bound = |at: i128| if at == len as i128 { Some(len) } else { shape::resolve(at, len) };
-    let (start, end) = (bound(start)?, end.map_or(Some(len), bound)?);
+    let start = bound(start)?;
+    let end = end.map_or(Some(len), bound)?;
     if step == 0 || (step.is_negative() && start > end) {
         return None;
     }

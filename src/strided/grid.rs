@@ -1,7 +1,7 @@
 //! The arithmetic of strides: where each position of a shape lies in one or more arrays.
 
 use core::cmp::Reverse;
-use core::ops::{Range, RangeInclusive};
+use core::ops::Range;
 use core::{array, iter};
 
 use super::{Few, Shape};
@@ -244,7 +244,8 @@ impl Layout {
     }
 
     /// From the least offset to the greatest. It is empty if there are no elements.
-    pub fn span(&self) -> RangeInclusive<isize> {
+    #[cfg(debug_assertions)]
+    pub fn span(&self) -> core::ops::RangeInclusive<isize> {
         if self.lens().any(|len| len == 0) {
             return 1..=0;
         }

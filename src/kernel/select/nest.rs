@@ -169,6 +169,7 @@ impl LoopNest {
     }
 
     /// One pass over everything.
+    #[cfg(feature = "rayon")]
     pub fn whole(&self) -> Pass {
         Pass { planes: 0..self.planes.len(), cols: 0..self.cols.len }
     }

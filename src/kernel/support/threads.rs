@@ -23,15 +23,11 @@ impl<D, S> Clone for Threads<D, S> {
 
 impl<D, S> Copy for Threads<D, S> {}
 
+#[cfg(feature = "rayon")]
 impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
     /// The current rayon pool.
-    #[cfg(feature = "rayon")]
     pub(crate) fn pool() -> Self {
-        Self::of(Workers::POOL)
-    }
-
-    pub(crate) fn of(workers: Workers) -> Self {
-        Self { workers, elements: PhantomData }
+        Self { workers: Workers::POOL, elements: PhantomData }
     }
 }
 

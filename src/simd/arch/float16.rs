@@ -11,7 +11,8 @@ const LEAST_NORMAL: u32 = REBIAS + (1 << 23);
 
 #[inline(always)]
 pub fn widen_f16(half: u16) -> f32 {
-    let (sign, size) = (u32::from(half & 0x8000) << 16, u32::from(half & 0x7fff));
+    let sign = u32::from(half & 0x8000) << 16;
+    let size = u32::from(half & 0x7fff);
     let subnormal = (f32::from_bits((size << 13) + LEAST_NORMAL) - f32::from_bits(LEAST_NORMAL)).to_bits();
     let finite = if size < 0x0400 { subnormal } else { (size << 13) + REBIAS };
     let special = size << 13 | INFINITY | if size > 0x7c00 { QUIET } else { 0 };
@@ -20,7 +21,8 @@ pub fn widen_f16(half: u16) -> f32 {
 
 #[inline(always)]
 pub fn narrow_f16(float: f32) -> u16 {
-    let (sign, size) = (float.to_bits() >> 16 & 0x8000, float.abs().to_bits());
+    let sign = float.to_bits() >> 16 & 0x8000;
+    let size = float.abs().to_bits();
     // Floats near a half are as far apart as subnormal `f16`s, so the addition does the rounding.
     let subnormal = (float.abs() + 0.5).to_bits().wrapping_sub(0.5_f32.to_bits());
     let normal = round_off(size.wrapping_sub(REBIAS), 13).min(0x7c00);
@@ -48,7 +50,8 @@ fn round_off(bits: u32, places: u32) -> u32 {
 #[inline(always)]
 pub fn odd_f32(exact: f64) -> f32 {
     let near = exact as f32;
-    let (above, below) = (f64::from(near).abs() > exact.abs(), f64::from(near).abs() < exact.abs());
+    let above = f64::from(near).abs() > exact.abs();
+    let below = f64::from(near).abs() < exact.abs();
     f32::from_bits((near.to_bits() - u32::from(above)) | u32::from(above | below))
 }
 
