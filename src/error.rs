@@ -1,5 +1,6 @@
 //! The one error type.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -43,6 +44,9 @@ pub enum Error {
         rule: &'static str,
         /// The shape that it was held against.
         expected: Vec<usize>,
+        /// What the message says in place of `rule` and `expected`. It is not part of the API.
+        #[doc(hidden)]
+        detail: Option<Box<str>>,
     },
     /// A range in [`ix!`](crate::ix) leaves its axis, has a step of 0, or is written backwards as in NumPy.
     #[non_exhaustive]
@@ -90,7 +94,23 @@ pub enum Error {
         /// How many there must be.
         expected: usize,
     },
-    /// An empty axis has no elements to pad itself with.
+    /// A label to count is negative, or so large that there is no room for the counts.
+    #[non_exhaustive]
+    InvalidLabel {
+        /// The first negative label, or else the greatest.
+        label: i128,
+    },
+    /// The offsets of groups do not start at 0, or fall.
+    #[non_exhaustive]
+    InvalidOffset {
+        /// The first such offset, as it was given.
+        offset: i128,
+        /// Its place in the list.
+        position: usize,
+        /// The offset before it, if there is one.
+        previous: Option<usize>,
+    },
+    /// An empty axis has no element to pick, or to pad itself with.
     #[non_exhaustive]
     EmptyAxis {
         /// The axis.
@@ -113,7 +133,7 @@ pub enum Error {
 impl Error {
     #[cold]
     pub(crate) fn mismatch(argument: &'static str, found: &[usize], rule: &'static str, expected: &[usize]) -> Self {
-        Self::ShapeMismatch { argument, item: None, found: found.into(), rule, expected: expected.into() }
+        Self::ShapeMismatch { argument, item: None, found: found.into(), rule, expected: expected.into(), detail: None }
     }
 
     #[cold]
@@ -124,7 +144,17 @@ impl Error {
         rule: &'static str,
         expected: &[usize],
     ) -> Self {
-        Self::ShapeMismatch { argument, item: Some(item), found: found.into(), rule, expected: expected.into() }
+        let item = Some(item);
+        Self::ShapeMismatch { argument, item, found: found.into(), rule, expected: expected.into(), detail: None }
+    }
+
+    /// Words a mismatch by the one thing that is wrong.
+    #[cold]
+    pub(crate) fn saying(mut self, words: fmt::Arguments<'_>) -> Self {
+        if let Self::ShapeMismatch { detail, .. } = &mut self {
+            *detail = Some(alloc::fmt::format(words).into());
+        }
+        self
     }
 
     #[cold]
@@ -140,14 +170,17 @@ impl fmt::Display for Error {
             Self::IndexOutOfRange { index, axis, len } => {
                 write!(f, "index {index} is out of range for axis {axis} of length {len}")?;
                 if (-(*len as i128)..0).contains(index) {
-                    f.write_str(" (negative indices count from the end only in `ix![]` and `take_along_axis`)")?;
+                    f.write_str(" (negative indices count from the end only in `ix![]`, `take` and `*_along_axis`)")?;
                 }
                 Ok(())
             }
-            Self::ShapeMismatch { argument, item, found, rule, expected } => {
+            Self::ShapeMismatch { argument, item, found, rule, expected, detail } => {
                 f.write_str(argument)?;
                 item.iter().try_for_each(|item| write!(f, " {item}"))?;
-                write!(f, " of shape {found:?} must {rule} {expected:?}")
+                match detail {
+                    Some(detail) => write!(f, " of shape {found:?} {detail}"),
+                    None => write!(f, " of shape {found:?} must {rule} {expected:?}"),
+                }
             }
             Self::InvalidRange { start, end, step, axis, len } => {
                 write!(f, "range {start}..")?;
@@ -167,7 +200,15 @@ impl fmt::Display for Error {
             Self::NoParts => f.write_str("there are no parts to join"),
             Self::InvalidCount { count, least } => write!(f, "count {count} must be at least {least}"),
             Self::CountMismatch { what, found, expected } => write!(f, "{what} must be {expected}, not {found}"),
-            Self::EmptyAxis { axis } => write!(f, "axis {axis} is empty, so only a constant can pad it"),
+            Self::InvalidLabel { label: label @ ..0 } => write!(f, "label {label} is negative, so it has no count"),
+            Self::InvalidLabel { label } => {
+                write!(f, "label {label} is too large to have a count for every label below it; try `unique_all`")
+            }
+            Self::InvalidOffset { offset, previous: None, .. } => write!(f, "the first offset must be 0, not {offset}"),
+            Self::InvalidOffset { offset, position, previous: Some(previous) } => {
+                write!(f, "offset {offset} at position {position} is below the one before it, {previous}")
+            }
+            Self::EmptyAxis { axis } => write!(f, "axis {axis} is empty, so it has no element to pick or to repeat"),
             Self::TooLarge { shape } => write!(f, "shape {shape:?} is too large to allocate or to visit"),
             Self::Shape { error } => error.fmt(f),
         }

@@ -119,6 +119,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         BoolExt, CastExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt, SplitExt, SplitViewExt,
+        TakeExt,
     };
     #[doc(no_inline)]
     pub use crate::{Pad, PadAt, ix, reduce};

@@ -93,6 +93,8 @@ pub const WINDOW_BYTES: usize = 64;
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices from which that can pay.
 pub const SNAPSHOT_PAYS_FROM: usize = 8 << 10;
+/// Indices that are decoded one by one if any of them lies in the padding. Set by `take_padded` of shifted indices.
+pub const PADDED_GROUP: usize = 256;
 /// Strided integers that are gathered at a time. Set by index arrays that are columns of a matrix.
 pub const STAGED_INTEGERS: usize = 1024;
 /// Strided flags that are gathered at a time. Set by broadcast masks.

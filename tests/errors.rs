@@ -54,32 +54,44 @@ fn ranges_mean_what_they_do_in_ndarray() -> Result<()> {
 fn indices_along_an_axis() {
     let mut a = matrix();
     says(a.index_select(-3, &[0]), "axis -3 is out of range for rank 2");
-    says(a.index_select(0, matrix()), "index of shape [2, 3] must have one axis, like [6]");
+    says(
+        a.index_select(0, matrix()),
+        "index of shape [2, 3] must be 1-D; `take` and `ix![]` accept an index of any rank",
+    );
     says(
         a.index_fill(0, &[-1], 0),
         "index -1 is out of range for axis 0 of length 2 \
-         (negative indices count from the end only in `ix![]` and `take_along_axis`)",
+         (negative indices count from the end only in `ix![]`, `take` and `*_along_axis`)",
     );
-    says(a.index_add(0, &[0], &[1, 2, 3]), "values of shape [3] must be a scalar or have the rank of [1, 3]");
+    says(
+        a.index_add(0, &[0], &[1, 2, 3]),
+        "values of shape [3] must be a scalar or have rank 2, like [1, 3]; `index_put` accepts values of lower rank",
+    );
     says(a.index_add(0, &[0], matrix()), "values of shape [2, 3] must broadcast to [1, 3]");
-    says(a.gather(0, &[0]), "index of shape [1] must have the rank of, and off its axis fit within, [2, 3]");
-    says(a.gather(1, matrix().t()), "index of shape [3, 2] must have the rank of, and off its axis fit within, [2, 3]");
+    says(
+        a.gather(0, &[0]),
+        "index of shape [1] has rank 1, but the array has rank 2; `index_select` and `index_add` accept a list of slices",
+    );
+    says(a.gather(1, matrix().t()), "index of shape [3, 2] is longer on axis 0 than the array, of shape [2, 3]");
     says(
         a.take_along_axis(1, &[0]),
-        "index of shape [1] must have the rank of, and off its axis broadcast with, [2, 3]",
+        "index of shape [1] has rank 1, but the array has rank 2; `index_select` and `index_add` accept a list of slices",
     );
     says(
         a.take_along_axis(1, matrix().t()),
-        "index of shape [3, 2] must have the rank of, and off its axis broadcast with, [2, 3]",
+        "index of shape [3, 2] does not broadcast on axis 0 with the array, of shape [2, 3]",
     );
 }
 
 #[test]
 fn masks() {
     let mut a = matrix();
-    says(a.masked_select(&[true; 2]), "mask of shape [2] must broadcast with [2, 3]");
+    says(
+        a.masked_select(&[true; 2]),
+        "mask of shape [2] must broadcast with [2, 3], from the last axis; `compress` accepts a mask of rows",
+    );
     says(a.masked_select_into(true, &mut Array1::zeros(5)), "output of shape [5] must have room for [6]");
-    says(a.masked_select_into(true, &mut matrix()), "output of shape [2, 3] must have one axis, like [6]");
+    says(a.masked_select_into(true, &mut matrix()), "output of shape [2, 3] must be 1-D");
     says(a.compress(1, &[true]), "mask of shape [1] must have the shape [3]");
     says(a.masked_fill(&[true; 2], 0), "mask of shape [2] must broadcast to [2, 3]");
     says(a.masked_scatter(true, &[1]), "the length of the source (one element for each true) must be 6, not 1");
@@ -90,10 +102,13 @@ fn masks() {
 fn joins_and_splits() {
     let a = matrix();
     says(Vec::<Array1<u8>>::new().cat(0), "there are no parts to join");
-    says([a.view(), a.view(), a.t()].cat(0), "part 2 of shape [3, 2] must differ only on the joined axis from [2, 3]");
+    says(
+        [a.view(), a.view(), a.t()].cat(0),
+        "part 2 of shape [3, 2] differs on axis 1 from the first, of shape [2, 3]",
+    );
     says([a.view(), a.view(), a.t()].stack(0), "part 2 of shape [3, 2] must have the shape [2, 3]");
     let ranks = [a.view().into_dyn(), a.row(0).into_dyn()];
-    says(ranks.cat(0), "part 1 of shape [3] must differ only on the joined axis from [2, 3]");
+    says(ranks.cat(0), "part 1 of shape [3] has rank 1, but the first has rank 2");
     says(ranks.stack_padded(PadAt::End, 0), "part 1 of shape [3] must have the rank of [2, 3]");
     says(arr0(1).unbind(0), "axis 0 is out of range for rank 0");
     says(a.unbind_into(0, &mut [Array1::zeros(3)]), "the number of outputs (the length of the axis) must be 2, not 1");
@@ -110,7 +125,10 @@ fn rearrangements() {
     says(a.tile(&[2]), "the number of repeats (one for each axis) must be 2, not 1");
     says(a.tile(&[1 << 30, 1 << 30]), "shape [2147483648, 3221225472] is too large to allocate or to visit");
     says(a.pad(&[], Pad::Edge), "the number of widths (one pair for each axis) must be 2, not 0");
-    says(a.slice(s![.., ..0]).pad(&[(0, 0), (0, 1)], Pad::Wrap), "axis 1 is empty, so only a constant can pad it");
+    says(
+        a.slice(s![.., ..0]).pad(&[(0, 0), (0, 1)], Pad::Wrap),
+        "axis 1 is empty, so it has no element to pick or to repeat",
+    );
 }
 
 #[test]

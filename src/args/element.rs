@@ -13,6 +13,11 @@ pub trait Whole: Copy {
 }
 
 /// A primitive integer of up to 64 bits, as an index or a count. This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no primitive integer",
+    note = "indices, counts and labels are integers of up to 64 bits: convert an array of floats with `cast`",
+    note = "in `ix![]`, an array or a list needs exactly one `&`, as in `ix![&rows, &[0, 2]]`"
+)]
 pub trait Integer: Whole + Scalar + Send + Sync {}
 
 /// An axis: `Axis(1)`, `1`, or `-1` to count from the last. This trait is sealed.
@@ -25,6 +30,12 @@ pub trait Primitive: Convert + Scalar {}
 /// An element type whose values can stand bare where an [`Operand`](crate::Operand) is expected.
 ///
 /// Implement it for your own types, or pass their values as `ndarray::aview0(&value)`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no array, list or scalar that this argument can be",
+    note = "for a range, use `ix![]` with `index_get` or `index_put`, or collect it: `Vec::from_iter(0..n)`",
+    note = "for a reference to a reference, drop one `&`",
+    note = "for a value of your own type, implement `Scalar` or pass `ndarray::aview0(&value)`"
+)]
 pub trait Scalar {}
 
 macro_rules! mark {

@@ -79,13 +79,13 @@ pub enum Indexer<'a> {
     Position(i128),
     /// A range with a step.
     #[non_exhaustive]
-    Range(Span),
+    Range(#[doc(hidden)] Span),
     /// An array of positions.
     #[non_exhaustive]
-    Array(Integers<'a>),
+    Array(#[doc(hidden)] Integers<'a>),
     /// A mask over one or more axes.
     #[non_exhaustive]
-    Mask(View<'a, bool>),
+    Mask(#[doc(hidden)] View<'a, bool>),
 }
 
 impl Indexer<'_> {

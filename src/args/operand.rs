@@ -14,6 +14,11 @@ pub trait Viewable<A> {
 
 /// Elements of type `A` that an operator reads where they lie: an array, a view, a slice, a `Vec` or a bare
 /// [`Scalar`]. This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no array, list or scalar of `{A}`",
+    note = "pass an array, a view, a slice, a `Vec`, `[a, b, c]` or a scalar, with at most one `&`",
+    note = "element types are never promoted: convert with `cast`"
+)]
 pub trait Operand<A>: Viewable<A> {
     /// Its static rank.
     type Dim: Dimension;
@@ -39,6 +44,7 @@ operands! {
     [A] &[A] => Ix1, View::of_slice;
     [A] Vec<A> => Ix1, View::of_slice;
     [A] &Vec<A> => Ix1, View::of_slice;
+    [A, const N: usize] [A; N] => Ix1, View::of_array;
     [A, const N: usize] &[A; N] => Ix1, View::of_array;
     [A, D: Dimension] &ArrayRef<A, D> => D, View::of;
     [A, S: Data<Elem = A>, D: Dimension] ArrayBase<S, D, A> => D, View::of;

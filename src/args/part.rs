@@ -25,6 +25,20 @@ impl<T: ?Sized> Receiver<T> for T {
     }
 }
 
+/// A method that writes is found on the array itself, and not through `DerefMut`. That borrows it only once the
+/// arguments are evaluated, so they may read it.
+impl<A, S: DataMut<Elem = A>, D: Dimension> Receiver<ArrayRef<A, D>> for ArrayBase<S, D, A> {
+    #[inline]
+    fn this(&self) -> &ArrayRef<A, D> {
+        self
+    }
+
+    #[inline]
+    fn this_mut(&mut self) -> &mut ArrayRef<A, D> {
+        self
+    }
+}
+
 pub trait Readable<A, D> {
     #[doc(hidden)]
     fn as_part(&self) -> &ArrayRef<A, D>;

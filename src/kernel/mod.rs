@@ -25,6 +25,6 @@ pub(crate) use support::{Buffer, Integers, Op, Repeats, Tally, Threads, Workers,
 
 pub(crate) use crate::simd::combine::{Rule, identity};
 pub(crate) use crate::simd::convert::Convert;
-pub(crate) use crate::simd::index::Bounds;
+pub(crate) use crate::simd::index::{Beyond, Bounds, Padding};
 pub(crate) use crate::simd::mean::divide_by_hits;
 pub(crate) use crate::simd::{Kind, as_u128};

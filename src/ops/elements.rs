@@ -2,7 +2,7 @@
 
 use core::ops::Add;
 
-use ndarray::{Array, ArrayRef, Dimension};
+use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
 use crate::kernel::Threads;
@@ -136,10 +136,56 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         along::take_along_axis(View::of(self.this()), axis.exact(), index.as_operand(), New::ARRAY, Threads::pool())
     }
 
+    /// [`scatter`](Self::scatter) by NumPy's rules: the other axes and the values broadcast, and negative indices
+    /// count from the end.
+    ///
+    /// NumPy: `np.put_along_axis(a, index, values, axis)`. PyTorch: none.
+    ///
+    /// # Errors
+    /// As for [`take_along_axis`](Self::take_along_axis), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the
+    /// values broadcast to the shape that it would return.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut a = Array2::zeros((2, 3));
+    /// a.put_along_axis(1, &array![[0, -1]], [7, 9])?;
+    /// assert_eq!(a, array![[7, 0, 9], [7, 0, 9]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn put_along_axis<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+    ) -> Result<()>
+    where
+        A: Clone,
+    {
+        let target = Target::in_place(self.this_mut());
+        along::put_along_axis(target, axis.exact(), index.as_operand(), values.as_operand(), Threads::ONE)
+    }
+
+    /// [`put_along_axis`](Self::put_along_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_put_along_axis<I: Integer>(
+        &mut self,
+        axis: impl AxisArg,
+        index: impl Operand<I>,
+        values: impl Operand<A>,
+    ) -> Result<()>
+    where
+        A: Clone + Send + Sync,
+    {
+        let target = Target::in_place(self.this_mut());
+        along::put_along_axis(target, axis.exact(), index.as_operand(), values.as_operand(), Threads::pool())
+    }
+
     /// Assigns one value for each index, where the last of a repeated index wins.
     ///
-    /// NumPy: `np.put_along_axis(a, index, values, axis)`, if the other axes match: it broadcasts the index, and this
-    /// does not. PyTorch: `a.scatter_(axis, index, values)`, which also takes values larger than the index.
+    /// NumPy: see [`put_along_axis`](Self::put_along_axis), which broadcasts the index where this does not.
+    /// PyTorch: `a.scatter_(axis, index, values)`, which also takes values larger than the index.
     ///
     /// # Errors
     /// As for [`gather`](Self::gather), and [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the values are a
@@ -299,3 +345,4 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 }
 
 impl<A, D: Dimension> ScatterExt<A, D> for ArrayRef<A, D> {}
+impl<A, S: DataMut<Elem = A>, D: Dimension> ScatterExt<A, D> for ArrayBase<S, D, A> {}

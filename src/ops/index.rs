@@ -1,6 +1,6 @@
 //! NumPy's advanced indexing.
 
-use ndarray::{ArrayD, ArrayRef, Dimension};
+use ndarray::{ArrayBase, ArrayD, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
 use crate::kernel::Threads;
@@ -177,7 +177,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(counts, array![[0, 2], [1, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("add.at", "accumulate", "histogram2d"))]
+    #[doc(alias("add.at", "histogram2d"))]
     fn index_put_reduce(
         &mut self,
         index: &[Indexer<'_>],
@@ -269,3 +269,4 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 }
 
 impl<A, D: Dimension> IndexExt<A, D> for ArrayRef<A, D> {}
+impl<A, S: DataMut<Elem = A>, D: Dimension> IndexExt<A, D> for ArrayBase<S, D, A> {}

@@ -1,6 +1,6 @@
 //! Masks.
 
-use ndarray::{Array, Array1, Array2, ArrayRef, DimMax, Dimension};
+use ndarray::{Array, Array1, Array2, ArrayBase, ArrayRef, DataMut, DimMax, Dimension};
 
 use crate::args::Receiver;
 use crate::kernel::Threads;
@@ -122,8 +122,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # use ndarray::prelude::*;
     /// # use ndarray_ops::prelude::*;
     /// let mut a = array![1.0, f32::NAN, 3.0];
-    /// let missing = a.mapv(f32::is_nan);
-    /// a.masked_fill(&missing, 0.0)?;
+    /// a.masked_fill(a.mapv(f32::is_nan), 0.0)?;
     /// assert_eq!(a, array![1.0, 0.0, 3.0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
@@ -184,6 +183,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 }
 
 impl<A, D: Dimension> MaskExt<A, D> for ArrayRef<A, D> {}
+impl<A, S: DataMut<Elem = A>, D: Dimension> MaskExt<A, D> for ArrayBase<S, D, A> {}
 
 /// The rank that two ranks broadcast to.
 type Larger<D, E> = <D as DimMax<E>>::Output;
@@ -213,6 +213,31 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     #[cfg(feature = "rayon")]
     fn par_argwhere(&self) -> Result<Array2<usize>> {
         masks::argwhere(View::of(self.this()), Threads::pool())
+    }
+
+    /// Lists the row-major position of each true element.
+    ///
+    /// NumPy: `np.flatnonzero(mask)`. PyTorch: `mask.flatten().nonzero().flatten()`.
+    ///
+    /// # Errors
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[false, true], [true, false]].flatnonzero()?, array![1, 2]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("nonzero"))]
+    fn flatnonzero(&self) -> Result<Array1<usize>> {
+        masks::flatnonzero(View::of(self.this()), Threads::ONE)
+    }
+
+    /// [`flatnonzero`](Self::flatnonzero) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_flatnonzero(&self) -> Result<Array1<usize>> {
+        masks::flatnonzero(View::of(self.this()), Threads::pool())
     }
 
     /// Takes each element from `if_true` where `self` is true, and from `if_false` elsewhere.

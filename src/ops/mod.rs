@@ -10,6 +10,7 @@ mod rearrange;
 mod refusals;
 mod slices;
 mod split;
+mod take;
 
 pub use cast::CastExt;
 pub use elements::ScatterExt;
@@ -21,3 +22,4 @@ pub use mask::{BoolExt, MaskExt};
 pub use rearrange::RearrangeExt;
 pub use slices::IndexAxisExt;
 pub use split::{SplitExt, SplitViewExt};
+pub use take::TakeExt;

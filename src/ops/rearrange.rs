@@ -108,6 +108,39 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         rearrange::roll(View::of(self.this()), axis.exact(), shift.exact(), Threads::pool())
     }
 
+    /// [`roll`](Self::roll) with one shift for each axis, in one pass.
+    ///
+    /// NumPy: `np.roll(a, shifts, range(a.ndim))`. PyTorch: `a.roll(shifts, list(range(a.ndim)))`.
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the shifts are 1-D.
+    /// [`CountMismatch`](crate::Error::CountMismatch) unless there is one for each axis.
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[1, 2, 3], [4, 5, 6]].roll_axes([1, -1])?, array![[5, 6, 4], [2, 3, 1]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("fftshift"))]
+    fn roll_axes<I: Integer>(&self, shifts: impl Operand<I>) -> Result<Array<A, D>>
+    where
+        A: Clone,
+    {
+        rearrange::roll_axes(View::of(self.this()), shifts.as_operand(), Threads::ONE)
+    }
+
+    /// [`roll_axes`](Self::roll_axes) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_roll_axes<I: Integer>(&self, shifts: impl Operand<I>) -> Result<Array<A, D>>
+    where
+        A: Clone + Send + Sync,
+    {
+        rearrange::roll_axes(View::of(self.this()), shifts.as_operand(), Threads::pool())
+    }
+
     /// Extends each axis by `(before, after)` elements, which may be more than it has.
     ///
     /// NumPy: `np.pad(a, widths, mode)`. PyTorch: `F.pad(a, widths, mode)`, which lists the last axis first.

@@ -2,7 +2,7 @@
 
 use core::ops::Add;
 
-use ndarray::{Array, ArrayRef, Dimension};
+use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
 use crate::kernel::Threads;
@@ -21,7 +21,7 @@ use crate::{AxisArg, Integer, Operand, Result};
 /// ```
 ///
 /// NumPy's spellings also take negative indices, an index of any rank, and values of lower rank. PyTorch's
-/// `index_fill_` takes negative indices. For those, use [`ix!`](crate::ix).
+/// `index_fill_` takes negative indices. For those, use [`take`](crate::TakeExt::take) or [`ix!`](crate::ix).
 pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// Copies the listed slices of an axis.
     ///
@@ -40,7 +40,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a.index_select(1, &[2, 0])?, array![[3, 1], [6, 4]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("take", "embedding"))]
+    #[doc(alias("select"))]
     fn index_select<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
     where
         A: Clone,
@@ -117,7 +117,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(sums, array![[5, 6], [4, 6]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("add.at", "bincount", "segment_sum"))]
+    #[doc(alias("add.at", "segment_sum"))]
     fn index_add<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -365,3 +365,4 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 }
 
 impl<A, D: Dimension> IndexAxisExt<A, D> for ArrayRef<A, D> {}
+impl<A, S: DataMut<Elem = A>, D: Dimension> IndexAxisExt<A, D> for ArrayBase<S, D, A> {}

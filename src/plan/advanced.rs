@@ -3,13 +3,13 @@
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
-use ndarray::{Array2, ArrayRef, Dimension};
+use ndarray::{Array, Array2, ArrayRef, Dimension};
 
 use super::take::{check, take};
 use super::update::put_checked;
-use super::{Output, Reduce, Target, masks, shape};
+use super::{New, Output, Reduce, Target, masks, shape};
 use crate::args::{Indexer, Span};
-use crate::kernel::{AxisIndex, AxisRole, Integers, Op, Picker, Selection, Threads, Workers};
+use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Op, Picker, Selection, Threads, Workers};
 use crate::strided::{Few, Shape, View, ViewMut};
 use crate::{Error, Result};
 
@@ -23,6 +23,17 @@ pub(crate) fn index_get<A: Clone, O: Output<A>>(
     take(&table, &select(&table.shape(), index, true, &mut expanded, threads.workers())?, output, threads)
 }
 
+/// [`index_get`] into a new array of rank `E`.
+pub(crate) fn index_get_as<A: Clone, E: Dimension>(
+    table: View<'_, A>,
+    index: &[Indexer<'_>],
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    let rank = Items::read(&table.shape(), index)?.rank();
+    shape::count("the rank of the result", rank, E::NDIM.unwrap_or(rank))?;
+    index_get(table, index, New::ARRAY, threads)
+}
+
 pub(crate) fn index_put<A>(
     target: Target<'_, A>,
     index: &[Indexer<'_>],
@@ -32,7 +43,7 @@ pub(crate) fn index_put<A>(
 ) -> Result<()> {
     let mut expanded = Vec::new();
     let selection = select(&target.shape(), index, values.len() != 1, &mut expanded, threads.workers())?;
-    target.update(&selection, fit(&values, &selection.shape)?, how, threads)
+    target.update(&selection, shape::fit(&values, &selection.shape)?, how, threads)
 }
 
 pub(crate) fn index_put_with<A, B>(
@@ -43,23 +54,13 @@ pub(crate) fn index_put_with<A, B>(
 ) -> Result<()> {
     let mut expanded = Vec::new();
     let selection = select(table.shape(), index, true, &mut expanded, Workers::ONE)?;
-    let values = fit(&values, &selection.shape)?;
+    let values = shape::fit(&values, &selection.shape)?;
     let mut table = ViewMut::of(table);
     let combine = RefCell::new(combine);
     check(&selection, table.layout(), Workers::ONE)?;
     let combine = |slot: &mut A, value: &B| combine.borrow_mut()(slot, value);
     put_checked(&selection, &mut table, &values, &Op::in_order(&combine), Threads::ONE);
     Ok(())
-}
-
-/// Broadcasts values to the indexed shape, after dropping surplus leading axes of length 1.
-#[inline]
-fn fit<'a, A>(values: &View<'a, A>, shape: &[usize]) -> Result<View<'a, A>> {
-    shape::visitable(shape)?;
-    let surplus =
-        values.layout().lens().take(values.rank().saturating_sub(shape.len())).take_while(|&len| len == 1).count();
-    let fitted = values.keep_axes(|axis| axis >= surplus).broadcast(shape);
-    fitted.ok_or_else(|| Error::mismatch("values", &values.shape(), "broadcast to", shape))
 }
 
 /// A lone mask is counted only if `counted`. The coordinates of any other masks go into `expanded`.
@@ -93,7 +94,11 @@ fn select<'a>(
             }
             for (&(first, _), coordinates) in masks.iter().zip(&*expanded) {
                 for (axis, column) in (first..).zip(coordinates.columns()) {
-                    arrays.push(AxisIndex { axis, values: Integers::new(View::of_view(column)), wraps: false });
+                    arrays.push(AxisIndex {
+                        axis,
+                        values: Integers::new(View::of_view(column)),
+                        beyond: Beyond::Invalid,
+                    });
                 }
             }
             arrays.sort_unstable_by_key(|array| array.axis);
@@ -149,7 +154,7 @@ impl<'a> Items<'a> {
                     None => return Err(Error::InvalidRange { start, end, step, axis, len: table[axis] }),
                 },
                 Indexer::Array(values) => {
-                    read.arrays.push(AxisIndex { axis, values: values.clone(), wraps: true });
+                    read.arrays.push(AxisIndex { axis, values: values.clone(), beyond: Beyond::FromEnd });
                     read.roles.push(AxisRole::Picked);
                 }
                 Indexer::Mask(mask) => {
@@ -161,6 +166,12 @@ impl<'a> Items<'a> {
         }
         table[read.roles.len()..].iter().for_each(|&len| read.walk(0, len, 1));
         Ok(read)
+    }
+
+    /// The rank of the selection, in which a mask is one axis.
+    fn rank(&self) -> usize {
+        let arrays = self.arrays.iter().map(|array| array.values.layout().dims.len());
+        self.shape.len() + arrays.chain(self.masks.iter().map(|_| 1)).max().unwrap_or(0)
     }
 
     #[inline]

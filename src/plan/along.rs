@@ -3,8 +3,8 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::take::take;
-use super::{New, Output, Reduce, Target, shape};
-use crate::kernel::{AxisIndex, AxisRole, Integers, Picker, Selection, Threads, tiny};
+use super::{Assign, New, Output, Reduce, Target, shape};
+use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Picker, Selection, Threads, tiny};
 use crate::strided::{Few, Shape, View};
 use crate::{Error, Integer, Result};
 
@@ -30,16 +30,33 @@ impl<'a> Along<'a> {
     fn select(self, table: &[usize]) -> Result<Selection<'a>> {
         let axis = shape::axis(self.axis, table.len())?;
         let index = self.index.layout().shape();
+        let picks = AxisIndex { axis, values: self.index, beyond: Beyond::Invalid };
         if !self.elementwise {
+            let [len] = index[..] else {
+                return Err(shape::not_a_list("index", &index, "; `take` and `ix![]` accept an index of any rank"));
+            };
             let mut shape = Shape::from_slice(table);
-            shape[axis] = shape::list("index", &index)?;
-            return Ok(selection(shape, AxisIndex { axis, values: self.index, wraps: false }, axis + 1));
+            shape[axis] = len;
+            return Ok(selection(shape, picks, axis + 1));
         }
-        if index.len() != table.len() || (0..table.len()).any(|other| other != axis && index[other] > table[other]) {
-            return Err(Error::mismatch("index", &index, "have the rank of, and off its axis fit within,", table));
+        same_rank(&index, table)?;
+        if let Some(other) = (0..table.len()).find(|&other| other != axis && index[other] > table[other]) {
+            let advice = if table[other] == 1 { "; `take_along_axis` and `put_along_axis` broadcast" } else { "" };
+            let words = format_args!("is longer on axis {other} than the array, of shape {table:?}{advice}");
+            return Err(Error::mismatch("index", &index, "fit, on the other axes, within", table).saying(words));
         }
-        Ok(selection(index, AxisIndex { axis, values: self.index, wraps: false }, table.len()))
+        Ok(selection(index, picks, table.len()))
     }
+}
+
+/// An index for single elements has the rank of its table.
+fn same_rank(index: &[usize], table: &[usize]) -> Result<()> {
+    if index.len() == table.len() {
+        return Ok(());
+    }
+    let advice = if index.len() == 1 { "; `index_select` and `index_add` accept a list of slices" } else { "" };
+    let words = format_args!("has rank {}, but the array has rank {}{advice}", index.len(), table.len());
+    Err(Error::mismatch("index", index, "have the rank of", table).saying(words))
 }
 
 /// The index's axes end at `end`, and every other axis of the table is walked from its start.
@@ -88,11 +105,65 @@ pub(crate) fn write<A>(
     threads: Threads<A>,
 ) -> Result<()> {
     let selection = index.select(&target.shape())?;
-    shape::visitable(&selection.shape)?;
-    if values.rank() != 0 && values.rank() != selection.shape.len() {
-        return Err(Error::mismatch("values", &values.shape(), "be a scalar or have the rank of", &selection.shape));
+    target.update(&selection, of_full_rank(&values, &selection.shape)?, how, threads)
+}
+
+/// Broadcasts values that are a scalar or have the rank of `shape`. Any others could meet the wrong axis unnoticed.
+#[inline]
+pub(super) fn of_full_rank<'a, A>(values: &View<'a, A>, shape: &[usize]) -> Result<View<'a, A>> {
+    shape::visitable(shape)?;
+    if values.rank() != 0 && values.rank() != shape.len() {
+        let advice = if values.rank() < shape.len() { "; `index_put` accepts values of lower rank" } else { "" };
+        let words = format_args!("must be a scalar or have rank {}, like {shape:?}{advice}", shape.len());
+        return Err(Error::mismatch("values", &values.shape(), "be a scalar or have the rank of", shape).saying(words));
     }
-    target.update(&selection, shape::broadcast("values", &values, &selection.shape)?, how, threads)
+    shape::broadcast("values", values, shape)
+}
+
+/// An index of any rank in place of its axis.
+pub(super) fn replacing_axis<'a>(table: &[usize], index: AxisIndex<'a>) -> Selection<'a> {
+    let axis = index.axis;
+    let given = index.values.layout().shape();
+    let shape = table[..axis].iter().chain(&given).chain(&table[axis + 1..]).copied().collect();
+    let mut roles = picking(axis, table.len());
+    for (later, role) in roles[axis + 1..].iter_mut().enumerate() {
+        *role = AxisRole::whole(axis + given.len() + later);
+    }
+    let mut arrays = Few::new();
+    arrays.push(index);
+    Selection { shape, roles, picker: Picker::Indices { arrays, end: axis + given.len() } }
+}
+
+pub(crate) fn take_any_rank<A: Clone, I, E: Dimension>(
+    table: View<'_, A>,
+    axis: i128,
+    index: View<'_, I>,
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    let axis = shape::axis(axis, table.rank())?;
+    let index = AxisIndex { axis, values: Integers::new(index), beyond: Beyond::FromEnd };
+    take(&table, &replacing_axis(&table.shape(), index), New::ARRAY, threads)
+}
+
+/// NumPy's rules for single elements: the index and the table broadcast together on the other axes.
+fn broadcasting<'a, I>(table: &[usize], axis: i128, index: View<'a, I>) -> Result<Selection<'a>> {
+    let given = index.shape();
+    let axis = shape::axis(axis, table.len())?;
+    same_rank(&given, table)?;
+    let mut common = given.clone();
+    let mut roles = picking(axis, table.len());
+    for other in (0..table.len()).filter(|&other| other != axis && given[other] != table[other]) {
+        match (given[other], table[other]) {
+            (1, len) => common[other] = len,
+            (_, 1) => roles[other] = AxisRole::At(0),
+            _ => {
+                let words = format_args!("does not broadcast on axis {other} with the array, of shape {table:?}");
+                return Err(Error::mismatch("index", &given, "broadcast, on the other axes, with", table).saying(words));
+            }
+        }
+    }
+    let index = AxisIndex { axis, values: Integers::new(index), beyond: Beyond::FromEnd };
+    Ok(Selection { roles, ..selection(common, index, table.len()) })
 }
 
 pub(crate) fn take_along_axis<A: Clone, I, O: Output<A>>(
@@ -102,17 +173,16 @@ pub(crate) fn take_along_axis<A: Clone, I, O: Output<A>>(
     output: O,
     threads: Threads<A>,
 ) -> Result<O::Value> {
-    let own = table.shape();
-    let given = index.shape();
-    let axis = shape::axis(axis, own.len())?;
-    let mut common = own.clone();
-    common[axis] = 1;
-    if given.len() != own.len() || shape::widen(&mut common, "index", &given).is_err() {
-        return Err(Error::mismatch("index", &given, "have the rank of, and off its axis broadcast with,", &own));
-    }
-    let mut stretched = common.clone();
-    stretched[axis] = own[axis];
-    shape::len(&stretched)?;
-    let index = AxisIndex { axis, values: Integers::new(index), wraps: true };
-    take(&shape::broadcast("array", &table, &stretched)?, &selection(common, index, own.len()), output, threads)
+    take(&table, &broadcasting(&table.shape(), axis, index)?, output, threads)
+}
+
+pub(crate) fn put_along_axis<A: Clone, I>(
+    target: Target<'_, A>,
+    axis: i128,
+    index: View<'_, I>,
+    values: View<'_, A>,
+    threads: Threads<A>,
+) -> Result<()> {
+    let selection = broadcasting(&target.shape(), axis, index)?;
+    target.update(&selection, shape::fit(&values, &selection.shape)?, Assign, threads)
 }

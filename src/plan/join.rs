@@ -23,11 +23,21 @@ fn cat_shape<'a>(parts: impl Iterator<Item = &'a [usize]>, axis: i128) -> Result
     let mut joined = Shape::from_slice(first);
     for (k, part) in parts {
         if part.len() != first.len() || (0..first.len()).any(|other| other != axis && part[other] != first[other]) {
-            return Err(Error::item_mismatch("part", k, part, "differ only on the joined axis from", first));
+            return Err(misfit(k, part, first, axis));
         }
         joined[axis] = joined[axis].saturating_add(part[axis]);
     }
     Ok((joined, JoinAxis::Existing(axis)))
+}
+
+#[cold]
+fn misfit(k: usize, part: &[usize], first: &[usize], axis: usize) -> Error {
+    let error = Error::item_mismatch("part", k, part, "differ only on the joined axis from", first);
+    let differs = |&other: &usize| other != axis && part.len() == first.len() && part[other] != first[other];
+    match (0..first.len()).find(differs) {
+        Some(other) => error.saying(format_args!("differs on axis {other} from the first, of shape {first:?}")),
+        None => error.saying(format_args!("has rank {}, but the first has rank {}", part.len(), first.len())),
+    }
 }
 
 fn stack_shape<'a>(mut parts: impl Iterator<Item = &'a [usize]>, axis: i128) -> Result<(Shape, JoinAxis)> {

@@ -46,6 +46,15 @@ fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, workers:
     Ok(Selection { shape, roles, picker })
 }
 
+/// A list of flags for the first axis is what NumPy's `a[mask]` takes, but here it would meet the last.
+#[cold]
+fn advise(error: Error, array: &[usize], mask: &View<'_, bool>) -> Error {
+    if array.get(..1) != Some(&mask.shape()) {
+        return error;
+    }
+    error.saying(format_args!("must broadcast with {array:?}, from the last axis; `compress` accepts a mask of rows"))
+}
+
 /// An array and a mask, broadcast against each other and counted.
 struct Masked<'a, A> {
     table: View<'a, A>,
@@ -55,7 +64,7 @@ struct Masked<'a, A> {
 impl<'a, A: Clone> Masked<'a, A> {
     fn new(array: View<'a, A>, mask: View<'a, bool>, threads: Threads<A>) -> Result<Self> {
         let mut common = array.shape();
-        shape::widen(&mut common, "mask", &mask.shape())?;
+        shape::widen(&mut common, "mask", &mask.shape()).map_err(|error| advise(error, &array.shape(), &mask))?;
         shape::len(&common)?;
         let table = shape::broadcast("array", &array, &common)?;
         let mask = shape::broadcast("mask", &mask, &common)?;
@@ -157,6 +166,12 @@ pub(super) fn take_tallied<A: Clone, D: Dimension>(
 pub(crate) fn argwhere(mask: View<'_, bool>, threads: Threads<usize, bool>) -> Result<Array2<usize>> {
     let shape = mask.shape();
     coordinates(&tally(&mask, threads.workers())?, &shape, threads.workers())
+}
+
+pub(crate) fn flatnonzero(mask: View<'_, bool>, threads: Threads<usize, bool>) -> Result<Array1<usize>> {
+    let workers = threads.workers();
+    let tally = tally(&mask, workers)?;
+    New::ARRAY.produce(&[tally.total()], |out| Ok(kernel::coordinates(out, &tally, &[mask.len()], workers)))
 }
 
 pub(super) fn coordinates(tally: &Tally<'_>, shape: &[usize], workers: Workers) -> Result<Array2<usize>> {

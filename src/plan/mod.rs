@@ -5,12 +5,13 @@ pub(crate) mod along;
 pub(crate) mod join;
 pub(crate) mod masks;
 mod output;
+pub(crate) mod padded;
 pub(crate) mod rearrange;
 mod shape;
 pub(crate) mod split;
 mod take;
 mod update;
 
-pub(crate) use advanced::{index_get, index_put, index_put_with};
+pub(crate) use advanced::{index_get, index_get_as, index_put, index_put_with};
 pub(crate) use output::{New, Output, cast};
 pub(crate) use update::{Assign, Finish, Reduce, Target, Update};

@@ -64,8 +64,25 @@ pub(crate) fn roll<A: Clone, D: Dimension>(
     let axis = shape::axis(axis, array.rank())?;
     let shape = array.shape();
     let mut before: Shape = shape.iter().map(|_| 0).collect();
-    before[axis] = shift.checked_rem_euclid(shape[axis] as i128).unwrap_or(0) as usize;
+    before[axis] = within(shift, shape[axis]);
     extend(&array, &shape, before, Border::Wrap, threads)
+}
+
+pub(crate) fn roll_axes<A: Clone, I, D: Dimension>(
+    array: View<'_, A>,
+    shifts: View<'_, I>,
+    threads: Threads<A>,
+) -> Result<Array<A, D>> {
+    let shape = array.shape();
+    shape::count("the number of shifts (one for each axis)", shape::list("shifts", &shifts.shape())?, shape.len())?;
+    let shifts = Integers::new(shifts);
+    let before = shape.iter().enumerate().map(|(axis, &len)| within(shifts.get(axis), len)).collect();
+    extend(&array, &shape, before, Border::Wrap, threads)
+}
+
+/// The shift in `0..len` that has the same effect.
+fn within(shift: i128, len: usize) -> usize {
+    shift.checked_rem_euclid(len as i128).unwrap_or(0) as usize
 }
 
 pub(crate) fn pad<A: Clone, D: Dimension>(

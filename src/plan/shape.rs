@@ -66,10 +66,26 @@ pub(super) fn same(argument: &'static str, found: &[usize], expected: &[usize]) 
 pub(super) fn list(argument: &'static str, shape: &[usize]) -> Result<usize> {
     match *shape {
         [len] => Ok(len),
-        _ => Err(Error::mismatch(argument, shape, "have one axis, like", &[shape.iter().product()])),
+        _ => Err(not_a_list(argument, shape, "")),
     }
+}
+
+#[cold]
+pub(super) fn not_a_list(argument: &'static str, shape: &[usize], advice: &str) -> Error {
+    Error::mismatch(argument, shape, "have one axis, like", &[shape.iter().product()])
+        .saying(format_args!("must be 1-D{advice}"))
 }
 
 pub(super) fn count(what: &'static str, found: usize, expected: usize) -> Result<()> {
     if found == expected { Ok(()) } else { Err(Error::CountMismatch { what, found, expected }) }
+}
+
+/// Broadcasts values to the indexed shape, after dropping surplus leading axes of length 1.
+#[inline]
+pub(super) fn fit<'a, A>(values: &View<'a, A>, shape: &[usize]) -> Result<View<'a, A>> {
+    visitable(shape)?;
+    let surplus =
+        values.layout().lens().take(values.rank().saturating_sub(shape.len())).take_while(|&len| len == 1).count();
+    let fitted = values.keep_axes(|axis| axis >= surplus).broadcast(shape);
+    fitted.ok_or_else(|| Error::mismatch("values", &values.shape(), "broadcast to", shape))
 }

@@ -19,7 +19,12 @@ pub(crate) struct Target<'a, A> {
 impl<'a, A> Target<'a, A> {
     #[inline]
     pub fn in_place(array: &'a mut ArrayRef<A, impl Dimension>) -> Self {
-        Self { dest: ViewMut::of(array), original: None }
+        Self::of(ViewMut::of(array))
+    }
+
+    #[inline]
+    pub(super) fn of(dest: ViewMut<'a, A>) -> Self {
+        Self { dest, original: None }
     }
 
     pub fn copy_of(array: &'a ArrayRef<A, impl Dimension>, out: &'a mut ArrayRef<A, impl Dimension>) -> Result<Self> {

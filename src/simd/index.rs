@@ -3,6 +3,7 @@
 use num_traits::{AsPrimitive, PrimInt};
 
 use super::vectorised;
+use crate::tuning::PADDED_GROUP;
 
 pub(crate) trait Index:
     bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync
@@ -10,32 +11,85 @@ pub(crate) trait Index:
 }
 impl<I: bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync> Index for I {}
 
-/// The valid indices of an axis: `0..len`, or `-len..len` if negative ones count from the end.
+/// What an index outside `0..len` means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Beyond {
+    Invalid,
+    /// Those in `-len..0` count from the end, and the others are invalid.
+    FromEnd,
+    /// Each is a position in the padding, which is a copy of one on the axis.
+    Padded(Padding),
+}
+
+/// The ways to continue an axis with its own elements.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Padding {
+    Edge,
+    Reflect,
+    Symmetric,
+    Wrap,
+}
+
+impl Padding {
+    /// The position that any index is a copy of, on an axis that is not empty.
+    fn source(self, index: i128, len: usize) -> usize {
+        let len = len as i128;
+        let mirrored = |period: i128, mirror: i128| {
+            let phase = index.rem_euclid(period.max(1));
+            phase.min(mirror - phase)
+        };
+        let position = match self {
+            Self::Edge => index.clamp(0, len - 1),
+            // Stencils reach only a little way out, which needs no division.
+            Self::Wrap if (-len..0).contains(&index) => index + len,
+            Self::Wrap if (len..2 * len).contains(&index) => index - len,
+            Self::Wrap => index.rem_euclid(len),
+            Self::Reflect => mirrored(2 * len - 2, 2 * len - 2),
+            Self::Symmetric => mirrored(2 * len, 2 * len - 1),
+        };
+        position as usize
+    }
+}
+
+/// The valid indices of an axis.
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
     pub len: usize,
-    pub wraps: bool,
+    pub beyond: Beyond,
 }
 
 impl Bounds {
     /// Every count that an array could have.
-    pub const NOT_NEGATIVE: Self = Self { len: isize::MAX as usize, wraps: false };
+    pub const NOT_NEGATIVE: Self = Self::below(isize::MAX as usize);
+
+    #[inline]
+    pub const fn below(len: usize) -> Self {
+        Self { len, beyond: Beyond::Invalid }
+    }
 
     pub fn contains(self, index: i128) -> bool {
-        (if self.wraps { -(self.len as i128) } else { 0 }..self.len as i128).contains(&index)
+        let len = self.len as i128;
+        match self.beyond {
+            Beyond::Invalid => (0..len).contains(&index),
+            Beyond::FromEnd => (-len..len).contains(&index),
+            Beyond::Padded(_) => len > 0,
+        }
     }
 
     /// The least and the greatest valid index. Unsigned types get no negative ones, or `u64::MAX` would pass as -1.
     #[inline(always)]
     fn limits<I: Index>(self) -> (i64, i64) {
         let len = self.len as i64;
-        (if self.wraps && I::min_value() < I::zero() { -len } else { 0 }, len - 1)
+        (if self.beyond == Beyond::FromEnd && I::min_value() < I::zero() { -len } else { 0 }, len - 1)
     }
 }
 
 pub(crate) fn all_within<I: Index>(indices: &[I], bounds: Bounds) -> bool {
     if bounds.len == 0 {
         return indices.is_empty();
+    }
+    if let Beyond::Padded(_) = bounds.beyond {
+        return true;
     }
     // Comparing in the indices' own type fills a vector with as many as it can hold.
     let (least, greatest) = bounds.limits::<I>();
@@ -62,6 +116,12 @@ pub(crate) fn to_offsets<I: Index>(
     offsets: &mut [isize],
 ) -> bool {
     assert_eq!(indices.len(), offsets.len());
+    if let Beyond::Padded(padding) = bounds.beyond
+        && bounds.len > 0
+    {
+        padded_offsets(indices, bounds.len, padding, stride, replace, offsets);
+        return true;
+    }
     // Hidden, or the compiler splits the product of two 32-bit halves again.
     let narrow = core::hint::black_box(stride as u32);
     let is_narrow = u32::try_from(stride).is_ok() && u32::try_from(bounds.len).is_ok();
@@ -76,6 +136,41 @@ pub(crate) fn to_offsets<I: Index>(
             _ => scaled(indices, bounds, replace, offsets, |at| at.wrapping_mul(stride as i64)),
         },
     )
+}
+
+/// Goes in vectors through the groups of indices that all lie on the axis.
+#[inline(never)]
+fn padded_offsets<I: Index>(
+    indices: &[I],
+    len: usize,
+    padding: Padding,
+    stride: isize,
+    replace: bool,
+    offsets: &mut [isize],
+) {
+    for (indices, offsets) in indices.chunks(PADDED_GROUP).zip(offsets.chunks_mut(PADDED_GROUP)) {
+        if all_within(indices, Bounds::below(len)) {
+            to_offsets(indices, Bounds::below(len), stride, replace, offsets);
+            continue;
+        }
+        for (offset, &index) in offsets.iter_mut().zip(indices) {
+            let position = index.to_usize().filter(|&at| at < len).unwrap_or_else(|| padding.source(index.as_(), len));
+            *offset = (position as isize).wrapping_mul(stride).wrapping_add(if replace { 0 } else { *offset });
+        }
+    }
+}
+
+/// Flags the indices that are not in `0..len`.
+pub(crate) fn flag_outside<I: Index>(indices: &[I], len: usize, flags: &mut [bool]) {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            for (flag, &index) in flags.iter_mut().zip(indices) {
+                let index: i64 = index.as_();
+                *flag = index as u64 >= len as u64;
+            }
+        },
+    );
 }
 
 #[inline(always)]

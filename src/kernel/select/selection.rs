@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use crate::kernel::support::{Integers, Tally};
-use crate::simd::index::Bounds;
+use crate::simd::index::{Beyond, Bounds};
 use crate::strided::{Dim, Few, Grid, Layout, Shape, View};
 
 /// Which elements of a table a call means, and in what shape. It holds for any table of the same shape.
@@ -45,14 +45,13 @@ pub(crate) struct AxisIndex<'a> {
     /// The axis of the table.
     pub axis: usize,
     pub values: Integers<'a>,
-    /// Negative indices count from the end.
-    pub wraps: bool,
+    pub beyond: Beyond,
 }
 
 impl AxisIndex<'_> {
     #[inline]
     pub fn bounds(&self, table: &Layout) -> Bounds {
-        Bounds { len: table.dims[self.axis].len, wraps: self.wraps }
+        Bounds { len: table.dims[self.axis].len, beyond: self.beyond }
     }
 }
 

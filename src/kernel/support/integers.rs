@@ -140,6 +140,16 @@ impl<'a> Integers<'a> {
         typed!(self, decode(first, (bounds, stride, replace), offsets)).is_some()
     }
 
+    /// Flags the integers from position `first` on that are not in `0..len`.
+    pub(crate) fn flag_outside(&self, first: usize, len: usize, flags: &mut [bool]) {
+        fn flag<I: Index>(view: &View<'_, I>, first: usize, len: usize, mut flags: &mut [bool]) {
+            blocks(view, first..first + flags.len(), |block| {
+                flags.split_off_mut(..block.len()).map(|flags| index::flag_outside(block, len, flags))
+            });
+        }
+        typed!(self, flag(first, len, flags))
+    }
+
     /// The sum, unless it overflows or a term is negative. Repeats of broadcasting are read once.
     pub(crate) fn total(&self) -> Option<usize> {
         fn add_up<I: Index>(view: &View<'_, I>) -> Option<usize> {
