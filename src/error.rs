@@ -84,6 +84,16 @@ pub enum Error {
         /// The least that is valid.
         least: usize,
     },
+    /// More elements are wanted of an axis than it has.
+    #[non_exhaustive]
+    CountTooLarge {
+        /// How many are wanted.
+        count: usize,
+        /// The axis.
+        axis: usize,
+        /// The length of that axis.
+        len: usize,
+    },
     /// A number of things must match another and does not.
     #[non_exhaustive]
     CountMismatch {
@@ -199,6 +209,7 @@ impl fmt::Display for Error {
             Self::SecondEllipsis => f.write_str("an index can have only one `...`"),
             Self::NoParts => f.write_str("there are no parts to join"),
             Self::InvalidCount { count, least } => write!(f, "count {count} must be at least {least}"),
+            Self::CountTooLarge { count, axis, len } => write!(f, "k = {count} is beyond axis {axis} of length {len}"),
             Self::CountMismatch { what, found, expected } => write!(f, "{what} must be {expected}, not {found}"),
             Self::InvalidLabel { label: label @ ..0 } => write!(f, "label {label} is negative, so it has no count"),
             Self::InvalidLabel { label } => {

@@ -97,6 +97,7 @@ mod args;
 mod error;
 mod kernel;
 mod ops;
+mod order;
 mod plan;
 pub mod reduce;
 mod simd;
@@ -104,7 +105,8 @@ mod strided;
 mod tuning;
 
 pub use args::{
-    AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Scalar,
+    AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Scalar, Side,
+    Sort, Unique,
 };
 pub use error::{Error, Result};
 pub use ops::*;
@@ -118,9 +120,9 @@ struct Manual;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        BoolExt, CastExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt, SplitExt, SplitViewExt,
-        TakeExt,
+        AccumulateExt, BoolExt, CastExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt, SearchExt,
+        SortExt, SplitExt, SplitViewExt, TakeExt, UniqueExt,
     };
     #[doc(no_inline)]
-    pub use crate::{Pad, PadAt, ix, reduce};
+    pub use crate::{Pad, PadAt, Side, Sort, ix, reduce};
 }

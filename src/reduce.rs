@@ -22,17 +22,24 @@
 
 use core::ops::{Add, Mul};
 
+use ndarray::{Array, Dimension};
 use num_traits::Float;
 
 use crate::Result;
 use crate::kernel::{Rule, as_u128};
-use crate::plan::{Finish, Reduce, Update};
+use crate::order::totals::Totals;
+use crate::plan::{Accumulate, Finish, Reduce, Running, Update};
 
 /// A way to combine values of type `A` into a slot. This trait is sealed.
 #[diagnostic::on_unimplemented(
     note = "`Mean` needs `.include_self()` or `.exclude_self()`; on `bool`, `Max` is `or` and `Min` is `and`"
 )]
 pub trait Reduction<A>: Reduce<A> + Copy {}
+
+/// A way to keep a running total of values of type `A`, in [`accumulate`](crate::AccumulateExt::accumulate).
+/// This trait is sealed.
+#[diagnostic::on_unimplemented(note = "running totals are by `Sum`, `Prod`, `Min`, `Max` or `WideSum`, as they are")]
+pub trait Accumulation<A>: Accumulate<A> + Copy {}
 
 /// Adds, rounding after each step as `np.add.at` does. Primitive integers wrap. For `bool`, use [`Max`].
 #[derive(Clone, Copy, Debug)]
@@ -108,34 +115,56 @@ impl<A: Float> Reduction<A> for WideSum {}
 impl<A: Float> Reduction<A> for Average {}
 impl<A, R: Reduction<A>> Reduction<A> for WithSelf<R> {}
 
-impl<A: Clone + Add<Output = A>> Reduce<A> for Sum {
-    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-        update.fold(Rule::Sum, include_self, |slot, value| match as_u128(slot, value) {
-            Some((slot, value)) => *slot = slot.wrapping_add(value),
-            None => *slot = slot.clone() + value.clone(),
-        })
+impl<A: Clone + Add<Output = A>> Accumulation<A> for Sum {}
+impl<A: Clone + Mul<Output = A>> Accumulation<A> for Prod {}
+impl<A: Clone + PartialOrd> Accumulation<A> for Min {}
+impl<A: Clone + PartialOrd> Accumulation<A> for Max {}
+impl<A: Float> Accumulation<A> for WideSum {}
+
+/// Each of these is a rule for primitives, and the same as a function for any other type.
+macro_rules! folds {
+    ($($name:ident for [$($bounds:tt)+] by $combine:ident;)+) => {$(
+        impl<A: Clone + $($bounds)+> Reduce<A> for $name {
+            fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
+                update.fold(Rule::$name, include_self, $combine)
+            }
+        }
+
+        impl<A: Clone + $($bounds)+> Accumulate<A> for $name {
+            fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>> {
+                running.fold(Totals::of::<A>(Rule::$name), $combine)
+            }
+        }
+    )+};
+}
+
+folds! {
+    Sum for [Add<Output = A>] by add;
+    Prod for [Mul<Output = A>] by multiply;
+    Min for [PartialOrd] by keep_least;
+    Max for [PartialOrd] by keep_greatest;
+}
+
+fn add<A: Clone + Add<Output = A>>(slot: &mut A, value: &A) {
+    match as_u128(slot, value) {
+        Some((slot, value)) => *slot = slot.wrapping_add(value),
+        None => *slot = slot.clone() + value.clone(),
     }
 }
 
-impl<A: Clone + Mul<Output = A>> Reduce<A> for Prod {
-    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-        update.fold(Rule::Prod, include_self, |slot, value| match as_u128(slot, value) {
-            Some((slot, value)) => *slot = slot.wrapping_mul(value),
-            None => *slot = slot.clone() * value.clone(),
-        })
+fn multiply<A: Clone + Mul<Output = A>>(slot: &mut A, value: &A) {
+    match as_u128(slot, value) {
+        Some((slot, value)) => *slot = slot.wrapping_mul(value),
+        None => *slot = slot.clone() * value.clone(),
     }
 }
 
-impl<A: Clone + PartialOrd> Reduce<A> for Min {
-    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-        update.fold(Rule::Min, include_self, |slot, value| replace_if(value < slot, slot, value))
-    }
+fn keep_least<A: Clone + PartialOrd>(slot: &mut A, value: &A) {
+    replace_if(value < slot, slot, value);
 }
 
-impl<A: Clone + PartialOrd> Reduce<A> for Max {
-    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-        update.fold(Rule::Max, include_self, |slot, value| replace_if(value > slot, slot, value))
-    }
+fn keep_greatest<A: Clone + PartialOrd>(slot: &mut A, value: &A) {
+    replace_if(value > slot, slot, value);
 }
 
 #[allow(clippy::eq_op, reason = "only NaN differs from itself")]
@@ -148,6 +177,12 @@ fn replace_if<A: Clone + PartialOrd>(is_better: bool, slot: &mut A, value: &A) {
 impl<A: Float> Reduce<A> for WideSum {
     fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
         update.sum_widely(include_self, Finish::Sum)
+    }
+}
+
+impl<A: Float> Accumulate<A> for WideSum {
+    fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>> {
+        running.fold(Totals::wide::<A>().or_else(|| Totals::of::<A>(Rule::Sum)), add)
     }
 }
 

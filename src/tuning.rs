@@ -119,6 +119,45 @@ pub const DENSE_CELLS_PER_PICK: usize = 4;
 /// Elements of a row from which sorting the picks pays however dense they are. Set by `Mean` of rows of 10 to 64.
 pub const SORTED_ROW: usize = 16;
 
+// Lanes and ordering.
+
+/// Bytes of short lanes that are worked on together. Set by `sorted` of lanes of 10 to 1,000.
+pub const BATCH_BYTES: usize = 16 << 10;
+/// Strided lanes that are brought side by side together at least. Set by `sorted` on the first axis.
+pub const STRIDED_LANES: usize = 16;
+/// Bytes of a row that are followed down an outer axis at a time. Set by `cumsum` on the first axis of images.
+pub const WINDOW_OF_SHEET: usize = 32 << 10;
+/// Keys in a lane up to which a network sorts it. Set by `sorted` of a million `f32`.
+pub const NETWORK_LEN: usize = 128;
+/// Ranges of lengths by which short parts are grouped for the network. Set by the same.
+pub const LEAF_CLASSES: usize = 8;
+/// Elements for each possible key, from which counting them beats sorting them. Set by `sorted` of `u8` and `f16`.
+pub const COUNTED_PER_KEY: usize = 3;
+/// Possible keys up to which counting stays in cache. Set by `sorted` of `f16`.
+pub const MOST_COUNTED_KEYS: usize = 1 << 16;
+/// The same for `argsort`, which writes to as many places at once. Set by 2,000 distinct labels.
+pub const MOST_SCATTERED_KEYS: usize = 1 << 12;
+/// Bits of a position up to which it shares 32 with the top of its key. Set by `argsort` of `f32` lanes of 768.
+pub const SHORT_POSITION_BITS: u32 = 10;
+/// Tied positions up to which comparing them beats packing them anew. Set by `argsort_slices` with few values.
+pub const FEW_TIES: usize = 24;
+/// Keys that are looked at for each bucket of a parallel sort, to make all the same size within a tenth or so.
+pub const SAMPLES_PER_BUCKET: usize = 64;
+/// Elements of a lane for each one wanted, from which filtering beats sorting all. Set by `topk` of 50 in 1,000.
+pub const FILTERED_PER_BEST: usize = 12;
+/// Elements of a lane or a row from which `argmax` uses vectors along it. Set by lanes of 9 to 64.
+pub const VECTOR_LANE: usize = 16;
+/// Bytes whose least key is found at a time, and of which the best are read again. Set by `argmax` of long lanes.
+pub const EXTREME_BLOCK: usize = 2 << 10;
+/// Binary searches that take their steps together. Set by `searchsorted` in a million.
+pub const SEARCHES_AT_ONCE: usize = 16;
+/// Sorted values for each query, up to which a pass over them all is repaid. Set by `searchsorted` in a million.
+pub const SEARCHED_PER_QUERY: usize = 16;
+/// Values of a set up to which each element is compared with all. Set by `isin` of 3 and 100.
+pub const COMPARED_SET: usize = 12;
+/// Labels up to which a thread always counts in a table of its own. Set by `bincount` into 256 and 100,000.
+pub const PRIVATE_COUNTS: usize = 4096;
+
 // Threads.
 
 /// The cost of the least work for which waking a thread pays. Set by `par_` against sequential forms.
@@ -159,3 +198,11 @@ pub const KEEP_COST: usize = 8;
 pub const SORT_COST: usize = 100;
 /// Computing and writing one coordinate, in `argwhere`.
 pub const COORDINATE_COST: usize = 12;
+/// Sorting one element of a lane. Set by `par_sorted` against `sorted`, as are the next two by their operators.
+pub const ORDER_COST: usize = 32;
+/// One step of one binary search.
+pub const SEARCH_STEP_COST: usize = 6;
+/// Counting one label.
+pub const COUNT_COST: usize = 10;
+/// Sorting one element that is no primitive. Set by `par_argsort` of `i128`.
+pub const COMPARED_COST: usize = 256;

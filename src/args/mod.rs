@@ -1,14 +1,16 @@
-//! What callers pass. The traits are sealed, so an argument cannot answer one way when checked and another when used.
+//! What callers pass and get. The traits are sealed, so an argument cannot answer one way when checked and another when used.
 
 mod element;
 mod indexer;
 mod operand;
 mod part;
+mod unique;
 
 pub use element::{AxisArg, Integer, Primitive, Scalar};
 pub use indexer::{IndexElement, Indexer};
 pub use operand::Operand;
 pub use part::{CastPart, Part, PartMut};
+pub use unique::Unique;
 
 pub(crate) use indexer::Span;
 pub(crate) use part::Receiver;
@@ -36,4 +38,22 @@ pub enum PadAt {
     Start,
     /// After its elements.
     End,
+}
+
+/// The direction of a sort. Equal elements keep their order in both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// The least first, and NaN last.
+    Ascending,
+    /// NaN first, and then the greatest.
+    Descending,
+}
+
+/// Where [`searchsorted`](crate::SearchExt::searchsorted) places a value among those that equal it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Before them.
+    Left,
+    /// After them.
+    Right,
 }

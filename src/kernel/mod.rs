@@ -9,6 +9,7 @@ mod coordinates;
 mod copy;
 mod extend;
 mod join;
+pub(crate) mod lanes;
 mod select;
 mod support;
 pub(crate) mod tiny;
@@ -21,10 +22,9 @@ pub(crate) use join::{JoinAxis, Source, join, split_into, split_new};
 pub(crate) use select::{
     AxisIndex, AxisRole, BadIndex, Picker, Selection, Totalling, TotalsError, put, put_or_restore, put_totals, take,
 };
-pub(crate) use support::{Buffer, Integers, Op, Repeats, Tally, Threads, Workers, Written, reserve};
+pub(crate) use support::{Buffer, Integers, Op, Repeats, Tally, Threads, Workers, Written, reserve, zeros};
 
-pub(crate) use crate::simd::combine::{Rule, identity};
 pub(crate) use crate::simd::convert::Convert;
 pub(crate) use crate::simd::index::{Beyond, Bounds, Padding};
 pub(crate) use crate::simd::mean::divide_by_hits;
-pub(crate) use crate::simd::{Kind, as_u128};
+pub(crate) use crate::simd::{Kind, Rule, as_u128, identity};

@@ -1,5 +1,6 @@
 //! The public traits. A method is its documentation and one call of a plan, and its twin differs in the threads.
 
+mod accumulate;
 mod cast;
 mod elements;
 mod index;
@@ -8,10 +9,14 @@ mod mask;
 mod rearrange;
 #[cfg(all(doctest, feature = "rayon"))]
 mod refusals;
+mod search;
 mod slices;
+mod sort;
 mod split;
 mod take;
+mod unique;
 
+pub use accumulate::AccumulateExt;
 pub use cast::CastExt;
 pub use elements::ScatterExt;
 pub use index::IndexExt;
@@ -20,6 +25,9 @@ pub use join::{JoinExt, cat_cast, cat_cast_into};
 pub use join::{par_cat_cast, par_cat_cast_into};
 pub use mask::{BoolExt, MaskExt};
 pub use rearrange::RearrangeExt;
+pub use search::SearchExt;
 pub use slices::IndexAxisExt;
+pub use sort::SortExt;
 pub use split::{SplitExt, SplitViewExt};
 pub use take::TakeExt;
+pub use unique::UniqueExt;

@@ -61,6 +61,7 @@ pub struct Update<'a, 's, A> {
 
 /// How values meet the slots that they are written to.
 pub trait Reduce<A> {
+    #[doc(hidden)]
     fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()>;
 }
 

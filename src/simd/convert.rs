@@ -11,7 +11,7 @@ use super::{Isa, Kind, Pairs, Routine, Width, keep_turns_apart, prefetch, vector
 use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
 
 /// Every source fits one of four types exactly, so each destination needs only four conversions.
-pub trait Convert: Copy + Send + Sync + 'static {
+pub trait Convert: Copy + bytemuck::Zeroable + Send + Sync + 'static {
     fn convert<D: Convert>(self) -> D;
     fn of_i64(value: i64) -> Self;
     fn of_u64(value: u64) -> Self;

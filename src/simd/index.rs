@@ -107,6 +107,14 @@ pub(crate) fn all_within<I: Index>(indices: &[I], bounds: Bounds) -> bool {
     )
 }
 
+/// Widens the least and the greatest so far to take in these indices.
+pub(crate) fn extremes<I: Index>(indices: &[I], so_far: [I; 2]) -> [I; 2] {
+    vectorised(
+        #[inline(always)]
+        move |_| indices.iter().fold(so_far, |[least, greatest], &index| [least.min(index), greatest.max(index)]),
+    )
+}
+
 /// Adds `index * stride` to each offset, or stores it if `replace`. Returns whether all the indices were valid.
 pub(crate) fn to_offsets<I: Index>(
     indices: &[I],

@@ -1,5 +1,6 @@
 //! The reductions on a few lanes of each primitive type.
 
+use bytemuck::Pod;
 use num_complex::Complex;
 use num_traits::{Float, WrappingAdd, WrappingMul};
 
@@ -14,6 +15,16 @@ pub trait Lanes<D, S = D>: 'static {
     const CONVERTS_F16: bool = false;
 
     fn combine<const N: usize>(isa: Isa, slots: [D; N], values: [S; N]) -> [D; N];
+
+    /// Rounds totals to the type of their terms.
+    #[inline(always)]
+    fn round<const N: usize>(_: Isa, totals: [D; N]) -> [S; N]
+    where
+        D: Pod,
+        S: Pod,
+    {
+        map(totals, bytemuck::cast)
+    }
 }
 
 #[inline(always)]
@@ -31,6 +42,11 @@ pub const BF16: u16 = 0x7f80;
 #[inline(always)]
 fn widen<const FORMAT: u16, const N: usize>(isa: Isa, halves: [u16; N]) -> [f32; N] {
     if FORMAT == F16 { isa.widen_f16(halves) } else { map(halves, widen_bf16) }
+}
+
+#[inline(always)]
+fn narrow<const FORMAT: u16, const N: usize>(isa: Isa, floats: [f32; N]) -> [u16; N] {
+    if FORMAT == F16 { isa.narrow_f16(floats) } else { map(floats, narrow_bf16) }
 }
 
 pub struct Wrapping<const PROD: bool>;
@@ -71,7 +87,7 @@ impl<const FORMAT: u16, const PROD: bool> Lanes<u16> for Rounding16<FORMAT, PROD
     #[inline(always)]
     fn combine<const N: usize>(isa: Isa, slots: [u16; N], values: [u16; N]) -> [u16; N] {
         let wide = Rounding::<PROD>::combine(isa, widen::<FORMAT, N>(isa, slots), widen::<FORMAT, N>(isa, values));
-        if FORMAT == F16 { isa.narrow_f16(wide) } else { map(wide, narrow_bf16) }
+        narrow::<FORMAT, N>(isa, wide)
     }
 }
 
@@ -113,11 +129,21 @@ impl<const FORMAT: u16> Lanes<f32, u16> for Widening<FORMAT> {
     fn combine<const N: usize>(isa: Isa, slots: [f32; N], values: [u16; N]) -> [f32; N] {
         Rounding::<false>::combine(isa, slots, widen::<FORMAT, N>(isa, values))
     }
+
+    #[inline(always)]
+    fn round<const N: usize>(isa: Isa, totals: [f32; N]) -> [u16; N] {
+        narrow::<FORMAT, N>(isa, totals)
+    }
 }
 
 impl Lanes<f64, f32> for Widening<0> {
     #[inline(always)]
     fn combine<const N: usize>(_: Isa, slots: [f64; N], values: [f32; N]) -> [f64; N] {
         zip(slots, values, |slot, value| slot + f64::from(value))
+    }
+
+    #[inline(always)]
+    fn round<const N: usize>(_: Isa, totals: [f64; N]) -> [f32; N] {
+        map(totals, |total| total as f32)
     }
 }

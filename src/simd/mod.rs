@@ -18,6 +18,9 @@ mod pairs;
 mod prefetch;
 mod primitive;
 mod routine;
+mod rule;
+pub(crate) mod scan;
+pub(crate) mod sort;
 pub(crate) mod stream;
 #[cfg(all(test, feature = "std"))]
 mod tests;
@@ -27,5 +30,6 @@ pub(crate) use arch::{Isa, keep_turns_apart, vectorised, vectorised_widest};
 pub(crate) use block::{Block, RowOffsets, Step};
 pub(crate) use pairs::Pairs;
 pub(crate) use prefetch::{Lookahead, Prefetch, prefetch, prefetch_bytes};
-pub(crate) use primitive::{Bits, Kind, Width, Word, as_u128, by_width};
+pub(crate) use primitive::{Bits, Int, Kind, Width, Word, as_u128, by_width};
 pub(crate) use routine::{Routine, pair_by_pair};
+pub(crate) use rule::{Rule, identity, identity_bits};

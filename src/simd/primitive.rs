@@ -1,12 +1,13 @@
 //! Recognises the element types whose bits may be moved and computed on directly.
 
 use core::any::TypeId;
+use core::fmt::Debug;
 use core::ops::{BitAnd, BitOr, Not};
 
 use bytemuck::{Pod, Zeroable};
 use half::{bf16, f16};
 use num_complex::Complex;
-use num_traits::WrappingNeg;
+use num_traits::{PrimInt, WrappingAdd, WrappingNeg, WrappingSub};
 
 /// A type with no padding and a `Clone` that copies bits. Size alone proves neither.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +94,34 @@ pub(crate) fn as_u128<'a, A>(slot: &'a mut A, value: &A) -> Option<(&'a mut u128
     // SAFETY: both types have one layout, and any bits are a value of either.
     is_wide.then(|| unsafe { (&mut *core::ptr::from_mut(slot).cast(), *core::ptr::from_ref(value).cast()) })
 }
+
+/// A signed integer, as the bits of any real primitive of its width or as a key to sort by.
+pub(crate) trait Int: Pod + Debug + PrimInt + WrappingAdd + WrappingSub + Into<i64> + Send + Sync {
+    const BITS: u32 = 8 * size_of::<Self>() as u32;
+
+    /// The low bits of `wide`.
+    fn wrapped(wide: i64) -> Self;
+    /// The same bits with no sign.
+    fn unsigned(self) -> u64;
+}
+
+macro_rules! ints {
+    ($($type:ty),+) => {$(
+        impl Int for $type {
+            #[inline(always)]
+            fn wrapped(wide: i64) -> Self {
+                wide as Self
+            }
+
+            #[inline(always)]
+            fn unsigned(self) -> u64 {
+                self.cast_unsigned().into()
+            }
+        }
+    )+};
+}
+
+ints!(i8, i16, i32, i64);
 
 /// What stands in for every primitive of one width.
 pub(crate) trait Word: Pod + Send + Sync {

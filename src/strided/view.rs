@@ -7,7 +7,7 @@ use core::{fmt, slice};
 
 use ndarray::{ArrayRef, ArrayView, Dimension};
 
-use super::{Dim, Grid, Layout, Shape, Shared};
+use super::{Dim, Few, Grid, Layout, Shape, Shared};
 
 /// Elements to read: `base` plus any offset of `layout` is one that is borrowed for `'a`.
 #[repr(C)]
@@ -157,6 +157,27 @@ impl<'a, A> View<'a, A> {
         both.sort_and_merge();
         *other = both.operand(0);
         self.with(both.operand(1))
+    }
+
+    /// The same elements with `axis` first.
+    pub(crate) fn with_axis_first(mut self, axis: usize) -> Self {
+        self.layout.dims[..=axis].rotate_right(1);
+        self
+    }
+
+    /// The elements along `axis` at a row-major position of the other axes. Panics if there is no such position.
+    pub(crate) fn lane(&self, axis: usize, position: usize) -> Self {
+        let mut others = self.layout.clone();
+        let along = others.dims.remove(axis);
+        self.with(Layout { origin: others.offsets_of(position), dims: Few::from_slice(&[along]) })
+    }
+
+    /// The element at a row-major position. Panics if there is none.
+    #[inline]
+    pub(crate) fn get(&self, position: usize) -> &'a A {
+        let [offset] = self.layout.offsets_of(position);
+        // SAFETY: `offsets_of` gives only offsets of the layout.
+        unsafe { &*self.base.get::<A>().offset(offset) }
     }
 
     /// The row-major `positions` as a slice, if they are known to lie side by side.

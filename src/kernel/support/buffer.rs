@@ -17,6 +17,13 @@ pub(crate) fn reserve<T>(len: usize) -> Option<Vec<T>> {
     Some(items)
 }
 
+/// A vector of zeros, unless the allocator refuses. A large one takes no memory until it is written.
+pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Option<Vec<T>> {
+    let mut items = bytemuck::try_zeroed_vec(len).ok()?;
+    pages::advise(&mut items);
+    Some(items)
+}
+
 /// A kernel's receipt for having written every slot of a view.
 pub struct Written {
     base: Shared,

@@ -119,7 +119,7 @@ impl<'a> Integers<'a> {
     /// Adds `stride` times each index from position `first` on to `offsets`, or stores it if `replace`.
     /// Returns whether they were all valid. If not, the offsets mean nothing.
     #[inline]
-    pub(in crate::kernel) fn to_offsets(
+    pub(crate) fn to_offsets(
         &self,
         first: usize,
         bounds: Bounds,
@@ -148,6 +148,25 @@ impl<'a> Integers<'a> {
             });
         }
         typed!(self, flag(first, len, flags))
+    }
+
+    /// The least and the greatest integer, unless there are none. Repeats of broadcasting are read once.
+    pub(crate) fn extremes(&self) -> Option<[i128; 2]> {
+        fn scan<I: Index>(view: &View<'_, I>) -> Option<[i128; 2]> {
+            let distinct = view.distinct().in_memory_order();
+            let mut extremes = [I::max_value(), I::min_value()];
+            blocks(&distinct, 0..distinct.len(), |block| {
+                extremes = index::extremes(block, extremes);
+                Some(())
+            });
+            (distinct.len() > 0).then(|| extremes.map(|index| index.as_()))
+        }
+        typed!(self, scan())
+    }
+
+    /// The same integers, in the order that is quickest to read.
+    pub(crate) fn in_memory_order(&self) -> Self {
+        self.rearranged(|view| view.clone().in_memory_order())
     }
 
     /// The sum, unless it overflows or a term is negative. Repeats of broadcasting are read once.

@@ -13,7 +13,7 @@ mod threads;
 mod transfer;
 mod workers;
 
-pub(crate) use buffer::{Buffer, Written, reserve};
+pub(crate) use buffer::{Buffer, Written, reserve, zeros};
 pub(crate) use integers::Integers;
 pub(super) use memory::Memory;
 pub(crate) use op::Op;

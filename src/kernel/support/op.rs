@@ -4,9 +4,8 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use crate::simd::combine::{self, Rule};
 use crate::simd::convert::{self, Convert};
-use crate::simd::{Kind, Pairs, Routine, Width, moves, pair_by_pair, stream};
+use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, moves, pair_by_pair, stream};
 use crate::tuning::{FLOODS_CACHE, NEW_PAGES};
 
 /// Combines a source element `S` into a destination slot `D`.

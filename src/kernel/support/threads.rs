@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::slice;
 
 use super::workers::Workers;
-use crate::strided::Shared;
+use crate::strided::{Shared, View};
 
 /// The threads for a job that writes slots of type `D` and reads values of type `S`.
 ///
@@ -56,6 +56,16 @@ impl<D, S> Threads<D, S> {
         Threads { workers: self.workers, elements: PhantomData }
     }
 
+    /// Lets closures that are `Sync` carry a view of the values.
+    pub(crate) fn lend<'a>(self, view: &View<'a, S>) -> Lent<'a, S> {
+        Lent {
+            view: view.clone().erased(),
+            #[cfg(feature = "rayon")]
+            home: (self.workers.count() == 1).then(|| std::thread::current().id()),
+            elements: PhantomData,
+        }
+    }
+
     /// Calls `task(k, slots)` on some thread for each piece of the slots, which runs up to `ends[k]`.
     /// Panics unless those ends ascend within the slots.
     pub(in crate::kernel) fn each_piece(
@@ -72,5 +82,24 @@ impl<D, S> Threads<D, S> {
             // this is another thread.
             task(k, unsafe { slice::from_raw_parts_mut(first.get::<D>().add(start), ends[k] - start) });
         });
+    }
+}
+
+/// A view that any thread may hold, and that those may read for which a [`Threads`] vouched.
+pub(crate) struct Lent<'a, S> {
+    view: View<'a, ()>,
+    /// The only thread that may read it, unless `S` is `Sync`. Without rayon there is no other.
+    #[cfg(feature = "rayon")]
+    home: Option<std::thread::ThreadId>,
+    elements: PhantomData<fn(S) -> S>,
+}
+
+impl<'a, S> Lent<'a, S> {
+    /// Panics on a thread that may not read it.
+    pub fn view(&self) -> &View<'a, S> {
+        #[cfg(feature = "rayon")]
+        assert!(self.home.is_none_or(|home| home == std::thread::current().id()));
+        // SAFETY: `lend` erased a view of `S`. Either this is its thread, or there were several, so `S` is `Sync`.
+        unsafe { self.view.restored() }
     }
 }

@@ -4,7 +4,7 @@ use super::memory::Memory;
 use super::op::{Op, Order, RawOp};
 use super::threads::Threads;
 use super::workers::Workers;
-use crate::simd::Block;
+use crate::simd::{Block, Width};
 use crate::strided::{View, ViewMut};
 
 /// An [`Op`] between a destination and a source, which it borrows.
@@ -54,6 +54,16 @@ impl<'a> Transfer<'a> {
     #[inline]
     pub unsafe fn assembled(dst: Memory<'a>, src: Memory<'a>, op: RawOp<'a>) -> Self {
         Self { dst, src, op, workers: Workers::ONE }
+    }
+
+    /// A transfer that moves primitives, which any thread may do.
+    ///
+    /// # Safety
+    /// - Both arrays hold primitives of this width, and each value is valid in a slot.
+    /// - `dst` is borrowed exclusively by this kernel.
+    #[inline]
+    pub unsafe fn of_bits(dst: Memory<'a>, src: Memory<'a>, width: Width, workers: Workers) -> Self {
+        Self { dst, src, op: RawOp::moving(width), workers }
     }
 
     #[inline]

@@ -71,6 +71,34 @@ impl Workers {
         (0..pieces).for_each(task);
     }
 
+    /// Hands each item to `task` on some thread. It is how pieces of a mutable slice are shared in safe code.
+    pub fn for_each<T>(self, items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
+        #[cfg(feature = "rayon")]
+        if self.0 > 1 {
+            let items = std::sync::Mutex::new(items);
+            let next = || items.lock().ok()?.next();
+            return self.each(self.0, &|_| core::iter::from_fn(next).for_each(&task));
+        }
+        items.for_each(task);
+    }
+
+    /// [`Self::for_each`] for a task that can fail, though it cannot say how. The other items still run.
+    pub fn try_for_each<T, E: Default>(
+        self,
+        items: impl Iterator<Item = T> + Send,
+        task: impl Fn(T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let failed = AtomicBool::new(false);
+        self.for_each(items, |item| task(item).unwrap_or_else(|_| failed.store(true, Relaxed)));
+        if failed.into_inner() { Err(E::default()) } else { Ok(()) }
+    }
+
+    /// The length of the pieces, but for the last, into which `len` items are cut.
+    #[inline]
+    pub fn piece_len(self, len: usize) -> usize {
+        len.div_ceil(self.pieces(len)).max(1)
+    }
+
     /// [`Self::each`] for a task that can fail, though it cannot say how. The other pieces still run.
     pub fn try_each<E: Default>(self, pieces: usize, task: &(dyn Fn(usize) -> Result<(), E> + Sync)) -> Result<(), E> {
         let failed = AtomicBool::new(false);

@@ -3,17 +3,19 @@
 use core::arch::x86_64::*;
 use core::mem::{MaybeUninit, transmute};
 
-use bytemuck::cast as recast;
+use bytemuck::{Pod, cast as recast};
 
-use super::portable::{self, copy_ends};
-use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions};
+use super::portable::{self, Vector, copy_ends};
+use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
-use crate::simd::primitive::Word;
+use crate::simd::primitive::{Int, Word};
 use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
 
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
 static COMPRESS_FOUR_PAIRS: [[u8; 8]; 16] = compressions(2);
+static PARTITION_EIGHT: [[u8; 8]; 256] = partitions(1);
+static PARTITION_FOUR_PAIRS: [[u8; 8]; 16] = partitions(2);
 static EXPAND_EIGHT: [[u8; 8]; 256] = expansions(1);
 static EXPAND_EIGHT_PAIRS: [[u8; 16]; 256] = expansions(2);
 static EXPAND_FOUR_PAIRS: [[u8; 8]; 16] = expansions(2);
@@ -125,7 +127,11 @@ pub fn narrow_f16(floats: [f32; 8]) -> [u16; 8] {
 #[inline]
 #[target_feature(enable = "avx2,f16c")]
 pub fn widen_one_f16(half: u16) -> f32 {
-    _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(half.into())))
+    let mut bits = u32::from(half);
+    // Left to itself, the compiler loads the half into a register that is still in use, and each turn waits for the last.
+    // SAFETY: there is no instruction.
+    unsafe { core::arch::asm!("/* {0:e} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags)) };
+    _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(bits as i32)))
 }
 
 #[inline]
@@ -144,6 +150,31 @@ pub fn saturate_to_u8(floats: [f32; 32]) -> [u8; 32] {
     recast(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)))
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn order<K: Int>(a: Vector, b: Vector) -> [Vector; 2] {
+    let [a, b]: [__m256i; 2] = recast([a, b]);
+    if size_of::<K>() == 4 {
+        return recast([_mm256_min_epi32(a, b), _mm256_max_epi32(a, b)]);
+    }
+    let exchange = _mm256_and_si256(_mm256_xor_si256(a, b), _mm256_cmpgt_epi64(a, b));
+    recast([_mm256_xor_si256(a, exchange), _mm256_xor_si256(b, exchange)])
+}
+
+#[inline]
+#[target_feature(enable = "avx2,popcnt")]
+pub fn partition<K: Int>(keys: Vector, pivot: K) -> (Vector, usize) {
+    let keys: __m256i = recast(keys);
+    let pivot: i64 = pivot.into();
+    let (above, table) = if size_of::<K>() == 4 {
+        (_mm256_movemask_ps(recast(_mm256_cmpgt_epi32(keys, _mm256_set1_epi32(pivot as i32)))), &PARTITION_EIGHT[..])
+    } else {
+        (_mm256_movemask_pd(recast(_mm256_cmpgt_epi64(keys, _mm256_set1_epi64x(pivot)))), &PARTITION_FOUR_PAIRS[..])
+    };
+    let shuffle = _mm256_cvtepu8_epi32(low_half(&table[above as usize]));
+    (recast(_mm256_permutevar8x32_epi32(keys, shuffle)), above.count_ones() as usize)
+}
+
 /// Interleaves the first half of the rows with the second. Doing so once for each bit of a row's number transposes.
 #[inline(always)]
 fn riffle<V: Copy, const N: usize>(rows: [V; N], zip: impl Fn(V, V) -> [V; 2]) -> [V; N] {
@@ -156,7 +187,7 @@ fn riffle<V: Copy, const N: usize>(rows: [V; N], zip: impl Fn(V, V) -> [V; 2]) -
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn transpose<T: Word>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
     let halves = |a, b| [_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)];
     match size_of::<T>() {
         1 => {

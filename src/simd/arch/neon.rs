@@ -3,14 +3,16 @@
 use core::arch::aarch64::*;
 use core::mem::{MaybeUninit, transmute};
 
-use super::portable;
-use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions};
-use crate::simd::primitive::Word;
+use super::portable::{self, Vector};
+use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
+use crate::simd::primitive::{Int, Word};
 
 static COMPRESS_EIGHT_SINGLES: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
 static COMPRESS_FOUR_FOURS: [[u8; 16]; 16] = compressions(4);
 static COMPRESS_TWO_EIGHTS: [[u8; 16]; 4] = compressions(8);
+static PARTITION_EIGHT_FOURS: [[u8; 32]; 256] = partitions(4);
+static PARTITION_FOUR_EIGHTS: [[u8; 32]; 16] = partitions(8);
 static EXPAND_EIGHT_SINGLES: [[u8; 8]; 256] = expansions(1);
 static EXPAND_EIGHT_PAIRS: [[u8; 16]; 256] = expansions(2);
 static EXPAND_FOUR_FOURS: [[u8; 16]; 16] = expansions(4);
@@ -73,4 +75,31 @@ pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
         let shuffle = vld1q_u8(table[mask as usize].as_ptr());
         vst1q_u8(to.cast(), vqtbx1q_u8(vld1q_u8(to.cast()), vld1q_u8(from.cast()), shuffle));
     });
+}
+
+#[inline(always)]
+pub fn partition<K: Int>(keys: Vector, pivot: K) -> (Vector, usize) {
+    let pivot: i64 = pivot.into();
+    // SAFETY: NEON is enabled, and each transmute is between 32 or 16 bytes of integers.
+    unsafe {
+        // Each lane that is above the pivot keeps its own bit, and their sum is the mask.
+        let (above, table) = if size_of::<K>() == 4 {
+            let [low, high] = transmute::<Vector, [int32x4_t; 2]>(keys);
+            let bits = |half, places| {
+                vandq_u32(vcgtq_s32(half, vdupq_n_s32(pivot as i32)), transmute::<[u32; 4], uint32x4_t>(places))
+            };
+            let mask = vaddvq_u32(vorrq_u32(bits(low, [1, 2, 4, 8]), bits(high, [16, 32, 64, 128])));
+            (mask as usize, &PARTITION_EIGHT_FOURS[..])
+        } else {
+            let [low, high] = transmute::<Vector, [int64x2_t; 2]>(keys);
+            let bits = |half, places| {
+                vandq_u64(vcgtq_s64(half, vdupq_n_s64(pivot)), transmute::<[u64; 2], uint64x2_t>(places))
+            };
+            (vaddvq_u64(vorrq_u64(bits(low, [1, 2]), bits(high, [4, 8]))) as usize, &PARTITION_FOUR_EIGHTS[..])
+        };
+        let [front, back] = transmute::<[u8; 32], [uint8x16_t; 2]>(table[above]);
+        let bytes = transmute::<Vector, uint8x16x2_t>(keys);
+        let moved = [vqtbl2q_u8(bytes, front), vqtbl2q_u8(bytes, back)];
+        (transmute::<[uint8x16_t; 2], Vector>(moved), above.count_ones() as usize)
+    }
 }

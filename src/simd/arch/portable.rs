@@ -2,10 +2,14 @@
 
 use core::mem::MaybeUninit;
 
+use bytemuck::{Zeroable, cast as recast};
+
+use crate::simd::primitive::Int;
+
 /// `array::map`, in a form that is always inlined into the caller's instruction set.
 #[inline(always)]
-pub fn map<S: Copy, D: Copy, const N: usize>(from: [S; N], convert: impl Fn(S) -> D) -> [D; N] {
-    let mut to = [convert(from[0]); N];
+pub fn map<S: Copy, D: Copy + Zeroable, const N: usize>(from: [S; N], convert: impl Fn(S) -> D) -> [D; N] {
+    let mut to = [D::zeroed(); N];
     for k in 0..N {
         to[k] = convert(from[k]);
     }
@@ -68,4 +72,24 @@ pub fn transpose<T: Copy>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
         turned[k / 8][k % 8] = square[k % 8][k / 8];
     }
     turned
+}
+
+/// 32 bytes of keys to sort: eight of `i32`, or four of `i64`.
+pub type Vector = [i32; 8];
+
+#[inline(always)]
+pub fn order<K: Int>(a: Vector, b: Vector) -> [Vector; 2] {
+    #[inline(always)]
+    fn lane_by_lane<K: Int, const N: usize>([a, b]: [[K; N]; 2]) -> [[K; N]; 2] {
+        let mut ordered = [a, b];
+        for k in 0..N {
+            ordered[0][k] = a[k].min(b[k]);
+            ordered[1][k] = a[k].max(b[k]);
+        }
+        ordered
+    }
+    match size_of::<K>() {
+        4 => lane_by_lane([a, b]),
+        _ => recast(lane_by_lane::<i64, 4>(recast([a, b]))),
+    }
 }

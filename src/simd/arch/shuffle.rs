@@ -1,4 +1,4 @@
-//! What the instruction sets share in compressing and expanding: tables of shuffles, and the loop over vectors.
+//! What the instruction sets share in compressing, expanding and partitioning: tables of shuffles, and the loop over vectors.
 
 use core::mem::MaybeUninit;
 
@@ -13,6 +13,24 @@ pub const fn compressions<const ENTRIES: usize, const MASKS: usize>(parts: usize
 /// For each mask of lanes, the shuffle that spreads the front lanes over its own. Its other entries are negative.
 pub const fn expansions<const ENTRIES: usize, const MASKS: usize>(parts: usize) -> [[u8; ENTRIES]; MASKS] {
     shuffles(parts, true)
+}
+
+/// For each mask of lanes, the shuffle that moves its lanes to the back and the others to the front.
+pub const fn partitions<const ENTRIES: usize, const MASKS: usize>(parts: usize) -> [[u8; ENTRIES]; MASKS] {
+    let compressions = compressions::<ENTRIES, MASKS>(parts);
+    let mut table = compressions;
+    let mut mask = 0;
+    while mask < MASKS {
+        let front = ENTRIES - parts * mask.count_ones() as usize;
+        let mut entry = 0;
+        while entry < ENTRIES {
+            table[mask][entry] =
+                if entry < front { compressions[MASKS - 1 - mask][entry] } else { compressions[mask][entry - front] };
+            entry += 1;
+        }
+        mask += 1;
+    }
+    table
 }
 
 const fn shuffles<const ENTRIES: usize, const MASKS: usize>(parts: usize, expands: bool) -> [[u8; ENTRIES]; MASKS] {

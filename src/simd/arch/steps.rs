@@ -2,13 +2,16 @@
 
 use core::mem::MaybeUninit;
 
+use bytemuck::Pod;
+
+use super::float16;
 use super::isa::{Isa, Level};
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 use super::neon;
+use super::portable::{self, Vector};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2, avx512};
-use super::{float16, portable};
-use crate::simd::primitive::Word;
+use crate::simd::primitive::{Int, Word};
 
 impl Isa {
     /// One bit for each flag, the first in the lowest.
@@ -140,9 +143,42 @@ impl Isa {
         }
     }
 
+    /// Whether it has [`Self::partition`].
+    #[inline(always)]
+    pub(crate) fn sorts(self) -> bool {
+        self.level() != Level::Portable
+    }
+
+    /// The lesser and the greater key of each lane.
+    #[inline(always)]
+    pub(crate) fn order<K: Int>(self, a: Vector, b: Vector) -> [Vector; 2] {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::order::<K>(a, b) },
+            _ => portable::order::<K>(a, b),
+        }
+    }
+
+    /// Moves the keys that are above the pivot to the back, and counts them. Panics unless it [sorts](Self::sorts).
+    #[inline(always)]
+    pub(crate) fn partition<K: Int>(self, keys: Vector, pivot: K) -> (Vector, usize) {
+        match self.level() {
+            Level::Portable => {
+                let _ = (keys, pivot);
+                unreachable!("without vectors, the standard library sorts")
+            }
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Level::Neon => neon::partition(keys, pivot),
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::partition(keys, pivot) },
+        }
+    }
+
     /// Swaps the rows and columns of a square.
     #[inline(always)]
-    pub(crate) fn transpose<T: Word>(self, square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+    pub(crate) fn transpose<T: Pod>(self, square: [[T; 8]; 8]) -> [[T; 8]; 8] {
         match self.level() {
             // SAFETY: `self` proves AVX2.
             #[cfg(target_arch = "x86_64")]

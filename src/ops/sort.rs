@@ -1,0 +1,209 @@
+//! Sorting, and finding the best of each lane.
+
+use ndarray::{Array, Array1, ArrayRef, Dimension};
+
+use crate::args::Receiver;
+use crate::kernel::Threads;
+use crate::plan::sort;
+use crate::strided::View;
+use crate::{AxisArg, Result, Sort};
+
+/// Sorts along an axis, and finds the best of each lane.
+///
+/// There is one order, here and in [`SearchExt`](crate::SearchExt) and [`UniqueExt`](crate::UniqueExt). It is
+/// `PartialOrd`, with NaN above everything and equal to itself, and with `-0.0` equal to `0.0`. **Ties keep the order of
+/// their indices, in both directions.** An inconsistent `PartialOrd` gives some permutation, or a panic.
+pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
+    /// The indices that sort each lane of an axis.
+    ///
+    /// NumPy: `np.argsort(a, axis, stable=True)`. PyTorch: `a.argsort(dim=axis, descending=False, stable=True)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![2.0, f32::NAN, -1.0, 2.0];
+    /// assert_eq!(a.argsort(0, Sort::Ascending)?, array![2, 0, 3, 1]);
+    /// assert_eq!(a.argsort(0, Sort::Descending)?, array![1, 0, 3, 2]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn argsort(&self, axis: impl AxisArg, order: Sort) -> Result<Array<usize, D>>
+    where
+        A: PartialOrd,
+    {
+        sort::argsort(View::of(self.this()), axis.exact(), order, Threads::ONE)
+    }
+
+    /// [`argsort`](Self::argsort) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_argsort(&self, axis: impl AxisArg, order: Sort) -> Result<Array<usize, D>>
+    where
+        A: PartialOrd + Send + Sync,
+    {
+        sort::argsort(View::of(self.this()), axis.exact(), order, Threads::pool())
+    }
+
+    /// A copy with each lane of an axis in order. It is [`gather`](crate::ScatterExt::gather) of
+    /// [`argsort`](Self::argsort), bit for bit.
+    ///
+    /// NumPy: `np.sort(a, axis, stable=True)`. PyTorch: `a.sort(dim=axis, stable=True).values`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[3, 1], [0, 2]].sorted(-1, Sort::Ascending)?, array![[1, 3], [0, 2]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("sort"))]
+    fn sorted(&self, axis: impl AxisArg, order: Sort) -> Result<Array<A, D>>
+    where
+        A: Clone + PartialOrd,
+    {
+        sort::sorted(View::of(self.this()), axis.exact(), order, Threads::ONE)
+    }
+
+    /// [`sorted`](Self::sorted) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_sorted(&self, axis: impl AxisArg, order: Sort) -> Result<Array<A, D>>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        sort::sorted(View::of(self.this()), axis.exact(), order, Threads::pool())
+    }
+
+    /// The indices that sort the slices of an axis, each of which is compared in row-major order.
+    ///
+    /// NumPy: `np.lexsort(a.T[::-1])` for the rows of a matrix. PyTorch: none.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[2, 1], [1, 9], [2, 0]].argsort_slices(0, Sort::Ascending)?, array![1, 2, 0]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("lexsort"))]
+    fn argsort_slices(&self, axis: impl AxisArg, order: Sort) -> Result<Array1<usize>>
+    where
+        A: PartialOrd,
+    {
+        sort::argsort_slices(View::of(self.this()), axis.exact(), order, Threads::ONE)
+    }
+
+    /// [`argsort_slices`](Self::argsort_slices) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_argsort_slices(&self, axis: impl AxisArg, order: Sort) -> Result<Array1<usize>>
+    where
+        A: PartialOrd + Send + Sync,
+    {
+        sort::argsort_slices(View::of(self.this()), axis.exact(), order, Threads::pool())
+    }
+
+    /// The first `k` values of each lane's order, and their indices. `Descending` gives the greatest.
+    ///
+    /// NumPy: the first `k` of `np.argsort`. PyTorch: `a.topk(k, axis)`, which breaks ties as it likes.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`CountTooLarge`](crate::Error::CountTooLarge) if the axis is
+    /// shorter than `k`. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let (best, at) = array![1, 7, 7, 3].topk(0, 3, Sort::Descending)?;
+    /// assert_eq!((best, at), (array![7, 7, 3], array![1, 2, 3]));
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("argpartition", "TopK"))]
+    fn topk(&self, axis: impl AxisArg, k: usize, order: Sort) -> Result<(Array<A, D>, Array<usize, D>)>
+    where
+        A: Clone + PartialOrd,
+    {
+        sort::topk(View::of(self.this()), axis.exact(), k, order, Threads::ONE)
+    }
+
+    /// [`topk`](Self::topk) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_topk(&self, axis: impl AxisArg, k: usize, order: Sort) -> Result<(Array<A, D>, Array<usize, D>)>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        sort::topk(View::of(self.this()), axis.exact(), k, order, Threads::pool())
+    }
+
+    /// The index of each lane's first NaN, or else of its first greatest element.
+    ///
+    /// NumPy: `a.argmax(axis)`. PyTorch: `a.argmax(axis)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`EmptyAxis`](crate::Error::EmptyAxis).
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[1, 7, 7], [9, 2, 4]].argmax_axis(1)?, array![1, 0]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("argmax"))]
+    fn argmax_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>>
+    where
+        A: PartialOrd,
+    {
+        sort::extreme(View::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
+    }
+
+    /// [`argmax_axis`](Self::argmax_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_argmax_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>>
+    where
+        A: PartialOrd + Send + Sync,
+    {
+        sort::extreme(View::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
+    }
+
+    /// The index of each lane's first NaN, or else of its first least element.
+    ///
+    /// NumPy: `a.argmin(axis)`. PyTorch: `a.argmin(axis)`.
+    ///
+    /// # Errors
+    /// As for [`argmax_axis`](Self::argmax_axis).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[1.0, 7.0], [0.0, f64::NAN]].argmin_axis(1)?, array![0, 1]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("argmin"))]
+    fn argmin_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>>
+    where
+        A: PartialOrd,
+    {
+        sort::extreme(View::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
+    }
+
+    /// [`argmin_axis`](Self::argmin_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_argmin_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>>
+    where
+        A: PartialOrd + Send + Sync,
+    {
+        sort::extreme(View::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
+    }
+}
+
+impl<A, D: Dimension> SortExt<A, D> for ArrayRef<A, D> {}

@@ -1,0 +1,48 @@
+//! Counts labels in one pass, where there are few enough for each thread to have a table of its own.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::kernel::{Bounds, Integers, Workers, zeros};
+use crate::strided::{Few, chunks, share};
+use crate::tuning::{COUNT_COST, LIST_LEN, PRIVATE_COUNTS};
+
+/// How often each label occurs, up to the greatest. `None` if one is negative, or they are too sparse for this.
+pub(crate) fn in_tables(labels: &Integers<'_>, workers: Workers) -> Option<Vec<usize>> {
+    let labels = labels.in_memory_order();
+    let len = labels.layout().len();
+    let workers = workers.worth(len, COUNT_COST);
+    let mut tables: Few<Option<Vec<usize>>> = (0..workers.count()).map(|_| None).collect();
+    workers
+        .for_each(tables.iter_mut().enumerate(), |(k, table)| *table = count(&labels, share(len, workers.count(), k)));
+    let mut counts = tables.into_iter().reduce(|a, b| Some(add(a?, b?)))??;
+    counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+    Some(counts)
+}
+
+fn add(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
+    let (mut longer, shorter) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    longer.iter_mut().zip(shorter).for_each(|(total, count)| *total += count);
+    longer
+}
+
+fn count(labels: &Integers<'_>, positions: Range<usize>) -> Option<Vec<usize>> {
+    let most = positions.len().max(PRIVATE_COUNTS);
+    let mut counts = Vec::new();
+    let mut list = [0; LIST_LEN];
+    for positions in chunks(positions, LIST_LEN) {
+        let list = &mut list[..positions.len()];
+        if !labels.to_offsets(positions.start, Bounds::below(counts.len()), 1, true, list) {
+            labels.to_offsets(positions.start, Bounds::below(most), 1, true, list).then_some(())?;
+            let len = list.iter().max()?.unsigned_abs() + 1;
+            counts = add(counts, zeros(len.next_power_of_two())?);
+        }
+        // One label again and again would wait for its own count each time.
+        if list[0] == list[list.len() - 1] && list.iter().fold(0, |others, label| others | (label ^ list[0])) == 0 {
+            counts[list[0] as usize] += list.len();
+        } else {
+            list.iter().for_each(|&label| counts[label as usize] += 1);
+        }
+    }
+    Some(counts)
+}

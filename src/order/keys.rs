@@ -1,0 +1,109 @@
+//! Sorts and counts integer keys, on several threads if a lane is long.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::kernel::Workers;
+use crate::simd::sort::{partition, sample, sort_lanes};
+use crate::simd::{Int, vectorised};
+use crate::tuning::{ORDER_COST, SAMPLES_PER_BUCKET};
+
+/// Sets each slot to what `convert` makes of the value beside it.
+pub(super) fn map<T: Send, S: Copy + Sync>(
+    slots: &mut [T],
+    values: &[S],
+    workers: Workers,
+    convert: impl Fn(S) -> T + Copy + Sync,
+) {
+    let piece = workers.piece_len(values.len());
+    workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), |(slots, values)| {
+        vectorised(
+            #[inline(always)]
+            move |_| slots.iter_mut().zip(values).for_each(|(slot, &value)| *slot = convert(value)),
+        );
+    });
+}
+
+/// Sets one table of `counts` for each `piece` of the values to how often `number` gives each of its positions.
+pub(super) fn count<S: Copy + Sync>(
+    counts: &mut [usize],
+    values: &[S],
+    piece: usize,
+    workers: Workers,
+    number: impl Fn(S) -> usize + Copy + Sync,
+) {
+    let tables = counts.chunks_mut(counts.len() / values.len().div_ceil(piece));
+    workers.for_each(tables.zip(values.chunks(piece)), |(counts, values)| {
+        counts.fill(0);
+        for &value in values {
+            counts[number(value)] += 1;
+        }
+    });
+}
+
+/// Sorts each lane of `len` keys. `spare` is as long as `keys`, and is overwritten.
+pub(super) fn sort<K: Int>(keys: &mut [K], spare: &mut [K], len: usize, workers: Workers) {
+    match workers.worth(len, ORDER_COST) {
+        workers if workers.count() == 1 => sort_lanes(keys, spare, len),
+        workers => {
+            keys.chunks_mut(len).zip(spare.chunks_mut(len)).for_each(|(keys, spare)| sort_shared(keys, spare, workers));
+        }
+    }
+}
+
+/// Each thread divides a share of the keys into buckets by the same pivots. Then each bucket is collected and sorted.
+fn sort_shared<K: Int>(keys: &mut [K], spare: &mut [K], workers: Workers) {
+    // Each level of pivots moves the keys to the other buffer, so an odd number leaves them in `spare`.
+    let buckets: usize = 1 << ((2 * workers.count()).next_power_of_two().ilog2() | 1);
+    let samples = (buckets * SAMPLES_PER_BUCKET).min(keys.len());
+    let mut samples: Vec<K> = (0..samples).map(|k| sample(keys, samples, k)).collect();
+    samples.sort_unstable();
+    let pivots: Vec<K> = (1..buckets).map(|bucket| samples[bucket * samples.len() / buckets]).collect();
+
+    let share = keys.len().div_ceil(workers.count());
+    let mut found = alloc::vec![0..0; keys.len().div_ceil(share) * buckets];
+    let shares = keys.chunks_mut(share).zip(spare.chunks_mut(share)).zip(found.chunks_mut(buckets));
+    workers.for_each(shares.enumerate(), |(k, ((keys, spare), found))| divide(keys, spare, k * share, &pivots, found));
+
+    let fragments = |bucket: usize| found[bucket..].iter().step_by(buckets).cloned();
+    let lens = || (0..buckets).map(|bucket| fragments(bucket).map(|fragment| fragment.len()).sum());
+    workers.for_each(cut(keys, lens()).enumerate(), |(bucket, keys)| {
+        for (slots, fragment) in cut(keys, fragments(bucket).map(|fragment| fragment.len())).zip(fragments(bucket)) {
+            slots.copy_from_slice(&spare[fragment]);
+        }
+    });
+    workers.for_each(cut(keys, lens()).zip(cut(spare, lens())), |(keys, spare)| sort_lanes(keys, spare, keys.len()));
+}
+
+/// Notes where each bucket is `found`, counting from `first`. There is one more than there are pivots.
+fn divide<K: Int>(from: &mut [K], to: &mut [K], first: usize, pivots: &[K], found: &mut [Range<usize>]) {
+    let middle = pivots.len() / 2;
+    let Some(&pivot) = pivots.get(middle) else {
+        found[0] = first..first + from.len();
+        return;
+    };
+    let low = partition(from, to, pivot);
+    divide(&mut to[..low], &mut from[..low], first, &pivots[..middle], &mut found[..=middle]);
+    divide(&mut to[low..], &mut from[low..], first + low, &pivots[middle + 1..], &mut found[middle + 1..]);
+}
+
+/// Pieces of these lengths, from the front. Panics if they do not fit.
+pub(super) fn cut<T>(mut items: &mut [T], lens: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
+    lens.map(move |len| items.split_off_mut(..len).expect("the pieces fit"))
+}
+
+/// Cuts sorted items into a piece or so for each thread, and never between two that are `tied`.
+pub(super) fn between_ties<T>(
+    items: &[T],
+    workers: Workers,
+    tied: impl Fn(&T, &T) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let piece = workers.piece_len(items.len());
+    let mut start = 0;
+    core::iter::from_fn(move || {
+        let least = items.len().min(start + piece);
+        let last = items[start..least].last()?;
+        let end = least + items[least..].partition_point(|next| tied(last, next));
+        Some(core::mem::replace(&mut start, end)..end)
+    })
+}

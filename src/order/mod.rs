@@ -1,0 +1,21 @@
+//! Sorting, searching, counting and running totals: safe code on slices, behind the lane driver.
+//!
+//! Real primitives are told apart only by their width. A [`Codec`](codec::Codec) turns their bits into integer keys that
+//! are in the same order. Every other type goes through [`general`].
+
+#![forbid(unsafe_code)]
+
+mod best;
+mod codec;
+pub(crate) mod count;
+mod extreme;
+pub(crate) mod general;
+mod keys;
+mod positions;
+mod real;
+mod search;
+mod slices;
+pub(crate) mod totals;
+mod values;
+
+pub(crate) use real::Reals;

@@ -1,0 +1,156 @@
+//! Finds the positions that put a lane in order.
+//!
+//! A key and its position are packed into one integer, the key on top. All those differ, so any sort of them is stable.
+//! Where the two do not fit, the low bits of the key are dropped, and what then ties is sorted again.
+
+use alloc::vec::Vec;
+
+use super::codec::{Codec, Survey};
+use super::keys;
+use super::values::Lanes;
+use crate::kernel::Workers;
+use crate::kernel::lanes::{NoMemory, Scratch};
+use crate::simd::{Int, vectorised};
+use crate::tuning::{FEW_TIES, MOST_SCATTERED_KEYS, SHORT_POSITION_BITS};
+
+/// Writes, for each lane, the positions of its values in order.
+pub(super) fn sort<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &mut Scratch) -> Result<(), NoMemory> {
+    let survey = lanes.codec.survey(lanes.values, lanes.workers);
+    let position_bits = lanes.len.next_power_of_two().ilog2();
+    match survey.keys_within(lanes.len.min(MOST_SCATTERED_KEYS)) {
+        Some(keys) => by_counting(lanes, survey, keys, slots, scratch),
+        None if position_bits <= SHORT_POSITION_BITS || position_bits + survey.height_bits() <= 32 => {
+            by_packing::<S, i32>(lanes, survey, position_bits, slots, scratch)
+        }
+        None => by_packing::<S, i64>(lanes, survey, position_bits, slots, scratch),
+    }
+}
+
+fn by_counting<S: Int>(
+    &Lanes { codec, values, len, workers }: &Lanes<'_, S>,
+    survey: Survey<S>,
+    keys: usize,
+    slots: &mut [usize],
+    scratch: &mut Scratch,
+) -> Result<(), NoMemory> {
+    let height = move |bits| survey.height(codec.key(bits)) as usize;
+    let piece = len.div_ceil(workers.count()).max(keys);
+    let pieces = len.div_ceil(piece);
+    let counts = scratch.slots(pieces * keys)?;
+    for (values, slots) in values.chunks(len).zip(slots.chunks_mut(len)) {
+        keys::count(counts, values, piece, workers, height);
+        if pieces == 1 {
+            let next = &mut *counts;
+            next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+            for (position, &bits) in values.iter().enumerate() {
+                let next = &mut next[height(bits)];
+                slots[*next] = position;
+                *next += 1;
+            }
+            continue;
+        }
+        // Each piece gets slots of its own for each key.
+        let mut rooms: Vec<Vec<_>> = (0..pieces).map(|_| Vec::with_capacity(keys)).collect();
+        let lens = (0..keys).flat_map(|key| counts[key..].iter().step_by(keys).copied());
+        keys::cut(slots, lens).enumerate().for_each(|(k, room)| rooms[k % pieces].push(room.iter_mut()));
+        workers.for_each(rooms.into_iter().zip(values.chunks(piece)).enumerate(), |(k, (mut rooms, values))| {
+            for (position, &bits) in (k * piece..).zip(values) {
+                *rooms[height(bits)].next().expect("it was counted") = position;
+            }
+        });
+    }
+    Ok(())
+}
+
+fn by_packing<S: Int, K: Int>(
+    &Lanes { codec, values, len, workers }: &Lanes<'_, S>,
+    survey: Survey<S>,
+    position_bits: u32,
+    slots: &mut [usize],
+    scratch: &mut Scratch,
+) -> Result<(), NoMemory> {
+    let dropped = (survey.height_bits() + position_bits).saturating_sub(K::BITS);
+    let (packed, spare) = scratch.slots::<K>(2 * values.len())?.split_at_mut(values.len());
+    keys::map(packed, values, workers, move |bits| {
+        let top = codec.key(bits).wrapping_sub(&survey.least).unsigned_shr(dropped);
+        K::wrapped(top.unsigned().cast_signed()).unsigned_shl(position_bits) ^ K::min_value()
+    });
+    number(packed, len);
+    keys::sort(packed, spare, len, workers);
+    let position_mask = K::wrapped((1 << position_bits) - 1);
+    keys::map(slots, packed, workers, move |packed: K| (packed & position_mask).unsigned() as usize);
+    if dropped == 0 {
+        return Ok(());
+    }
+    let tied = move |a: &K, b: &K| (*a ^ *b).unsigned() <= position_mask.unsigned();
+    let lanes = packed.chunks(len).zip(slots.chunks_mut(len)).zip(values.chunks(len));
+    for ((packed, slots), values) in lanes.filter(|((packed, _), _)| has_ties(packed, tied)) {
+        let pieces = || keys::between_ties(packed, workers, tied);
+        let pieces = pieces().zip(keys::cut(slots, pieces().map(|piece| piece.len())));
+        workers.try_for_each(pieces, |(piece, slots)| {
+            let mut refiner = Refiner::default();
+            let mut runs = keys::cut(slots, packed[piece].chunk_by(tied).map(<[K]>::len)).filter(|run| run.len() > 1);
+            runs.try_for_each(|run| refiner.sort(codec, run, |position| values[position], Workers::ONE))
+        })?;
+    }
+    Ok(())
+}
+
+/// Adds its position to each key of each lane.
+fn number<K: Int>(packed: &mut [K], len: usize) {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            for lane in packed.chunks_mut(len) {
+                let mut position = K::zero();
+                for key in lane {
+                    *key = *key | position;
+                    position = position.wrapping_add(&K::one());
+                }
+            }
+        },
+    );
+}
+
+fn has_ties<K: Int>(packed: &[K], tied: impl Fn(&K, &K) -> bool) -> bool {
+    vectorised(
+        #[inline(always)]
+        move |_| packed.iter().zip(&packed[1..]).fold(false, |any, (a, b)| any | tied(a, b)),
+    )
+}
+
+/// Sorts one list of positions after another by the values that they stand for.
+#[derive(Default)]
+pub(super) struct Refiner {
+    values: Scratch,
+    order: Scratch,
+    scratch: Scratch,
+}
+
+impl Refiner {
+    /// The positions ascend, and those with equal values keep that order.
+    #[inline]
+    pub fn sort<S: Int>(
+        &mut self,
+        codec: Codec<S>,
+        positions: &mut [usize],
+        value: impl Fn(usize) -> S + Copy + Sync,
+        workers: Workers,
+    ) -> Result<(), NoMemory> {
+        if positions.is_sorted_by_key(|&position| codec.key(value(position))) {
+            return Ok(());
+        }
+        if positions.len() <= FEW_TIES {
+            positions.sort_unstable_by_key(|&position| (codec.key(value(position)), position));
+            return Ok(());
+        }
+        let values = self.values.slots(positions.len())?;
+        keys::map(values, positions, workers, value);
+        let (order, before) = self.order.slots(2 * positions.len())?.split_at_mut(positions.len());
+        sort(&Lanes { codec, values, len: positions.len(), workers }, order, &mut self.scratch)?;
+        before.copy_from_slice(positions);
+        let before = &*before;
+        keys::map(positions, order, workers, move |k: usize| before[k]);
+        Ok(())
+    }
+}

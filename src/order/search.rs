@@ -1,0 +1,150 @@
+//! Finds values among sorted ones.
+
+use alloc::vec::Vec;
+use core::hint::select_unpredictable;
+
+use super::codec::{Codec, Survey};
+use super::keys;
+use crate::args::Side;
+use crate::kernel::lanes::{NoMemory, Scratch};
+use crate::kernel::{Workers, zeros};
+use crate::simd::{Int, vectorised};
+use crate::tuning::{CACHE_BLOCK, COMPARED_SET, SEARCHED_PER_QUERY, SEARCHES_AT_ONCE};
+
+/// Sets each slot to how many of the `sorted`, which are not empty, have a key below that of its query.
+///
+/// A step of a search waits for memory and never branches, so several searches take each step together.
+#[inline(always)]
+fn count_below<S: Int>(sorted: &[S], key: impl Fn(S) -> S, queries: &[S], slots: &mut [usize]) {
+    for (queries, slots) in queries.chunks(SEARCHES_AT_ONCE).zip(slots.chunks_mut(SEARCHES_AT_ONCE)) {
+        let mut wanted = [S::zero(); SEARCHES_AT_ONCE];
+        wanted[..queries.len()].copy_from_slice(queries);
+        let mut starts = [0; SEARCHES_AT_ONCE];
+        let mut len = sorted.len();
+        while len > 1 {
+            let half = len / 2;
+            for (start, &wanted) in starts.iter_mut().zip(&wanted) {
+                *start = select_unpredictable(key(sorted[*start + half]) < wanted, *start + half, *start);
+            }
+            len -= half;
+        }
+        for ((slot, start), wanted) in slots.iter_mut().zip(starts).zip(wanted) {
+            *slot = start + usize::from(key(sorted[start]) < wanted);
+        }
+    }
+}
+
+/// Sorted values to search.
+pub(super) enum Haystack<'a, S> {
+    /// As they are, where there are too few queries to repay turning them all into keys.
+    Bits(&'a [S]),
+    Keys(Vec<S>),
+}
+
+impl<'a, S: Int> Haystack<'a, S> {
+    pub fn new(codec: Codec<S>, sorted: &'a [S], queries: usize, workers: Workers) -> Result<Self, NoMemory> {
+        if queries < sorted.len() / SEARCHED_PER_QUERY {
+            return Ok(Self::Bits(sorted));
+        }
+        let mut keys = zeros(sorted.len()).ok_or(NoMemory)?;
+        keys::map(&mut keys, sorted, workers.worth(sorted.len(), size_of::<S>()), move |bits| codec.key(bits));
+        Ok(Self::Keys(keys))
+    }
+
+    /// Writes where each query belongs.
+    pub fn place(
+        &self,
+        codec: Codec<S>,
+        side: Side,
+        queries: &[S],
+        slots: &mut [usize],
+        scratch: &mut Scratch,
+    ) -> Result<(), NoMemory> {
+        // To be after all that equal a key is to be before all that equal the next.
+        let step = if side == Side::Right { S::one() } else { S::zero() };
+        let wanted = scratch.slots(queries.len())?;
+        keys::map(wanted, queries, Workers::ONE, move |bits| codec.key(bits).wrapping_add(&step));
+        let sorted = match self {
+            Self::Bits(sorted) => sorted,
+            Self::Keys(keys) => &keys[..],
+        };
+        match self {
+            _ if sorted.is_empty() => {}
+            Self::Bits(_) => count_below(sorted, |bits| codec.key(bits), wanted, slots),
+            Self::Keys(_) => count_below(sorted, |key| key, wanted, slots),
+        }
+        if side == Side::Right {
+            // The greatest key has no next, and wrapped round.
+            let last = slots.iter_mut().zip(wanted).filter(|(_, key)| **key == S::min_value());
+            last.for_each(|(slot, _)| *slot = sorted.len());
+        }
+        Ok(())
+    }
+}
+
+/// The keys of a set, in the form that is quickest to test.
+pub(super) enum Set<S> {
+    /// Few enough to compare with all.
+    Few(Vec<S>),
+    /// A flag for each key from the least to the greatest, and one more that is not set.
+    Table(Survey<S>, Vec<bool>),
+    Sorted(Vec<S>),
+}
+
+impl<S: Int> Set<S> {
+    /// `sorted` are the set's values in order, and `queries` is how many will be tested.
+    pub fn new(codec: Codec<S>, sorted: Vec<S>, queries: usize) -> Result<Self, NoMemory> {
+        let mut keys = sorted;
+        keys.iter_mut().for_each(|bits| *bits = codec.key(*bits));
+        keys.dedup();
+        keys.pop_if(|key| codec.is_nan(*key));
+        if keys.len() <= COMPARED_SET {
+            return Ok(Self::Few(keys));
+        }
+        let survey = Survey { least: keys[0], greatest: keys[keys.len() - 1], loses_bits: false };
+        let Some(len) = survey.keys_within(queries.saturating_mul(8).min(CACHE_BLOCK)) else {
+            return Ok(Self::Sorted(keys));
+        };
+        let mut table = zeros(len + 1).ok_or(NoMemory)?;
+        keys.iter().for_each(|&key| table[survey.height(key) as usize] = true);
+        Ok(Self::Table(survey, table))
+    }
+
+    /// Sets the flag of each query that is in the set.
+    pub fn flag(
+        &self,
+        codec: Codec<S>,
+        queries: &[S],
+        flags: &mut [bool],
+        scratch: &mut Scratch,
+    ) -> Result<(), NoMemory> {
+        let wanted = scratch.slots(queries.len())?;
+        keys::map(wanted, queries, Workers::ONE, move |bits| codec.key(bits));
+        match self {
+            Self::Few(keys) => vectorised(
+                #[inline(always)]
+                move |_| {
+                    for &key in keys {
+                        flags.iter_mut().zip(&*wanted).for_each(|(flag, &wanted)| *flag |= wanted == key);
+                    }
+                },
+            ),
+            Self::Table(survey, table) => {
+                let beyond = table.len() as u64 - 1;
+                for (flag, &key) in flags.iter_mut().zip(&*wanted) {
+                    *flag = table[survey.height(key).min(beyond) as usize];
+                }
+            }
+            Self::Sorted(keys) => {
+                let mut places = [0; 4 * SEARCHES_AT_ONCE];
+                for (flags, wanted) in flags.chunks_mut(places.len()).zip(wanted.chunks(places.len())) {
+                    count_below(keys, |key| key, wanted, &mut places);
+                    for ((flag, &key), place) in flags.iter_mut().zip(wanted).zip(places) {
+                        *flag = keys[place.min(keys.len() - 1)] == key;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! Running totals of primitives.
+
+use core::array;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut, pod_read_unaligned};
+
+use super::lanes::Lanes;
+use super::rule::routines_by_rule;
+use super::transpose::SIDE;
+use super::{Isa, keep_turns_apart, vectorised};
+
+/// Rows of values, each of which is combined into a row of totals, which is then written out. All are bytes here.
+pub(crate) struct Scan<'a> {
+    pub values: &'a [u8],
+    /// One for each value.
+    pub slots: &'a mut [u8],
+    /// One row. It is left as it is after the last row of values.
+    pub totals: &'a mut [u8],
+    /// So many rows make a *sheet*. The values are whole sheets.
+    pub rows: usize,
+    /// What each total is at the start of each sheet. Without it there is one sheet, which carries on.
+    pub start: Option<&'a [u8]>,
+}
+
+pub(crate) type Routine = fn(Scan<'_>);
+
+routines_by_rule!(Routine, compile);
+
+const fn compile<D: Pod, S: Pod, L: Lanes<D, S>>() -> Routine {
+    run::<D, S, L>
+}
+
+fn run<D: Pod, S: Pod, L: Lanes<D, S>>(scan: Scan<'_>) {
+    let values: &[S] = cast_slice(scan.values);
+    let slots: &mut [S] = cast_slice_mut(scan.slots);
+    let totals: &mut [D] = cast_slice_mut(scan.totals);
+    let start: Option<D> = scan.start.map(pod_read_unaligned);
+    assert_eq!(values.len(), slots.len());
+    vectorised(
+        #[inline(always)]
+        move |isa| match totals {
+            [total] => *total = lanes::<D, S, L>(isa, start.unwrap_or(*total), values, slots, scan.rows),
+            _ => {
+                let sheet = scan.rows * totals.len();
+                for (values, slots) in values.chunks(sheet).zip(slots.chunks_mut(sheet)) {
+                    if let Some(start) = start {
+                        totals.fill(start);
+                    }
+                    for (values, slots) in values.chunks(totals.len()).zip(slots.chunks_mut(totals.len())) {
+                        row::<D, S, L>(isa, totals, values, slots);
+                    }
+                }
+            }
+        },
+    );
+}
+
+/// Adds `N` values to as many totals, and returns those as they are to be written.
+#[inline(always)]
+fn step<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, totals: &mut [D; N], values: [S; N]) -> [S; N] {
+    *totals = L::combine(isa, *totals, values);
+    L::round(isa, *totals)
+}
+
+#[inline(always)]
+fn row<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, totals: &mut [D], values: &[S], slots: &mut [S]) {
+    let rest = groups::<D, S, L, 16>(isa, (totals, values, slots));
+    let rest = groups::<D, S, L, 4>(isa, rest);
+    groups::<D, S, L, 1>(isa, rest);
+}
+
+/// The totals, the values and the slots of a row.
+type Row<'a, D, S> = (&'a mut [D], &'a [S], &'a mut [S]);
+
+/// Does the whole groups of `N`, and returns the rest.
+#[inline(always)]
+fn groups<'a, D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, row: Row<'a, D, S>) -> Row<'a, D, S> {
+    let (totals, last_totals) = row.0.as_chunks_mut::<N>();
+    let (values, last_values) = row.1.as_chunks::<N>();
+    let (slots, last_slots) = row.2.as_chunks_mut::<N>();
+    for ((totals, values), slots) in totals.iter_mut().zip(values).zip(slots) {
+        *slots = step::<D, S, L, N>(isa, totals, *values);
+        keep_turns_apart();
+    }
+    (last_totals, last_values, last_slots)
+}
+
+/// Sheets that are one element wide. Each step of such a *lane* waits for the one before, so where that takes long,
+/// several lanes are turned into rows. Returns the last total.
+#[inline(always)]
+fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots: &mut [S], len: usize) -> D {
+    let mut last = start;
+    for (values, slots) in values.chunks(SIDE * len).zip(slots.chunks_mut(SIDE * len)) {
+        let mut totals = [start; SIDE];
+        let turns = size_of::<S>() <= 8 && values.len() == SIDE * len;
+        let turned = if turns { len / SIDE * SIDE } else { 0 };
+        for first in (0..turned).step_by(SIDE) {
+            let line =
+                |lane: usize| *values[lane * len + first..].first_chunk().expect("the square is within the lane");
+            let mut square: [[S; SIDE]; SIDE] = isa.transpose(array::from_fn(line));
+            for row in &mut square {
+                *row = step::<D, S, L, SIDE>(isa, &mut totals, *row);
+            }
+            for (lane, line) in isa.transpose(square).iter().enumerate() {
+                slots[lane * len + first..][..SIDE].copy_from_slice(line);
+            }
+        }
+        for ((values, slots), total) in values.chunks(len).zip(slots.chunks_mut(len)).zip(totals) {
+            let mut total = [total];
+            for (slot, &value) in slots[turned..].iter_mut().zip(&values[turned..]) {
+                [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
+            }
+            [last] = total;
+        }
+    }
+    last
+}

@@ -1,0 +1,136 @@
+//! Quicksort between two buffers, down to parts that the network takes.
+
+use core::array;
+use core::ops::{Range, RangeInclusive};
+
+use super::network::Network;
+use super::partition;
+use crate::simd::transpose::SIDE;
+use crate::simd::{Int, vectorised};
+use crate::strided::Few;
+use crate::tuning::{LEAF_CLASSES, NETWORK_LEN};
+
+/// Sorts each lane of `len` keys. `spare` is as long as `keys`, and is overwritten.
+pub(crate) fn sort_lanes<K: Int>(keys: &mut [K], spare: &mut [K], len: usize) {
+    match len {
+        0 | 1 => {}
+        _ if !vectorised(|isa| isa.sorts()) => keys.chunks_mut(len).for_each(<[K]>::sort_unstable),
+        ..=NETWORK_LEN => Network::new().sort_lanes(keys, len),
+        _ => sort_long_lanes(keys, spare, len),
+    }
+}
+
+/// Keys that belong together, in the buffer `side`.
+#[derive(Clone)]
+struct Part {
+    at: Range<usize>,
+    side: usize,
+}
+
+/// The buffer that the keys come in and end up in.
+const HOME: usize = 0;
+
+#[inline(never)]
+fn sort_long_lanes<K: Int>(keys: &mut [K], spare: &mut [K], len: usize) {
+    let starts = (0..keys.len()).step_by(len);
+    let mut sorter = Sorter {
+        sides: [keys, spare],
+        leaves: Default::default(),
+        padded: [K::zero(); SIDE * NETWORK_LEN],
+        network: Network::new(),
+    };
+    for start in starts {
+        sorter.sort(Part { at: start..start + len, side: HOME }, K::min_value()..=K::max_value(), 2 * len.ilog2());
+    }
+    // What is left over goes in as few groups as possible, longest first.
+    let mut rest: Few<Part, { LEAF_CLASSES * SIDE }> = Few::new();
+    sorter.leaves.iter_mut().rev().for_each(|class| rest.append(class));
+    rest.chunks(SIDE).for_each(|leaves| sorter.sort_leaves(leaves));
+}
+
+struct Sorter<'a, K> {
+    sides: [&'a mut [K]; 2],
+    /// Short parts, which wait for others of about their length.
+    leaves: [Few<Part, SIDE>; LEAF_CLASSES],
+    padded: [K; SIDE * NETWORK_LEN],
+    network: Network,
+}
+
+impl<K: Int> Sorter<'_, K> {
+    /// The part's keys are within `bounds`. It may be partitioned `depth` times over.
+    fn sort(&mut self, part: Part, bounds: RangeInclusive<K>, depth: u32) {
+        let (least, greatest) = bounds.into_inner();
+        let Range { start, end } = part.at;
+        if least == greatest || start == end {
+            return self.sides[HOME][part.at].fill(least);
+        }
+        if part.at.len() <= NETWORK_LEN {
+            return self.queue(part);
+        }
+        let [home, spare] = self.sides.each_mut().map(|side| &mut side[start..end]);
+        let (from, to) = if part.side == HOME { (home, spare) } else { (spare, home) };
+        if depth == 0 {
+            // The pivots have been poor, and the standard library's sort has no bad case.
+            from.sort_unstable();
+            return to.copy_from_slice(from);
+        }
+        // A pivot at the top would divide nothing. One below it sets the greatest keys apart, and they are then done.
+        let pivot = pivot(from).min(greatest - K::one());
+        let middle = start + partition(from, to, pivot);
+        self.sort(Part { at: start..middle, side: 1 - part.side }, least..=pivot, depth - 1);
+        self.sort(Part { at: middle..end, side: 1 - part.side }, pivot + K::one()..=greatest, depth - 1);
+    }
+
+    fn queue(&mut self, leaf: Part) {
+        let class = &mut self.leaves[(leaf.at.len() - 1) * LEAF_CLASSES / NETWORK_LEN];
+        class.push(leaf);
+        if class.len() == SIDE {
+            let leaves = core::mem::take(class);
+            self.sort_leaves(&leaves);
+        }
+    }
+
+    /// Pads up to eight leaves to one length, sorts them, and brings them home.
+    fn sort_leaves(&mut self, leaves: &[Part]) {
+        let len = leaves.iter().map(|leaf| leaf.at.len()).fold(1, usize::max).next_multiple_of(SIDE);
+        let padded = &mut self.padded[..leaves.len() * len];
+        padded.fill(K::max_value());
+        for (lane, leaf) in padded.chunks_mut(len).zip(leaves) {
+            lane[..leaf.at.len()].copy_from_slice(&self.sides[leaf.side][leaf.at.clone()]);
+        }
+        self.network.sort_lanes(padded, len);
+        for (lane, leaf) in padded.chunks(len).zip(leaves) {
+            self.sides[HOME][leaf.at.clone()].copy_from_slice(&lane[..leaf.at.len()]);
+        }
+    }
+}
+
+/// Sample `k` of `count`: one of that share of the keys, at a place that falls in with no pattern.
+#[inline(always)]
+pub(crate) fn sample<K: Copy>(keys: &[K], count: usize, k: usize) -> K {
+    let share = keys.len() / count;
+    let fraction = ((keys.len() + k * k) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    keys[k * share + ((u128::from(fraction) * share as u128) >> 64) as usize]
+}
+
+/// The median of three medians of three.
+fn pivot<K: Int>(keys: &[K]) -> K {
+    let median = |[a, b, c]: [K; 3]| a.min(b).max(a.max(b).min(c));
+    median(array::from_fn(|group| median(array::from_fn(|third| sample(keys, 9, 3 * third + group)))))
+}
+
+#[test]
+fn poor_pivots_end_in_the_standard_sort() {
+    let mut keys: alloc::vec::Vec<i32> = (0..1000).map(|k| k * 7919 % 1000).collect();
+    let mut spare = keys.clone();
+    for depth in 0..3 {
+        keys.rotate_left(123);
+        let sides = [&mut keys[..], &mut spare[..]];
+        let mut sorter = Sorter { sides, leaves: Default::default(), padded: [0; _], network: Network::new() };
+        sorter.sort(Part { at: 0..1000, side: HOME }, 0..=999, depth);
+        for leaves in core::mem::take(&mut sorter.leaves) {
+            sorter.sort_leaves(&leaves);
+        }
+        assert!(keys.iter().copied().eq(0..1000));
+    }
+}
