@@ -120,9 +120,9 @@ struct Manual;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        AccumulateExt, BoolExt, CastExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt, SearchExt,
-        SortExt, SplitExt, SplitViewExt, TakeExt, UniqueExt,
+        AccumulateExt, BoolExt, CastExt, GroupExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt,
+        SearchExt, SortExt, SplitExt, SplitViewExt, TakeExt, UniqueExt,
     };
     #[doc(no_inline)]
-    pub use crate::{Pad, PadAt, Side, Sort, ix, reduce};
+    pub use crate::{Groups, Pad, PadAt, Side, Sort, ix, reduce};
 }

@@ -40,6 +40,10 @@ pub const FAR_WHOLE: usize = 4 << 20;
 pub const UNROLLED_ROWS: usize = 8;
 /// Updates in a row to one slot from which it is kept in a register. Set by `index_add` with sorted indices.
 pub const LONG_RUN: usize = 8;
+/// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
+pub const LONG_RUN_OF_ROWS: usize = 3;
+/// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.
+pub const ROWS_OF_A_RUN: usize = 16;
 /// Bytes of a row from which aligning its stores pays. Set by `index_select` of embeddings.
 pub const LONG_COPY: usize = 1 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
@@ -118,6 +122,15 @@ pub const TOTALS_WINDOW: usize = 1024;
 pub const DENSE_CELLS_PER_PICK: usize = 4;
 /// Elements of a row from which sorting the picks pays however dense they are. Set by `Mean` of rows of 10 to 64.
 pub const SORTED_ROW: usize = 16;
+/// Bits of a digit by which picks are sorted, so that the places written to stay in cache. Set by the same.
+pub const RADIX_BITS: u32 = 11;
+
+// Groups.
+
+/// Bytes of a row from which reading the values group by group beats reading them as they lie. Set by rows of 16 and 64.
+pub const GROUPED_ROW: usize = 256;
+/// The same where the values are read at random either way, and the slots are in cache. Set by rows of 3 and 16.
+pub const GROUPED_READ: usize = 32;
 
 // Lanes and ordering.
 

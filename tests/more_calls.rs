@@ -2,8 +2,8 @@
 
 use half::f16;
 use ndarray::prelude::*;
-use ndarray_ops::reduce::{Max, Mean, WideSum};
-use ndarray_ops::{Result, prelude::*};
+use ndarray_ops::reduce::{Max, Mean, Min, Sum, WideSum};
+use ndarray_ops::{Error, Result, prelude::*};
 
 mod indexing {
     use super::*;
@@ -128,6 +128,57 @@ mod ordering {
         assert_eq!(array![[1, 5], [3, 2]].par_accumulate(0, Max)?, array![[1, 5], [3, 5]]);
         assert_eq!(Array1::from_elem(5000, f16::ONE).accumulate(0, WideSum)?[4999].to_f32(), 5000.0);
         assert!(array![-1].bincount(0).is_err());
+        Ok(())
+    }
+}
+
+mod grouping {
+    use super::*;
+
+    #[test]
+    fn an_index_is_checked_and_arranged_once() -> Result<()> {
+        let groups = Groups::new(&[2, 0, 2, 0, 2], 4)?;
+        assert_eq!((groups.offsets()?, groups.order()?), (array![0, 2, 2, 5, 5], array![1, 3, 0, 2, 4]));
+        assert_eq!(groups.counts()?, array![2, 0, 3, 0]);
+
+        let (x, mut totals) = (array![1.0, 2.0, 3.0, 4.0, 5.0], Array1::from_elem(4, -1.0));
+        totals.group_reduce(0, &groups, &x, Sum)?; // the same bits as `index_reduce`
+        assert_eq!(totals, array![5.0, -1.0, 8.0, -1.0]);
+        totals.par_group_reduce(0, &groups, &x, Mean.exclude_self())?;
+        assert_eq!(totals, array![3.0, -1.0, 3.0, -1.0]);
+        assert!(matches!(Groups::par_new(&[0, 4], 4), Err(Error::IndexOutOfRange { .. })));
+        Ok(())
+    }
+
+    #[test]
+    fn groups_come_from_offsets_or_skip_labels() -> Result<()> {
+        let (x, mut least) = (array![[4, 3, 9, 8]], Array2::zeros((1, 3)));
+        least.group_reduce(1, &Groups::from_offsets(&[0, 2, 2, 4])?, &x, Min.exclude_self())?; // CSR's indptr
+        assert_eq!(least, array![[3, 0, 8]]);
+        least.group_reduce(-1, &Groups::skipping(&[1, -1, 1, 255], 3)?, &x, Sum)?; // noise and void labels
+        assert_eq!(least, array![[3, 13, 8]]);
+        assert!(Groups::from_offsets(&[0, 3, 2]).is_err());
+        Ok(())
+    }
+
+    #[test]
+    fn messages_pass_without_being_copied() -> Result<()> {
+        let (source, target) = ([0_u32, 1, 2, 2], [1_u32, 0, 0, 1]);
+        let edges = Groups::new(&target, 2)?.reading(&source, 3)?;
+        let (x, mut next) = (array![[1.0, 1.0], [2.0, 2.0], [4.0, 4.0]], Array2::zeros((2, 2)));
+        next.par_group_reduce(0, &edges, &x, Sum)?; // next.index_add_(0, target, x[source]), and F.embedding_bag
+        assert_eq!(next, array![[6.0, 6.0], [5.0, 5.0]]);
+
+        fn shared(_: impl Clone + Send + Sync + std::fmt::Debug + 'static) {}
+        shared(edges);
+        Ok(())
+    }
+
+    #[test]
+    fn complex_numbers_group_too() -> Result<()> {
+        let (z, mut grid) = (num_complex::Complex32::new(1.0, -2.0), Array1::zeros(2));
+        grid.group_reduce(0, &Groups::new(&[1, 1], 2)?, z, Sum)?;
+        assert_eq!(grid[1], z + z);
         Ok(())
     }
 }

@@ -10,9 +10,8 @@ from pathlib import Path
 from types import ModuleType
 
 
-def build(name: str, features: list[str]) -> Path:
-    command = ["cargo", "build", "--release", "--package", name, "--features", ",".join(features)]
-    command += ["--message-format=json-render-diagnostics"]
+def build(name: str) -> Path:
+    command = ["cargo", "build", "--release", "--package", name, "--message-format=json-render-diagnostics"]
     environment = os.environ | {"PYO3_PYTHON": sys.executable}
     cargo = subprocess.run(command, cwd=Path(__file__).parent, env=environment, stdout=subprocess.PIPE, text=True)
     if cargo.returncode:

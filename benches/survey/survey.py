@@ -17,11 +17,10 @@ import modules
 import torch
 from calls import CORE, FAMILY
 from measure import Row
-from next_calls import GROUPING, INDEXING, ORDERING
+from more_calls import GROUPING, INDEXING, ORDERING
 from workloads import WORKLOADS, Data
 
-FEATURES = {"indexing": INDEXING, "ordering": ORDERING, "grouping": GROUPING}
-SETS = {"core": CORE, "family": FAMILY, **FEATURES}
+SETS = {"core": CORE, "family": FAMILY, "indexing": INDEXING, "ordering": ORDERING, "grouping": GROUPING}
 OPERATORS = {draw.__name__: draw for draws in SETS.values() for draw in draws}
 TWIN_SCALES = [6e-7, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 1.0]
 
@@ -56,7 +55,7 @@ def table_line(row: Row) -> str:
 
 
 def run_workloads(bridge: ModuleType, args: argparse.Namespace) -> list[Row]:
-    plain = modules.load("plain", modules.build("plain", []))
+    plain = modules.load("plain", modules.build("plain"))
     print(f"\nTimes in ms. Threads: {args.threads}. Speed-up is against the better of NumPy and PyTorch.\n")
     print("| Workload | Crate | NumPy | PyTorch | ndarray | Speed-up | Against ndarray |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
@@ -124,8 +123,7 @@ def main() -> None:
     os.environ["RAYON_NUM_THREADS"] = str(args.threads)
     torch.set_num_threads(1 if args.twins else args.threads)
     warnings.simplefilter("ignore")
-    features = [name for name, draws in FEATURES.items() if any(draw.__name__ in args.operators for draw in draws)]
-    bridge = modules.load("bridge", args.library or modules.build("bridge", features))
+    bridge = modules.load("bridge", args.library or modules.build("bridge"))
 
     rows = []
     if args.operators:

@@ -20,7 +20,8 @@ pub(crate) use copy::{apply, copy, repeat};
 pub(crate) use extend::{Border, extend, extend_each};
 pub(crate) use join::{JoinAxis, Source, join, split_into, split_new};
 pub(crate) use select::{
-    AxisIndex, AxisRole, BadIndex, Picker, Selection, Totalling, TotalsError, put, put_or_restore, put_totals, take,
+    AxisIndex, AxisRole, BadIndex, Picker, Prepared, Selection, Totalling, TotalsError, put, put_or_restore,
+    put_totals, take,
 };
 pub(crate) use support::{Buffer, Integers, Op, Repeats, Tally, Threads, Workers, Written, reserve, zeros};
 

@@ -3,6 +3,7 @@
 mod accumulate;
 mod cast;
 mod elements;
+mod groups;
 mod index;
 mod join;
 mod mask;
@@ -19,6 +20,7 @@ mod unique;
 pub use accumulate::AccumulateExt;
 pub use cast::CastExt;
 pub use elements::ScatterExt;
+pub use groups::{GroupExt, Groups};
 pub use index::IndexExt;
 pub use join::{JoinExt, cat_cast, cat_cast_into};
 #[cfg(feature = "rayon")]

@@ -9,7 +9,7 @@ use super::take::{check, take};
 use super::update::put_checked;
 use super::{New, Output, Reduce, Target, masks, shape};
 use crate::args::{Indexer, Span};
-use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Op, Picker, Selection, Threads, Workers};
+use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Op, Picker, Prepared, Selection, Threads, Workers};
 use crate::strided::{Few, Shape, View, ViewMut};
 use crate::{Error, Result};
 
@@ -102,7 +102,7 @@ fn select<'a>(
                 }
             }
             arrays.sort_unstable_by_key(|array| array.axis);
-            Picker::Indices { arrays, end: place + common.len() }
+            Picker::Indices { arrays, end: place + common.len(), prepared: Prepared::No }
         }
     };
     common.iter().rev().for_each(|&len| shape.insert(place, len));

@@ -4,7 +4,7 @@ use ndarray::{Array, ArrayRef, Dimension};
 
 use super::take::take;
 use super::{Assign, New, Output, Reduce, Target, shape};
-use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Picker, Selection, Threads, tiny};
+use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Picker, Prepared, Selection, Threads, tiny};
 use crate::strided::{Few, Shape, View};
 use crate::{Error, Integer, Result};
 
@@ -65,7 +65,7 @@ fn selection(shape: Shape, index: AxisIndex<'_>, end: usize) -> Selection<'_> {
     let roles = picking(index.axis, shape.len());
     let mut arrays = Few::new();
     arrays.push(index);
-    Selection { shape, roles, picker: Picker::Indices { arrays, end } }
+    Selection { shape, roles, picker: Picker::Indices { arrays, end, prepared: Prepared::No } }
 }
 
 /// One picked axis among whole ones.
@@ -131,7 +131,7 @@ pub(super) fn replacing_axis<'a>(table: &[usize], index: AxisIndex<'a>) -> Selec
     }
     let mut arrays = Few::new();
     arrays.push(index);
-    Selection { shape, roles, picker: Picker::Indices { arrays, end: axis + given.len() } }
+    Selection { shape, roles, picker: Picker::Indices { arrays, end: axis + given.len(), prepared: Prepared::No } }
 }
 
 pub(crate) fn take_any_rank<A: Clone, I, E: Dimension>(

@@ -3,6 +3,7 @@
 mod accumulate;
 mod advanced;
 pub(crate) mod along;
+pub(crate) mod groups;
 pub(crate) mod join;
 pub(crate) mod masks;
 mod output;

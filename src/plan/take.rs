@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 /// Finds the first index that is out of range, even if the selection is empty and would never reach it.
 pub(super) fn check(selection: &Selection<'_>, table: &Layout, workers: Workers) -> Result<()> {
-    selection.indices().iter().try_for_each(|array| {
+    selection.unchecked_indices().iter().try_for_each(|array| {
         shape::visitable(&[array.values.distinct_len()])?;
         let bounds = array.bounds(table);
         match array.values.first_outside(bounds, workers) {

@@ -38,7 +38,7 @@ impl<'a, A> Target<'a, A> {
         self.dest.layout().shape()
     }
 
-    /// `values` has the shape of the selection.
+    /// `values` has the shape of the selection, except on an axis that it reads by a list.
     #[inline]
     pub(super) fn update(
         self,
@@ -89,7 +89,7 @@ impl<A: Clone> Update<'_, '_, A> {
             kernel::copy(dest.reborrow(), &original, threads);
         }
         if let Some(reset) = reset {
-            let resets = View::of_scalar(reset).broadcast(&selection.shape).expect("a scalar broadcasts to any shape");
+            let resets = View::of_scalar(reset).broadcast(&values.shape()).expect("a scalar broadcasts to any shape");
             put_checked(selection, &mut dest, &resets, &Op::moving(false), threads);
         }
         put_checked(selection, &mut dest, &values, op, threads);
@@ -104,7 +104,7 @@ impl<A: Clone> Update<'_, '_, A> {
 
     /// Whether some slot may meet more than one value.
     fn may_repeat(&self) -> bool {
-        self.selection.may_repeat() && self.values.len() > 0
+        self.selection.may_repeat() && self.selection.len() > 0
     }
 
     /// Reduces by `rule` if `A` is a primitive, and otherwise by `combine`, which is the same rule.
@@ -125,25 +125,25 @@ impl<A: Clone> Update<'_, '_, A> {
             None => *total = Some(value.clone()),
         };
         let store = |slot: &mut A, total: &Option<A>| total.iter().for_each(|total| slot.clone_from(total));
-        let how = Totalling { blank: || None, start: None, add: Op::each(&add), settle: None, store: Op::each(&store) };
+        let how = Totalling { start: None, add: Op::each(&add), settle: None, store: Op::each(&store) };
         let threads = self.threads.with_optional_slots();
-        self.total(&how, threads)
+        self.total(&how, || None, threads)
     }
 
     /// The selection [may repeat](Self::may_repeat).
-    fn total<T>(self, how: &Totalling<'_, A, T>, threads: Threads<T, A>) -> Result<()> {
+    fn total<T>(self, how: &Totalling<'_, A, T>, blank: impl Fn() -> T + Sync, threads: Threads<T, A>) -> Result<()> {
         let Target { mut dest, original } = self.target;
         let copy_original = |dest: &mut ViewMut<'_, A>| {
             if let Some(original) = &original {
                 kernel::copy(dest.reborrow(), original, self.threads);
             }
         };
-        kernel::put_totals(self.selection, &mut dest, &self.values, how, threads, copy_original).map_err(|error| {
-            match error {
+        kernel::put_totals(self.selection, &mut dest, &self.values, how, blank, threads, copy_original).map_err(
+            |error| match error {
                 TotalsError::BadIndex(bad) => explain(bad, self.selection, dest.layout()),
                 TotalsError::NoMemory => Error::too_large(&dest.layout().shape()),
-            }
-        })
+            },
+        )
     }
 }
 
@@ -197,14 +197,13 @@ impl<A: Float> Update<'_, '_, A> {
         let store = |slot: &mut A, &sum: &W| *slot = narrow(sum);
         let divide = if include_self { kernel::divide_by_hits::<W, 1> } else { kernel::divide_by_hits::<W, 0> };
         let how = Totalling {
-            // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
-            blank: W::neg_zero,
             start: include_self.then(|| Op::widening_or_narrowing().unwrap_or(Op::each(&start))),
             add: Op::widening_sum().unwrap_or(Op::each(&add)),
             settle: (finish == Finish::Mean).then_some(divide),
             store: Op::widening_or_narrowing().unwrap_or(Op::each(&store)),
         };
-        self.total(&how, threads)
+        // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
+        self.total(&how, W::neg_zero, threads)
     }
 }
 

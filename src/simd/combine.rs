@@ -1,10 +1,10 @@
 //! Reduces blocks of primitives into their destinations.
 
 use super::lanes::Lanes;
-use super::pairs::Unroll;
+use super::pairs::{Run, Unroll};
 use super::rule::routines_by_rule;
 use super::{Block, Isa, Pairs, Routine, Step, keep_turns_apart, vectorised};
-use crate::tuning::LONG_RUN;
+use crate::tuning::{LONG_RUN, LONG_RUN_OF_ROWS};
 
 routines_by_rule!(Routine<'static>, compile);
 
@@ -18,6 +18,9 @@ fn run<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
         Step { len: 2, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 2>(pairs),
         Step { len: 3, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 3>(pairs),
         Step { len: 4, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 4>(pairs),
+        Step { len: 8.., dst: 1, src: 1 } if L::IS_HOT && has_runs(pairs.block(), LONG_RUN_OF_ROWS) => {
+            runs_of_rows::<D, S, L>(pairs);
+        }
         Step { dst: 1, src: 0 | 1, .. } => long_rows::<D, S, L>(pairs),
         _ => strided::<D, S, L>(pairs),
     }
@@ -29,12 +32,12 @@ fn narrow<D, S, L: Lanes<D, S>>(work: impl FnOnce(Isa)) {
     if L::CONVERTS_F16 { vectorised(work) } else { work(Isa::PORTABLE) }
 }
 
-/// Whether most of a few samples lie in runs of updates to one slot. Through memory, each would wait for the last.
-fn has_long_runs(block: &Block<'_>) -> bool {
+/// Whether most of a few samples lie in runs of `len` updates to one slot. Through memory, each would wait for the last.
+fn has_runs(block: &Block<'_>, len: usize) -> bool {
     const SAMPLES: usize = 8;
-    let Some(listed) = block.dst_rows.filter(|_| block.rows.len >= SAMPLES * LONG_RUN) else { return false };
+    let Some(listed) = block.dst_rows.filter(|_| block.rows.len >= SAMPLES * len) else { return false };
     let samples = listed[..block.rows.len].chunks_exact(block.rows.len / SAMPLES);
-    samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[LONG_RUN - 1]).count() > SAMPLES / 2
+    samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[len - 1]).count() > SAMPLES / 2
 }
 
 #[inline(never)]
@@ -42,7 +45,7 @@ fn short_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Pairs<'_,
     narrow::<D, S, L>(
         #[inline(always)]
         move |isa| {
-            if has_long_runs(pairs.block()) {
+            if has_runs(pairs.block(), LONG_RUN) {
                 return pairs.fold_runs::<N>(
                     #[inline(always)]
                     |slots, values| L::combine(isa, slots, values),
@@ -88,6 +91,46 @@ fn long_rows<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
             }
         },
     );
+}
+
+/// Keeps as much of a row of slots in registers as fits, while all the rows of its run pass by.
+#[inline(never)]
+fn runs_of_rows<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            pairs.for_each_run(
+                #[inline(always)]
+                |slots, run| {
+                    let done = if size_of::<D>() <= 4 { fold_groups::<D, S, L, 64>(isa, slots, &run, 0) } else { 0 };
+                    let done = fold_groups::<D, S, L, 32>(isa, slots, &run, done);
+                    let done = fold_groups::<D, S, L, 16>(isa, slots, &run, done);
+                    let done = fold_groups::<D, S, L, 4>(isa, slots, &run, done);
+                    fold_groups::<D, S, L, 1>(isa, slots, &run, done);
+                },
+            );
+        },
+    );
+}
+
+/// Does the whole groups of `N` slots from `first` on, and returns where they end.
+#[inline(always)]
+fn fold_groups<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(
+    isa: Isa,
+    slots: &mut [D],
+    run: &Run<'_, S>,
+    mut first: usize,
+) -> usize {
+    while let Some(group) = slots[first..].first_chunk_mut::<N>() {
+        let mut totals = *group;
+        for values in run.groups(first) {
+            totals = L::combine(isa, totals, *values);
+            keep_turns_apart();
+        }
+        *group = totals;
+        first += N;
+    }
+    first
 }
 
 /// The values for a row of slots.

@@ -233,6 +233,15 @@ pub(crate) fn total<I: Index>(counts: &[I]) -> Option<usize> {
     )
 }
 
+/// Whether no offset is below the one before it.
+#[cfg(feature = "rayon")]
+pub(crate) fn ascend(offsets: &[isize]) -> bool {
+    vectorised(
+        #[inline(always)]
+        move |_| offsets.iter().zip(offsets.iter().skip(1)).fold(true, |all, (before, next)| all & (before <= next)),
+    )
+}
+
 /// Keeps the pairs of offsets whose first lies in `owned`, in order and without a branch, and counts them.
 /// `others` is the second of each pair.
 #[cfg(feature = "rayon")]

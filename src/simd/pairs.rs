@@ -6,7 +6,7 @@ use core::slice;
 use super::prefetch::{prefetch, prefetch_through};
 use super::{Block, RowOffsets, Step, keep_turns_apart};
 use crate::strided::chunks;
-use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, UNROLLED_ROWS};
+use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, ROWS_OF_A_RUN, UNROLLED_ROWS};
 
 /// The slots and the values that a block pairs up.
 ///
@@ -162,6 +162,39 @@ impl<'a, D, S> Pairs<'a, D, S> {
         );
     }
 
+    /// Calls `visit` with each row of slots and the values of up to [`ROWS_OF_A_RUN`] listed rows in a row that share it.
+    /// Panics unless the destination rows are listed, and both sides of a row are contiguous.
+    #[inline(always)]
+    pub(super) fn for_each_run(self, mut visit: impl FnMut(&mut [D], Run<'_, S>)) {
+        let len = self.contiguous_len();
+        let Block { rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
+        let dst_rows = &dst_rows.expect("runs are found in a list")[..rows.len];
+        let (last_byte, ahead) = prefetch_reach::<S>(len);
+        self.plane_starts(
+            #[inline(always)]
+            |dst, src| {
+                let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+                let mut starts = [src; ROWS_OF_A_RUN];
+                let mut row = 0;
+                while let Some(&offset) = dst_rows.get(row) {
+                    let mut count = 0;
+                    while count < ROWS_OF_A_RUN && dst_rows.get(row) == Some(&offset) {
+                        if hints.listed_rows {
+                            values.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                        }
+                        // SAFETY: `row` is below the length that the cursor was made for.
+                        starts[count] = unsafe { values.next(row) };
+                        count += 1;
+                        row += 1;
+                    }
+                    // SAFETY: a row of the block is `len` neighbouring slots, and the slice ends with the call.
+                    let slots = unsafe { slice::from_raw_parts_mut(dst.offset(offset), len) };
+                    visit(slots, Run { starts: &starts[..count], len });
+                }
+            },
+        );
+    }
+
     #[inline(always)]
     fn contiguous_len(&self) -> usize {
         let Step { len, dst, src } = self.block.cols;
@@ -187,9 +220,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
     fn row_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
         let Block { rows, cols, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
         let is_dense = cols.dst.unsigned_abs() <= 1 && cols.src.unsigned_abs() <= 1;
-        let last_byte = if is_dense { cols.len.saturating_sub(1).saturating_mul(size_of::<D>()) } else { 0 };
-        let last_byte = last_byte.min(LINES_PER_ROW * CACHE_LINE);
-        let ahead = LINES_AHEAD >> (last_byte / CACHE_LINE + 1).ilog2();
+        let (last_byte, ahead) = prefetch_reach::<D>(if is_dense { cols.len } else { 1 });
         let fetching = if hints.listed_rows { rows.len.saturating_sub(ahead) } else { 0 };
         self.plane_starts(
             #[inline(always)]
@@ -253,9 +284,14 @@ impl<'a, D, S> Pairs<'a, D, S> {
                             *address = address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row);
                         }
                     }
-                    for k in 0..UNROLLED_ROWS {
+                    // All the offsets are read first, since the compiler cannot move a read past a write.
+                    let mut starts = [(dst.cast_const(), src); UNROLLED_ROWS];
+                    for (k, start) in starts.iter_mut().enumerate() {
                         // SAFETY: `row + k` is below `whole`, so below the length that both cursors were made for.
-                        unsafe { visit(slots.next(row + k).cast_mut(), values.next(row + k)) };
+                        *start = unsafe { (slots.next(row + k), values.next(row + k)) };
+                    }
+                    for (slots, values) in starts {
+                        visit(slots.cast_mut(), values);
                     }
                     row += UNROLLED_ROWS;
                     keep_turns_apart();
@@ -270,6 +306,29 @@ impl<'a, D, S> Pairs<'a, D, S> {
                 }
             },
         );
+    }
+}
+
+/// The last byte to prefetch of a row of `len` neighbours, and how many rows ahead to do so.
+#[inline(always)]
+fn prefetch_reach<T>(len: usize) -> (usize, usize) {
+    let last_byte = len.saturating_sub(1).saturating_mul(size_of::<T>()).min(LINES_PER_ROW * CACHE_LINE);
+    (last_byte, LINES_AHEAD >> (last_byte / CACHE_LINE + 1).ilog2())
+}
+
+/// Rows of values that go to the same slots.
+pub(super) struct Run<'a, S> {
+    starts: &'a [*const S],
+    len: usize,
+}
+
+impl<S> Run<'_, S> {
+    /// The `N` values from column `first` on, of each row in turn. Panics unless the rows have them.
+    #[inline(always)]
+    pub fn groups<const N: usize>(&self, first: usize) -> impl Iterator<Item = &[S; N]> {
+        assert!(first <= self.len && N <= self.len - first);
+        // SAFETY: `for_each_run` made this of rows of a block, each of which is `len` neighbouring values.
+        self.starts.iter().map(move |start| unsafe { &*start.add(first).cast() })
     }
 }
 

@@ -88,7 +88,7 @@ fn masks_and_moves_at_each_width() {
 #[test]
 fn one_bad_index_is_found_anywhere() {
     on_each_isa(|| {
-        let bounds = index::Bounds { len: 50, wraps: true };
+        let bounds = index::Bounds { len: 50, beyond: index::Beyond::FromEnd };
         for (len, stride) in (1..100).zip([1, 7, -7, isize::MAX / 50].into_iter().cycle()) {
             let mut indices: Vec<i32> = (0..len).map(|k| k - 50).collect();
             let mut offsets = vec![1; len as usize];

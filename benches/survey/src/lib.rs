@@ -49,11 +49,8 @@ macro_rules! twin {
 }
 
 mod arrays;
-#[cfg(feature = "grouping")]
 mod grouping;
-#[cfg(feature = "indexing")]
 mod indexing;
-#[cfg(feature = "ordering")]
 mod ordering;
 
 impl<'py> Call<'_, 'py> {
@@ -118,9 +115,7 @@ impl<'py> Call<'_, 'py> {
                 let widths: Vec<(usize, usize)> = x[1].extract()?;
                 self.array(twin!(self, view::<T>(&x[0])?, pad | par_pad(&widths, padding(&x[2])?)))
             }
-            #[cfg(feature = "indexing")]
             name if indexing::OPERATORS.contains(&name) => self.indexing::<T>(),
-            #[cfg(feature = "grouping")]
             "group_sum" | "gather_sum" => self.grouped::<T>(Sum),
             _ if holds::<i32>(&x[2]) => self.indexed::<T, i32>(),
             _ => self.indexed::<T, i64>(),
@@ -155,9 +150,7 @@ impl<'py> Call<'_, 'py> {
             "to_f32" => self.array(twin!(self, view::<T>(&x[0])?, cast | par_cast::<f32>())),
             "to_u8" => self.array(twin!(self, view::<T>(&x[0])?, cast | par_cast::<u8>())),
             "index_max" => self.reduce::<T>(Max),
-            #[cfg(feature = "ordering")]
             name if ordering::OPERATORS.contains(&name) => self.ordering::<T>(),
-            #[cfg(feature = "grouping")]
             "group_max" => self.grouped::<T>(Max),
             _ => self.any_type::<T>(),
         }
@@ -211,11 +204,8 @@ fn call<'py>(operator: &str, parallel: bool, arguments: &Bound<'py, PyTuple>) ->
             call.arrays(twin!(call, view::<u8>(a)?, unbind_cast | par_unbind_cast::<f32>(call.axis()?)))
         }
         a if operator == "repeat_interleave" && holds::<i32>(a) => call.repeat_i32(),
-        #[cfg(feature = "indexing")]
         a if operator == "flatnonzero" => call.array(twin!(call, view::<bool>(a)?, flatnonzero | par_flatnonzero())),
-        #[cfg(feature = "ordering")]
         a if operator == "bincount" => call.array(twin!(call, view::<i64>(a)?, bincount | par_bincount(0))),
-        #[cfg(feature = "grouping")]
         _ if operator == "groups" => call.groups(),
         a if holds::<f32>(a) => call.real::<f32>(),
         a if holds::<f64>(a) => call.real::<f64>(),

@@ -2,6 +2,7 @@
 
 use core::mem::MaybeUninit;
 
+use super::by_index::Terms;
 use super::nest::{Direction, Route};
 use super::selection::{BadIndex, Picker, Selection};
 use super::{by_index, by_repeats};
@@ -18,6 +19,7 @@ pub(crate) fn take<A: Clone>(
     out: ViewMut<'_, A>,
     threads: Threads<A>,
 ) -> Result<Written, BadIndex> {
+    assert!(selection.reading().is_none());
     let transfer = Transfer::filling(&out, table, &Op::moving(out.is_fresh()), threads);
     // SAFETY: the layouts are those of the two views, and `out` is this function's alone.
     unsafe { run(selection, Route { transfer, direction: Direction::Read }, table.layout(), out.layout())? };
@@ -51,7 +53,7 @@ pub(crate) fn put_or_restore<A: Clone>(
     threads: Threads<A>,
 ) -> Option<Result<(), BadIndex>> {
     let bytes = table.layout().len().checked_mul(Kind::of::<A>()?.width() as usize)?;
-    let indices = selection.indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
+    let indices = selection.unchecked_indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
     // Copying the table and back must cost less than reading the indices again.
     let pays = bytes <= SNAPSHOT_BYTES && indices > 4 * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
     if !pays {
@@ -80,7 +82,7 @@ fn on_the_stack<A, R>(work: impl FnOnce(&mut [MaybeUninit<A>]) -> R) -> R {
 /// # Safety
 /// The layouts are those of the route's two arrays, and nothing else is using its destination.
 unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, stream: &Layout) -> Result<(), BadIndex> {
-    if stream.len() == 0 {
+    if stream.len() == 0 || (selection.reading().is_some() && selection.len() == 0) {
         return Ok(());
     }
     let grid = selection.bind(table, stream);
@@ -89,12 +91,12 @@ unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, strea
     unsafe {
         match &selection.picker {
             Picker::Indices { arrays, .. } if arrays.is_empty() => {
-                assert_eq!(selection.picked_axes().count(), 0);
+                assert!(selection.picked_axes().count() == 0 && selection.reading().is_none());
                 let grid = if route.direction == Direction::Write { grid } else { grid.swapped() };
                 assert!(grid.dims.iter().all(|dim| dim.len == 1 || dim.strides[0] != 0));
                 copy::run(&route.transfer, grid);
             }
-            Picker::Indices { .. } => return by_index::run(&route, &grid, selection, table),
+            Picker::Indices { .. } => return by_index::run(&route, &grid, &Terms::of(selection, table, stream)),
             Picker::Repeats { tally, along } => by_repeats::counted(&route, &grid, cells(), tally, along.clone()),
             Picker::Uncounted { mask, along } => by_repeats::uncounted(&route, &grid, cells(), mask, *along),
         }

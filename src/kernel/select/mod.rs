@@ -23,4 +23,4 @@ mod selection;
 
 pub(crate) use by_index::{Totalling, TotalsError, put_totals};
 pub(crate) use entry::{put, put_or_restore, take};
-pub(crate) use selection::{AxisIndex, AxisRole, BadIndex, Picker, Selection};
+pub(crate) use selection::{AxisIndex, AxisRole, BadIndex, Picker, Prepared, Selection};

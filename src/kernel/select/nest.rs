@@ -104,6 +104,8 @@ pub(super) struct LoopNest {
     window: usize,
     /// How many bytes of the table one plane's cells are spread over.
     pub spread: usize,
+    /// The same for the stream, if it is read at random.
+    pub stream_spread: usize,
     order: Order,
     size: usize,
 }
@@ -133,7 +135,17 @@ impl LoopNest {
         }
         let cols = inner.pop();
         let spread = span.saturating_mul(op.size);
-        let mut nest = Self { planes, picks, inner, cols, window: cols.len, spread, order: op.order, size: op.size };
+        let mut nest = Self {
+            planes,
+            picks,
+            inner,
+            cols,
+            window: cols.len,
+            spread,
+            stream_spread: 0,
+            order: op.order,
+            size: op.size,
+        };
         if cols.len == 1 && op.order == Order::Any {
             nest.follow_the_stream();
         }
@@ -165,7 +177,7 @@ impl LoopNest {
     /// How many cache lines of the table one pick is likely to wait for in one plane.
     pub fn misses(&self) -> usize {
         let lines = if self.cols.pace(0) > 1 { self.row_len() } else { self.inner.len() };
-        if self.spread > FAR_ROWS { lines } else { 0 }
+        if self.spread.max(self.stream_spread) > FAR_ROWS { lines } else { 0 }
     }
 
     /// One pass over everything.
@@ -232,7 +244,8 @@ impl LoopNest {
         Picks::new(&picks.table[k..=k], StreamRows::From(self.stream_offset(picks.stream, k)))
     }
 
-    fn stream_offset(&self, rows: StreamRows<'_>, k: usize) -> isize {
+    #[inline]
+    pub fn stream_offset(&self, rows: StreamRows<'_>, k: usize) -> isize {
         match rows {
             StreamRows::From(first) => first + k as isize * self.picks.last().stride(),
             StreamRows::Listed(listed) => listed[k],
@@ -244,7 +257,7 @@ impl LoopNest {
     fn block<'p>(&self, origin: [isize; 2], planes: Dim<2>, picks: Picks<'p>, cols: Range<usize>) -> Block<'p> {
         let [table, stream] = self.cols.advance(origin, cols.start);
         let (first, listed) = picks.stream.split();
-        let is_far = self.spread > if self.cols.len == 1 { FAR_SINGLES } else { FAR_ROWS };
+        let is_far = self.spread.max(self.stream_spread) > if self.cols.len == 1 { FAR_SINGLES } else { FAR_ROWS };
         Block {
             dst: table,
             src: stream + first,

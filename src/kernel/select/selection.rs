@@ -34,11 +34,20 @@ impl AxisRole {
 #[allow(clippy::large_enum_variant, reason = "a box would allocate")]
 pub(crate) enum Picker<'a> {
     /// One array for each picked axis, in order. They broadcast to the axes of the selection before `end`.
-    Indices { arrays: Few<AxisIndex<'a>, 4>, end: usize },
+    Indices { arrays: Few<AxisIndex<'a>, 4>, end: usize, prepared: Prepared<'a> },
     /// The row-major positions of the picked axes, each as often as the tally says, fill the axes `along`.
     Repeats { tally: Tally<'a>, along: Range<usize> },
     /// A mask that nobody counted, for writing values that are all the same along its axis of the selection.
     Uncounted { mask: View<'a, bool>, along: usize },
+}
+
+/// Whether index arrays were checked when they were made. The kernel relies on its own check either way.
+#[derive(Clone, Copy)]
+pub(crate) enum Prepared<'a> {
+    No,
+    Yes,
+    /// Also, the picks do not walk their one axis of the stream. Each reads the position of it that this list gives.
+    Reading(&'a Integers<'a>),
 }
 
 pub(crate) struct AxisIndex<'a> {
@@ -68,17 +77,31 @@ impl Selection<'_> {
         if let Picker::Indices { arrays, .. } = &self.picker { arrays } else { &[] }
     }
 
+    /// The indices that nobody has checked yet.
+    pub fn unchecked_indices(&self) -> &[AxisIndex<'_>] {
+        if let Picker::Indices { arrays, prepared: Prepared::No, .. } = &self.picker { arrays } else { &[] }
+    }
+
+    /// The axis of the stream that is read by a list, if there is one, and that list.
+    pub(super) fn reading(&self) -> Option<(usize, &Integers<'_>)> {
+        let Picker::Indices { end, prepared: Prepared::Reading(list), .. } = self.picker else { return None };
+        Some((end - 1, list))
+    }
+
     /// Whether it can come back to an element. Of the pickers that write, only index arrays can.
     pub fn may_repeat(&self) -> bool {
         !self.indices().is_empty()
     }
 
-    /// Lays the selection over both arrays, with each picked axis at 0. Panics if it leaves either.
+    /// Lays the selection over both arrays, with each picked or listed axis at 0. Panics if it leaves either.
     #[inline]
     pub(super) fn bind(&self, table: &Layout, stream: &Layout) -> Grid<2> {
-        assert!(self.roles.len() == table.dims.len() && stream.lens().eq(self.shape.iter().copied()));
         let dims = stream.dims.iter().map(|dim| Dim { len: dim.len, strides: [0, dim.stride()] }).collect();
         let mut grid = Grid { origin: [table.origin[0], stream.origin[0]], dims };
+        if let Some((axis, _)) = self.reading() {
+            grid.dims[axis] = Dim::ONE.with_len(self.shape[axis]);
+        }
+        assert!(self.roles.len() == table.dims.len() && grid.lens().eq(self.shape.iter().copied()));
         for (&role, dim) in self.roles.iter().zip(&table.dims) {
             let start = match role {
                 AxisRole::Picked => continue,

@@ -3,28 +3,34 @@
 use core::cmp::Reverse;
 use core::ops::Range;
 
-use crate::kernel::select::nest::{Direction, LoopNest};
+use crate::kernel::select::nest::{Direction, LoopNest, StreamRows};
+use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::{BadIndex, Picker, Selection};
 use crate::kernel::support::{Integers, Order, RawOp};
 use crate::simd::index::Bounds;
 use crate::simd::{Lookahead, offsets};
 use crate::strided::{Dim, Few, Grid, Layout, View};
 
-/// One index array, and how it moves through the table.
+/// One index array, and how it moves through its array.
 #[derive(Clone)]
-pub(super) struct Term<'a> {
+struct Term<'a> {
     indices: Integers<'a>,
     bounds: Bounds,
     stride: isize,
 }
 
-pub(super) type Terms<'a> = Few<Term<'a>, 4>;
+/// The index arrays of a selection.
+pub(in crate::kernel::select) struct Terms<'a> {
+    table: Few<Term<'a>, 4>,
+    /// The positions that the picks read, if they do not walk the stream.
+    stream: Option<Term<'a>>,
+}
 
-impl<'a> Term<'a> {
-    /// The index arrays of a selection, each broadcast to its whole shape. Panics unless they are its picked axes.
+impl<'a> Terms<'a> {
+    /// Each is broadcast to the selection's whole shape. Panics unless they are its picked axes.
     #[inline]
-    pub fn all(selection: &Selection<'a>, table: &Layout) -> Terms<'a> {
-        let Picker::Indices { arrays, end } = &selection.picker else { unreachable!("the picker has indices") };
+    pub fn of(selection: &'a Selection<'_>, table: &Layout, stream: &Layout) -> Self {
+        let Picker::Indices { arrays, end, .. } = &selection.picker else { unreachable!("the picker has indices") };
         assert!(selection.picked_axes().eq(arrays.iter().map(|index| index.axis)));
         let shape = &selection.shape;
         let spread = |view: &View<'a, ()>| {
@@ -32,18 +38,36 @@ impl<'a> Term<'a> {
             (*end..shape.len()).for_each(|axis| spread.insert_axis(axis, shape[axis]));
             spread
         };
-        let mut terms = Terms::new();
+        let term = |indices: &Integers<'a>, bounds: Bounds, along: Dim| Term {
+            indices: indices.rearranged(spread),
+            bounds,
+            stride: along.stride(),
+        };
+        let reading = |(axis, list): (usize, _)| term(list, Bounds::below(stream.dims[axis].len), stream.dims[axis]);
+        let mut terms = Self { table: Few::new(), stream: selection.reading().map(reading) };
         for index in arrays {
-            let stride = table.dims[index.axis].stride();
-            terms.push(Term { indices: index.values.rearranged(spread), bounds: index.bounds(table), stride });
+            terms.table.push(term(&index.values, index.bounds(table), table.dims[index.axis]));
         }
         terms
     }
 
-    pub fn narrowed(&self, axis: usize, range: Range<usize>) -> Self {
-        self.rearranged(|view| view.narrowed(axis, range))
+    pub(super) fn narrowed(&self, axis: usize, range: Range<usize>) -> Self {
+        self.rearranged(|view| view.narrowed(axis, range.clone()))
     }
 
+    #[inline]
+    fn rearranged(&self, change: impl Fn(&View<'a, ()>) -> View<'a, ()>) -> Self {
+        let mut terms = Self { table: Few::new(), stream: self.stream.as_ref().map(|term| term.rearranged(&change)) };
+        self.table.iter().for_each(|term| terms.table.push(term.rearranged(&change)));
+        terms
+    }
+
+    fn vary_along(&self, axis: usize) -> bool {
+        self.table.iter().chain(&self.stream).any(|term| term.indices.layout().dims[axis].stride() != 0)
+    }
+}
+
+impl<'a> Term<'a> {
     #[inline]
     fn rearranged(&self, change: impl FnOnce(&View<'a, ()>) -> View<'a, ()>) -> Self {
         Self { indices: self.indices.rearranged(change), ..*self }
@@ -66,25 +90,25 @@ pub(super) struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     /// Divides the axes of a bound selection between a decoder and a loop nest. `terms` have the grid's shape.
     #[inline]
-    pub fn with_nest(grid: &Grid<2>, terms: &[Term<'a>], direction: Direction, op: &RawOp<'_>) -> (Self, LoopNest) {
+    pub fn with_nest(grid: &Grid<2>, terms: &Terms<'a>, direction: Direction, op: &RawOp<'_>) -> (Self, LoopNest) {
         // The order matters on an axis that an index varies along, or that comes back to the same slot.
         let order_matters = |(axis, dim): (usize, &Dim<2>)| {
-            let varies = terms.iter().any(|term| term.indices.layout().dims[axis].stride() != 0);
             let comes_back = direction == Direction::Write && dim.strides[0] == 0 && dim.len > 1;
-            varies || comes_back || op.order == Order::RowMajor
+            terms.vary_along(axis) || comes_back || op.order == Order::RowMajor
         };
         let is_picked: Few<bool> = grid.dims.iter().enumerate().map(order_matters).collect();
-        let cells: Few<Dim> = terms.iter().map(Term::cells).collect();
-        let nest = LoopNest::new(grid, |axis| is_picked[axis], &cells, op);
+        let cells: Few<Dim> = terms.table.iter().map(Term::cells).collect();
+        let mut nest = LoopNest::new(grid, |axis| is_picked[axis], &cells, op);
+        if let Some(term) = &terms.stream {
+            nest.stream_spread = term.bounds.len.saturating_mul(term.stride.unsigned_abs()).saturating_mul(op.size);
+        }
 
-        let mut decoder = Self { walked: Layout::point([0]), terms: Terms::new() };
+        let terms = terms.rearranged(|view| view.keep_axes(|axis| is_picked[axis]).merged());
+        let mut decoder = Self { walked: Layout::point([0]), terms };
         for (dim, _) in grid.dims.iter().zip(&is_picked).filter(|&(_, &picked)| picked) {
             decoder.walked.dims.push(Dim::new(dim.len, dim.strides[0]));
         }
         decoder.walked.merge();
-        for term in terms {
-            decoder.terms.push(term.rearranged(|view| view.keep_axes(|axis| is_picked[axis]).merged()));
-        }
         (decoder, nest)
     }
 
@@ -96,7 +120,7 @@ impl<'a> Decoder<'a> {
 
     #[cfg(feature = "rayon")]
     pub fn arrays(&self) -> usize {
-        self.terms.len()
+        self.terms.table.len() + usize::from(self.terms.stream.is_some())
     }
 
     /// Computes the table offsets of the picks from `first` on. If it succeeds, each is a cell of the table: this is
@@ -107,7 +131,7 @@ impl<'a> Decoder<'a> {
         if walks {
             offsets::list(&self.walked, first, offsets);
         }
-        for (k, term) in self.terms.iter().enumerate() {
+        for (k, term) in self.terms.table.iter().enumerate() {
             if !term.indices.to_offsets(first, term.bounds, term.stride, k == 0 && !walks, offsets) {
                 return Err(BadIndex);
             }
@@ -115,16 +139,52 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
+    /// Lists the stream offsets of the picks from `first` on. If it succeeds, each is a position of the stream.
+    #[inline]
+    pub fn list_stream(&self, nest: &LoopNest, first: usize, offsets: &mut [isize]) -> Result<(), BadIndex> {
+        offsets::list(&nest.picks, first, offsets);
+        self.read_stream(first, false, offsets)
+    }
+
+    /// [`Self::list_stream`] with no list if they are evenly spaced.
+    #[inline]
+    pub fn stream_rows<'s>(
+        &self,
+        nest: &LoopNest,
+        picks: Range<usize>,
+        spare: &'s mut OffsetList,
+    ) -> Result<StreamRows<'s>, BadIndex> {
+        if self.terms.stream.is_none() {
+            return Ok(nest.stream_rows(picks.start, picks.len(), spare));
+        }
+        let listed = spare.first(picks.len());
+        if nest.picks.flat_stride() == Some(0) {
+            self.read_stream(picks.start, true, listed)?;
+        } else {
+            self.list_stream(nest, picks.start, listed)?;
+        }
+        Ok(StreamRows::Listed(listed))
+    }
+
+    #[inline]
+    fn read_stream(&self, first: usize, replace: bool, offsets: &mut [isize]) -> Result<(), BadIndex> {
+        match &self.terms.stream {
+            Some(term) if !term.indices.to_offsets(first, term.bounds, term.stride, replace, offsets) => Err(BadIndex),
+            _ => Ok(()),
+        }
+    }
+
     /// Where to prefetch the first and the last index array from a pick on.
     #[inline]
     pub fn lookahead(&self, pick: usize) -> [Lookahead; 2] {
-        [&self.terms[0], &self.terms[self.terms.len() - 1]].map(|term| term.indices.lookahead(pick))
+        let Terms { table, stream } = &self.terms;
+        [&table[0], stream.as_ref().unwrap_or(&table[table.len() - 1])].map(|term| term.indices.lookahead(pick))
     }
 
     /// The length of the lanes, if a single index picks from contiguous ones.
     #[inline]
     pub fn lane_len(&self) -> Option<usize> {
-        let [Term { stride: 1, bounds, .. }] = self.terms[..] else { return None };
+        let [Term { stride: 1, bounds, .. }] = self.terms.table[..] else { return None };
         Some(bounds.len)
     }
 
@@ -132,7 +192,7 @@ impl<'a> Decoder<'a> {
     pub fn number_cells(&mut self) -> Layout {
         let walked =
             self.walked.dims.iter_mut().filter(|dim| dim.stride() != 0).map(|dim| (dim.len, &mut dim.strides[0]));
-        let indexed = self.terms.iter_mut().map(|term| (term.bounds.len, &mut term.stride));
+        let indexed = self.terms.table.iter_mut().map(|term| (term.bounds.len, &mut term.stride));
         let mut axes: Few<(usize, &mut isize)> = walked.chain(indexed).collect();
         axes.sort_by_key(|(_, stride)| Reverse(stride.unsigned_abs()));
         let mut cells =

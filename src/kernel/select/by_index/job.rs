@@ -1,6 +1,8 @@
 //! Walks a selection by index arrays on one thread.
 
-use super::decoder::{Decoder, Term};
+use core::ops::Range;
+
+use super::decoder::{Decoder, Terms};
 use crate::kernel::select::nest::{LoopNest, Picks, Route};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
@@ -20,7 +22,7 @@ impl<'a> IndexJob<'a> {
     /// The grid is not empty and is bound to the route's arrays. `terms` have its shape, and are for the table's
     /// picked axes.
     #[inline]
-    pub unsafe fn new(route: &'a Route<'a>, grid: &Grid<2>, terms: &[Term<'a>]) -> Self {
+    pub unsafe fn new(route: &'a Route<'a>, grid: &Grid<2>, terms: &Terms<'a>) -> Self {
         let (decoder, nest) = Decoder::with_nest(grid, terms, route.direction, route.transfer.op());
         Self { route, decoder, nest }
     }
@@ -30,16 +32,25 @@ impl<'a> IndexJob<'a> {
     /// # Safety
     /// No other thread is using the slots that this writes.
     pub unsafe fn run(&self) -> Result<(), BadIndex> {
+        // SAFETY: these are all the job's picks, and no other thread is using their slots.
+        unsafe { self.run_picks(0..self.decoder.len()) }
+    }
+
+    /// Moves a range of the picks, or stops at a list with a bad index. Panics unless the job has them.
+    ///
+    /// # Safety
+    /// No other thread is using the slots that those picks write.
+    pub unsafe fn run_picks(&self, picks: Range<usize>) -> Result<(), BadIndex> {
         let mut table = OffsetList::new();
         let mut stream = OffsetList::new();
-        for pass in self.nest.passes(0..self.nest.planes.len(), self.decoder.len()) {
-            for list in chunks(0..self.decoder.len(), LIST_LEN) {
+        for pass in self.nest.passes(0..self.nest.planes.len(), picks.len()) {
+            for list in chunks(picks.clone(), LIST_LEN) {
                 let table = table.first(list.len());
                 self.decoder.decode(list.start, table)?;
-                let stream = self.nest.stream_rows(list.start, list.len(), &mut stream);
+                let stream = self.decoder.stream_rows(&self.nest, list.clone(), &mut stream)?;
                 let indices = self.decoder.lookahead(list.end);
                 let next = self.next_lane(pass.planes.start, list.start).map_or(indices, |lane| [lane, indices[0]]);
-                // SAFETY: `decode` checked each index against its axis, and the pass and the stream are the nest's.
+                // SAFETY: the decoder checked each index against its axis, and the pass is the nest's.
                 unsafe { self.nest.run(self.route, &pass, Picks { table, stream, next }) };
             }
         }

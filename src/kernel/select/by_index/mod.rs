@@ -1,5 +1,7 @@
 //! Picks by index arrays.
 
+#[cfg(feature = "rayon")]
+mod ascending;
 mod decoder;
 mod job;
 #[cfg(feature = "rayon")]
@@ -10,6 +12,7 @@ mod slots;
 mod threads;
 mod totals;
 
+pub(super) use decoder::Terms;
 pub(crate) use slots::TotalsError;
 pub(super) use threads::run;
 pub(crate) use totals::{Totalling, put_totals};

@@ -11,7 +11,7 @@ use crate::kernel::select::nest::{Picks, StreamRows};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::{Workers, reserve};
-use crate::simd::{index, offsets};
+use crate::simd::index;
 use crate::strided::{chunks, share};
 use crate::tuning::{LIST_LEN, SAMPLES_PER_OWNER, SORTED_SHARE};
 
@@ -57,7 +57,7 @@ pub(super) unsafe fn scan_and_keep(job: &IndexJob<'_>, workers: Workers) -> Resu
             let table = table.first(kept + list.len());
             let stream = stream.first(kept + list.len());
             job.decoder.decode(list.start, &mut table[kept..])?;
-            offsets::list(&job.nest.picks, list.start, &mut stream[kept..]);
+            job.decoder.list_stream(&job.nest, list.start, &mut stream[kept..])?;
             kept += index::keep_owned(&owned, &mut table[kept..], &mut stream[kept..]);
             if kept >= LIST_LEN || (list.end == picks.end && kept > 0) {
                 let stream = StreamRows::Listed(&stream[..kept]);
@@ -123,7 +123,7 @@ impl SortedShare {
     fn fill(&mut self, job: &IndexJob<'_>, picks: Range<usize>, cuts: &Cuts) -> Result<(), BadIndex> {
         let [table, stream] = self.unsorted.each_mut().map(|list| &mut list[..picks.len()]);
         job.decoder.decode(picks.start, table)?;
-        offsets::list(&job.nest.picks, picks.start, stream);
+        job.decoder.list_stream(&job.nest, picks.start, stream)?;
         let next = &mut self.ends[..];
         next.fill(0);
         table.iter().for_each(|&offset| next[cuts.owner(offset)] += 1);

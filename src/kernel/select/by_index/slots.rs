@@ -8,10 +8,10 @@ use super::decoder::Decoder;
 use crate::kernel::select::nest::{LoopNest, StreamRows};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
-use crate::kernel::support::reserve;
+use crate::kernel::support::{reserve, zeros};
 use crate::simd::offsets::Locator;
 use crate::strided::{Few, Layout, chunks, share};
-use crate::tuning::{DENSE_CELLS_PER_PICK, LIST_LEN, SORTED_ROW};
+use crate::tuning::{DENSE_CELLS_PER_PICK, LIST_LEN, RADIX_BITS, SORTED_ROW};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Strategy {
@@ -24,7 +24,7 @@ pub(super) enum Strategy {
 /// `row` is the elements of a cell that lie together, and `planes` the number of such rows that it has.
 pub(super) fn choose(picks: usize, cells: usize, row: usize, planes: usize) -> Strategy {
     let is_sparse = cells / DENSE_CELLS_PER_PICK > picks.saturating_mul(planes.min(4));
-    // Sorting takes two words for each pick, which must stay below what the table's size allows.
+    // Sorting takes four words for each pick, which must stay below what the table's size allows.
     let has_room = picks <= cells.saturating_mul(row) / 2;
     if is_sparse || (row >= SORTED_ROW && has_room) { Strategy::Sorted } else { Strategy::Dense }
 }
@@ -47,9 +47,12 @@ pub(super) struct Slots<'a> {
 enum Hits {
     /// How often each cell is hit.
     Dense(Vec<usize>),
-    /// The cell and the position of each pick, ascending.
-    Sorted(Vec<(usize, usize)>),
+    /// The picks by cell, and then in their own order.
+    Sorted(Vec<Pick>),
 }
+
+/// The number of its cell, and its offset in the stream.
+type Pick = [isize; 2];
 
 impl<'a> Slots<'a> {
     /// Reads and checks all the indices.
@@ -57,18 +60,16 @@ impl<'a> Slots<'a> {
         let cells: Layout = decoder.number_cells();
         let hits = match choose(decoder.len(), cells.len(), nest.cols.len, nest.planes.len() * nest.inner.len()) {
             Strategy::Dense => {
-                let mut hits = reserve(cells.len()).ok_or(TotalsError::NoMemory)?;
-                hits.resize(cells.len(), 0);
-                for_each_list(&decoder, |_, cells| cells.iter().for_each(|&cell| hits[cell as usize] += 1))?;
+                let mut hits = zeros(cells.len()).ok_or(TotalsError::NoMemory)?;
+                for_each_list(&decoder, nest, |cells, _| cells.iter().for_each(|&cell| hits[cell as usize] += 1))?;
                 Hits::Dense(hits)
             }
             Strategy::Sorted => {
                 let mut picks = reserve(decoder.len()).ok_or(TotalsError::NoMemory)?;
-                for_each_list(&decoder, |first, cells| {
-                    picks.extend(cells.iter().map(|&cell| cell as usize).zip(first..))
+                for_each_list(&decoder, nest, |cells, rows| {
+                    picks.extend(cells.iter().enumerate().map(|(k, &cell)| [cell, nest.stream_offset(rows, k)]));
                 })?;
-                picks.sort_unstable();
-                Hits::Sorted(picks)
+                Hits::Sorted(sort_by_cell(picks, cells.len()).ok_or(TotalsError::NoMemory)?)
             }
         };
         Ok(Self { decoder, cells: Locator::new(&cells), hits })
@@ -92,26 +93,57 @@ impl<'a> Slots<'a> {
         };
         let Range { start, end } = share(sorted.len(), pieces, k);
         let start_of_cell =
-            |at: usize| sorted.get(at).map_or(at, |&(cell, _)| sorted.partition_point(|pick| pick.0 < cell));
+            |at: usize| sorted.get(at).map_or(at, |&[cell, _]| sorted.partition_point(|pick| pick[0] < cell));
         let mut rest = &sorted[start_of_cell(start)..start_of_cell(end)];
         let mut hits = Few::<usize, LIST_LEN>::new();
         while !rest.is_empty() {
             hits.clear();
-            hits.extend(rest.chunk_by(|a, b| a.0 == b.0).take(most.min(LIST_LEN)).map(<[_]>::len));
+            hits.extend(rest.chunk_by(|a, b| a[0] == b[0]).take(most.min(LIST_LEN)).map(<[_]>::len));
             let sorted = rest.split_off(..hits.iter().sum());
             visit(&Batch { slots: self, hits: &hits, sorted });
         }
     }
 }
 
-fn for_each_list(decoder: &Decoder<'_>, mut visit: impl FnMut(usize, &mut [isize])) -> Result<(), TotalsError> {
+fn for_each_list(
+    decoder: &Decoder<'_>,
+    nest: &LoopNest,
+    mut visit: impl FnMut(&[isize], StreamRows<'_>),
+) -> Result<(), TotalsError> {
     let mut cells = OffsetList::new();
-    chunks(0..decoder.len(), LIST_LEN).try_for_each(|list| {
+    let mut rows = OffsetList::new();
+    let mut lists = chunks(0..decoder.len(), LIST_LEN);
+    let outcome = lists.try_for_each(|list| {
         let cells = cells.first(list.len());
-        decoder.decode(list.start, cells).map_err(TotalsError::BadIndex)?;
-        visit(list.start, cells);
+        decoder.decode(list.start, cells)?;
+        visit(cells, decoder.stream_rows(nest, list, &mut rows)?);
         Ok(())
-    })
+    });
+    outcome.map_err(TotalsError::BadIndex)
+}
+
+/// A radix sort, from the lowest digit up, so picks of one cell keep their order. `None` if memory is refused.
+fn sort_by_cell(mut picks: Vec<Pick>, cells: usize) -> Option<Vec<Pick>> {
+    if picks.is_sorted_by_key(|pick| pick[0]) {
+        return Some(picks);
+    }
+    let bits = cells.next_power_of_two().ilog2();
+    let digits = bits.div_ceil(picks.len().ilog2().clamp(4, RADIX_BITS));
+    let digit_bits = bits.div_ceil(digits);
+    let mut sorted: Vec<Pick> = zeros(picks.len())?;
+    let mut next: Vec<usize> = zeros(1 << digit_bits)?;
+    for place in 0..digits {
+        let digit = |pick: &Pick| (pick[0] >> (place * digit_bits)) as usize % (1 << digit_bits);
+        next.fill(0);
+        picks.iter().for_each(|pick| next[digit(pick)] += 1);
+        next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        for pick in &picks {
+            sorted[next[digit(pick)]] = *pick;
+            next[digit(pick)] += 1;
+        }
+        core::mem::swap(&mut picks, &mut sorted);
+    }
+    Some(picks)
 }
 
 /// Slots whose totals are kept at the same time. They are numbered from 0.
@@ -120,7 +152,7 @@ pub(super) struct Batch<'b, 'a> {
     /// How often each is hit.
     pub hits: &'b [usize],
     /// Their picks, unless those are all the picks.
-    sorted: Option<&'b [(usize, usize)]>,
+    sorted: Option<&'b [Pick]>,
 }
 
 impl Batch<'_, '_> {
@@ -137,7 +169,7 @@ impl Batch<'_, '_> {
             let mut len = 0;
             for (slot, &hits) in range.clone().zip(&self.hits[range]) {
                 slots[len] = (slot * pitch) as isize;
-                cells[len] = self.sorted.map_or(slot, |sorted| sorted[first_pick].0) as isize;
+                cells[len] = self.sorted.map_or(slot as isize, |sorted| sorted[first_pick][0]);
                 first_pick += hits;
                 len += usize::from(hits > 0);
             }
@@ -162,23 +194,21 @@ impl Batch<'_, '_> {
                 if pitch != 1 {
                     slots.iter_mut().for_each(|slot| *slot *= pitch as isize);
                 }
-                visit(slots, nest.stream_rows(list.start, list.len(), rows));
+                visit(slots, self.slots.decoder.stream_rows(nest, list, rows).expect("the indices were checked"));
             }
             return;
         };
-        let stream = Locator::new(&nest.picks);
         let mut slot = 0;
-        let mut last_cell = sorted[0].0;
+        let mut last_cell = sorted[0][0];
         for list in sorted.chunks(LIST_LEN) {
             let slots = slots.first(list.len());
             let rows = rows.first(list.len());
-            for (k, &(cell, position)) in list.iter().enumerate() {
+            for (k, &[cell, row]) in list.iter().enumerate() {
                 slot += usize::from(cell != last_cell);
                 last_cell = cell;
                 slots[k] = (slot * pitch) as isize;
-                rows[k] = position as isize;
+                rows[k] = row;
             }
-            stream.locate(rows);
             visit(slots, StreamRows::Listed(rows));
         }
     }

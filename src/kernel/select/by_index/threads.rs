@@ -1,30 +1,28 @@
 //! Shares a selection by index arrays among threads.
 
-use super::decoder::{Term, Terms};
+use super::decoder::Terms;
 use super::job::IndexJob;
 #[cfg(feature = "rayon")]
 use super::{
-    owners,
+    ascending, owners,
     sharing::{self, Sharing, Update},
 };
 use crate::kernel::select::nest::{Direction, Route};
-use crate::kernel::select::selection::{BadIndex, Selection};
+use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::Workers;
-use crate::strided::{Grid, Layout, share};
+use crate::strided::{Grid, share};
 use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST};
 
 /// # Safety
-/// - The grid is not empty, and is the selection bound to the route's arrays, of which `table` is one's layout.
+/// - The grid is not empty, and is a selection bound to the route's arrays. The terms are its own, for those arrays.
 /// - Nothing else is using the route's destination.
-pub(in crate::kernel::select) unsafe fn run(
-    route: &Route<'_>,
+pub(in crate::kernel::select) unsafe fn run<'a>(
+    route: &'a Route<'a>,
     grid: &Grid<2>,
-    selection: &Selection<'_>,
-    table: &Layout,
+    terms: &Terms<'a>,
 ) -> Result<(), BadIndex> {
-    let terms = Term::all(selection, table);
-    // SAFETY: the terms are the selection's, for this table.
-    let whole = unsafe { IndexJob::new(route, grid, &terms) };
+    // SAFETY: it is this function's first condition.
+    let whole = unsafe { IndexJob::new(route, grid, terms) };
     let moving = whole.nest.row_bytes().saturating_mul(2).saturating_add(whole.nest.misses().saturating_mul(MISS_COST));
     let picks = whole.nest.planes.len() * whole.decoder.len();
     let workers = route.transfer.workers().worth(picks, moving.saturating_add(DECODE_COST + PICK_COST));
@@ -38,7 +36,7 @@ pub(in crate::kernel::select) unsafe fn run(
     };
     workers.try_each(pieces, &|k| {
         let range = share(grid.dims[axis].len, pieces, k);
-        let terms: Terms<'_> = terms.iter().map(|term| term.narrowed(axis, range.clone())).collect();
+        let terms = terms.narrowed(axis, range.clone());
         // SAFETY: the grid and the terms are narrowed alike, and `cut` chose an axis along which the slots differ.
         unsafe { IndexJob::new(route, &grid.narrowed(axis, range), &terms).run() }
     })
@@ -64,6 +62,10 @@ fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, us
 unsafe fn by_owner(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex> {
     #[cfg(feature = "rayon")]
     if job.route.direction == Direction::Write {
+        if let Some(ranges) = ascending::ranges(&job.decoder, workers) {
+            // SAFETY: no two ranges have an offset in common, and unequal offsets share no slot.
+            return workers.try_each(ranges.len(), &|k| unsafe { job.run_picks(ranges[k].clone()) });
+        }
         let planes = job.nest.planes.len();
         let bytes = job.nest.row_bytes().saturating_mul(planes);
         let update = Update { arrays: job.decoder.arrays(), bytes, misses: job.nest.misses().saturating_mul(planes) };

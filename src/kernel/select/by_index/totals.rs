@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::decoder::{Decoder, Term};
+use super::decoder::{Decoder, Terms};
 use super::slots::{Batch, Slots, TotalsError};
 use crate::kernel::select::nest::{Direction, LoopNest, StreamRows};
 use crate::kernel::select::offset_list::OffsetList;
@@ -17,8 +17,6 @@ type Settle<T> = fn(totals: &mut [T], hits: &[usize]);
 
 /// The steps by which elements of type `A` are reduced in totals of type `T`.
 pub(crate) struct Totalling<'f, A, T> {
-    /// A total with no terms.
-    pub blank: fn() -> T,
     /// Overwrites a total with the slot's old value, if that counts.
     pub start: Option<Op<'f, T, A>>,
     pub add: Op<'f, T, A>,
@@ -26,7 +24,8 @@ pub(crate) struct Totalling<'f, A, T> {
     pub store: Op<'f, A, T>,
 }
 
-/// Reduces `values` into the slots of `table` that index arrays select, and touches no others.
+/// Reduces `values` into the slots of `table` that index arrays select, and touches no others. `blank` gives a total
+/// with no terms.
 ///
 /// It checks the indices and finds its scratch first, and calls `ready` only once nothing can fail.
 /// Panics unless the selection is by index arrays, has elements, and fits both views.
@@ -35,20 +34,21 @@ pub(crate) fn put_totals<A, T>(
     table: &mut ViewMut<'_, A>,
     values: &View<'_, A>,
     how: &Totalling<'_, A, T>,
+    blank: impl Fn() -> T + Sync,
     threads: Threads<T, A>,
     ready: impl FnOnce(&mut ViewMut<'_, A>),
 ) -> Result<(), TotalsError> {
-    assert!(values.len() > 0 && !table.is_fresh());
+    assert!(selection.len() > 0 && !table.is_fresh());
     let add = how.add.erased(false);
-    let terms = Term::all(selection, table.layout());
+    let terms = Terms::of(selection, table.layout(), values.layout());
     let grid = selection.bind(table.layout(), values.layout());
     let (decoder, nest) = Decoder::with_nest(&grid, &terms, Direction::Write, &add);
     let slots = Slots::new(decoder, &nest)?;
-    let threads = threads.worth(values.len(), 2 * add.size + PICK_COST / nest.cols.len);
+    let threads = threads.worth(selection.len(), 2 * add.size + PICK_COST / nest.cols.len);
     let tiling = Tiling::new(&nest, &slots, add.size, threads.workers().count());
 
     let mut scratch = reserve(tiling.pieces * tiling.len()).ok_or(TotalsError::NoMemory)?;
-    scratch.resize_with(tiling.pieces * tiling.len(), how.blank);
+    scratch.resize_with(tiling.pieces * tiling.len(), &blank);
     let ends: Few<usize> = (1..=tiling.pieces).map(|pieces| pieces * tiling.len()).collect();
     ready(table);
 
@@ -60,14 +60,14 @@ pub(crate) fn put_totals<A, T>(
         store: how.store.erased(false),
         nest: &nest,
     };
-    let Totalling { blank, settle, .. } = *how;
+    let settle = how.settle;
     threads.each_piece(&mut scratch, &ends, &|piece, scratch| {
         let mut lists = [OffsetList::new(), OffsetList::new()];
         let mut is_blank = true;
         tiling.for_each_tile(&nest, &slots, piece, &mut |batch, tile| {
             let totals = &mut scratch[..tile.planes.len * batch.hits.len() * tile.cols.len];
             if !core::mem::take(&mut is_blank) && job.start.is_none() {
-                totals.fill_with(blank);
+                totals.fill_with(&blank);
             }
             // SAFETY: the tile is of this job's nest and batch, the totals are as many as it needs, and no other
             // piece has both its cells and its planes and columns. `threads` vouches for both types.
@@ -170,7 +170,7 @@ impl TotalsJob<'_> {
     ) -> Block<'b> {
         let (first, listed) = rows.split();
         let totals_in_a_plane = batch.hits.len() * tile.cols.len;
-        let is_far = self.nest.spread > FAR_ROWS && (tile.cols.len > 1 || array == STREAM);
+        let is_far = self.nest.spread.max(self.nest.stream_spread) > FAR_ROWS && (tile.cols.len > 1 || array == STREAM);
         Block {
             dst: 0,
             src: tile.origin[array] + first,

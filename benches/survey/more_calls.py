@@ -1,4 +1,4 @@
-"""Random calls of operators that the library does not have yet, by the bridge's feature that they need.
+"""Random calls of the sets `indexing`, `ordering` and `grouping`, which the headline figure leaves out.
 
 The first NumPy spelling gives the right answer. Later ones may be quicker for breaking ties as they like.
 """
