@@ -25,6 +25,8 @@ pub const LINES_AHEAD: usize = 32;
 pub const LINES_PER_ROW: usize = 8;
 /// Bytes ahead of a long copy or conversion. Set by `cat` of large parts.
 pub const STREAM_AHEAD: usize = 1 << 10;
+/// Bytes of a copy from which that pays. Shorter ones are often in cache. Set by the same.
+pub const PREFETCHED_COPY: usize = 256 << 10;
 /// Bytes to ask for at once at most. Set by `cat` of narrow parts.
 pub const MOST_PREFETCHED: usize = 8 << 10;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
@@ -93,6 +95,8 @@ pub const SHORT_LIST: usize = 64;
 pub const FOLDED_LEN: usize = 512;
 /// Bytes of the stream that a pick from a transposed table fills at a time. Set by column-major `index_select`.
 pub const WINDOW_BYTES: usize = 64;
+/// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.
+pub const TURNED_PICK: usize = 128;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices from which that can pay.
@@ -109,6 +113,12 @@ pub const SHORT_STRETCH: usize = 128;
 pub const LONG_STRETCH: usize = 256;
 /// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
 pub const STAGING_PAYS_FROM: usize = 6;
+/// Stretches of a mask that are looked at for runs. Set by masks of 1% to 90% in runs of 40.
+pub const RUN_SAMPLES: usize = 4;
+/// Flags in a typical run from which it is moved as one block. Set by the same, over cropped views and narrow rows.
+pub const MOVED_RUN: usize = 24;
+/// Elements of a tile for each that is wanted, from which `if_else` fetches those alone. Set by a mask of 1%.
+pub const SPARSE_CHOICE: usize = 8;
 /// Lines of a transposed table that are turned together under a mask. Set by `masked_select` of a transposed matrix.
 pub const BAND_LINES: usize = 32;
 

@@ -4,9 +4,10 @@ use core::mem::MaybeUninit;
 
 use super::copy::{TileStage, pack, unpack};
 use super::support::{Memory, Threads, Workers, Written};
+use crate::simd::offsets::Locator;
 use crate::simd::{Kind, Width, Word, by_width, mask};
 use crate::strided::{Grid, Layout, View, ViewMut};
-use crate::tuning::CHOICE_TILE_BYTES;
+use crate::tuning::{CHOICE_TILE_BYTES, SPARSE_CHOICE};
 
 /// The places of the arrays among the operands and in the grid.
 const OUT: usize = 0;
@@ -73,10 +74,14 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
     part.tiles(area, awkward.unwrap_or(OUT), |tile| {
         let len = tile.len();
         // SAFETY: the tile is a piece of the part, and `pack` finds all of it side by side.
-        let (flags, yes, no) = unsafe {
+        let flags: &[bool] = unsafe {
             let (flags, first) = pack(operands[FLAGS], &tile.operand(FLAGS), Width::One, &mut flags_stage);
-            let yes = values::<T>(operands[YES], &tile.operand(YES), width, &mut yes_stage);
-            (flags.slice(first, len), yes, values(operands[NO], &tile.operand(NO), width, &mut no_stage))
+            flags.slice(first, len)
+        };
+        // SAFETY: the tile is a piece of the part, and has a flag for each position.
+        let (yes, no) = unsafe {
+            let yes = values::<T>(operands[YES], &tile.operand(YES), (flags, true), &mut yes_stage);
+            (yes, values(operands[NO], &tile.operand(NO), (flags, false), &mut no_stage))
         };
         let fill = |slots: Memory<'_>, first| {
             // SAFETY: `unpack` offers as many slots as the tile has, side by side.
@@ -87,19 +92,35 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
     });
 }
 
-/// The elements of a tile, or its only one if it repeats that.
+/// The elements of a tile, or its only one if it repeats that. Those whose flag is not `wanted` may be anything.
 ///
 /// # Safety
-/// The tile is not empty, and is elements of `memory` that are primitives of this width, which is that of `T`.
-unsafe fn values<'s, T: Word>(memory: Memory<'s>, tile: &Layout, width: Width, stage: &'s mut TileStage) -> &'s [T] {
-    if tile.flat_stride() == Some(0) {
-        // SAFETY: the origin is an element, and any primitive is valid as a word.
-        return unsafe { memory.slice(tile.origin[0], 1) };
-    }
-    // SAFETY: `pack` finds the whole tile side by side, and any primitive is valid as a word.
+/// - The tile is not empty, and is elements of `memory` that are primitives of the width of `T`.
+/// - There is a flag for each.
+unsafe fn values<'s, T: Word>(
+    memory: Memory<'s>,
+    tile: &Layout,
+    (flags, wanted): (&[bool], bool),
+    stage: &'s mut TileStage,
+) -> &'s [T] {
+    let is_seldom_wanted =
+        || mask::count(flags).abs_diff(if wanted { 0 } else { flags.len() }) < flags.len() / SPARSE_CHOICE;
+    // SAFETY: the offsets are the tile's, `pack` finds them all side by side, and any primitive is valid as a word.
     unsafe {
-        let (packed, first) = pack(memory, tile, width, stage);
-        packed.slice(first, tile.len())
+        match tile.flat_stride() {
+            Some(0) => memory.slice(tile.origin[0], 1),
+            Some(1) => memory.slice(tile.origin[0], tile.len()),
+            _ if is_seldom_wanted() => {
+                let slots = stage.zeros::<T>(flags.len());
+                let offsets = Locator::new(tile);
+                mask::for_each_with(flags, wanted, |at| slots[at] = memory.slice(offsets.offset(at), 1)[0]);
+                slots
+            }
+            _ => {
+                let (packed, first) = pack(memory, tile, Width::of::<T>().expect("it is a word"), stage);
+                packed.slice(first, tile.len())
+            }
+        }
     }
 }
 

@@ -20,6 +20,24 @@ pub(crate) fn count(flags: &[bool]) -> usize {
     )
 }
 
+/// How many flags are set, and in how many runs.
+pub(crate) fn count_with_runs(flags: &[bool]) -> [usize; 2] {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            let mut counts = [0; 2];
+            let mut before = 0;
+            for start in (0..flags.len()).step_by(64) {
+                let bits = word_at(isa, flags, start);
+                counts[0] += bits.count_ones() as usize;
+                counts[1] += (bits & !(bits << 1 | before)).count_ones() as usize;
+                before = bits >> 63;
+            }
+            counts
+        },
+    )
+}
+
 /// Packs the flags from `first` on, up to 64 of them.
 #[inline(always)]
 fn word_at(isa: Isa, flags: &[bool], first: usize) -> u64 {
@@ -36,6 +54,23 @@ fn take_lowest(bits: &mut u64) -> usize {
     let position = bits.trailing_zeros() as usize;
     *bits &= bits.wrapping_sub(1);
     position
+}
+
+/// Calls `visit` with the position of each flag that is `wanted`.
+#[inline]
+pub(crate) fn for_each_with(flags: &[bool], wanted: bool, mut visit: impl FnMut(usize)) {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            for start in (0..flags.len()).step_by(64) {
+                let all = u64::MAX >> (start + 64).saturating_sub(flags.len());
+                let mut bits = word_at(isa, flags, start) ^ if wanted { 0 } else { all };
+                while bits != 0 {
+                    visit(start + take_lowest(&mut bits));
+                }
+            }
+        },
+    );
 }
 
 /// Copies the flagged elements to the front of `dst` and counts them. It may scribble on the rest of `dst`, with
@@ -154,6 +189,33 @@ pub(crate) fn positions(flags: &[bool], expected: usize, first: usize, out: &mut
                 done += set;
             }
             done
+        },
+    )
+}
+
+/// Writes where each run of set flags starts and where it ends, counted from `first`, and returns how many numbers that
+/// is. `out` has room for one more than there are flags, and the [`SLACK`].
+pub(crate) fn edges(flags: &[bool], first: usize, out: &mut [isize]) -> usize {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            let mut done = 0;
+            let mut before = 0;
+            for start in (0..flags.len()).step_by(64) {
+                let bits = word_at(isa, flags, start);
+                let mut changes = bits ^ (bits << 1 | before);
+                before = bits >> 63;
+                let count = changes.count_ones() as usize;
+                let first = (first + start) as isize;
+                if count <= 3 {
+                    out[done..done + 3].iter_mut().for_each(|slot| *slot = first + take_lowest(&mut changes) as isize);
+                } else {
+                    by_bytes(changes, first, &mut out[done..done + count + 8]);
+                }
+                done += count;
+            }
+            out[done] = (first + flags.len()) as isize;
+            done + before as usize
         },
     )
 }

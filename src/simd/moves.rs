@@ -5,7 +5,7 @@ use core::slice;
 
 use super::arch::portable::copy_ends;
 use super::pairs::Unroll;
-use super::{Bits, Pairs, Routine, Step, Width, Word, keep_turns_apart, transpose, vectorised};
+use super::{Bits, Pairs, Routine, Step, Width, Word, keep_stores_in_order, keep_turns_apart, transpose, vectorised};
 use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
 /// Slots and values whose bits are only copied, so neither need be valid.
@@ -98,17 +98,24 @@ fn long_rows<T: Word>(pairs: Moves<'_, T>) {
     );
 }
 
-/// The last line overlaps the one before it.
+/// The last vector overlaps the one before it.
 #[inline(always)]
 fn copy_lines(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    const HALF: usize = CACHE_LINE / 2;
+    let mut copy = |at: usize| {
+        dst[at..at + HALF].copy_from_slice(&src[at..at + HALF]);
+        keep_stores_in_order();
+    };
     let last = src.len() - CACHE_LINE;
     let mut at = 0;
     while at < last {
-        dst[at..at + CACHE_LINE].copy_from_slice(&src[at..at + CACHE_LINE]);
+        copy(at);
+        copy(at + HALF);
         at += CACHE_LINE;
         keep_turns_apart();
     }
-    dst[last..last + CACHE_LINE].copy_from_slice(&src[last..]);
+    copy(last);
+    copy(last + HALF);
 }
 
 #[inline(never)]

@@ -97,19 +97,41 @@ impl Locator {
         Self { origin: layout.origin[0], last: layout.last(), jumps }
     }
 
+    /// The offset of one position.
+    #[inline(always)]
+    pub fn offset(&self, position: usize) -> isize {
+        self.offset_by(&self.jumps, position)
+    }
+
+    #[inline(always)]
+    fn offset_by(&self, jumps: &[(Divisor, isize)], position: usize) -> isize {
+        let [flat] = self.last.advance([self.origin], position);
+        jumps
+            .iter()
+            .fold(flat, |offset, &(span, by)| offset.wrapping_add(by.wrapping_mul(span.quotient(position) as isize)))
+    }
+
     /// Replaces each position by its offset.
     pub fn locate(&self, positions: &mut [isize]) {
-        let stride = self.last.stride();
-        let flat = |position: isize| self.origin.wrapping_add(position.wrapping_mul(stride));
-        let jump =
-            |position: isize, (span, by): (Divisor, isize)| by.wrapping_mul(span.quotient(position as usize) as isize);
-        match self.jumps[..] {
-            [] if stride == 1 && self.origin == 0 => {}
-            [] => positions.iter_mut().for_each(|at| *at = flat(*at)),
-            [only] => positions.iter_mut().for_each(|at| *at = flat(*at).wrapping_add(jump(*at, only))),
-            ref jumps => positions.iter_mut().for_each(|at| {
-                *at = jumps.iter().fold(flat(*at), |offset, &each| offset.wrapping_add(jump(*at, each)))
-            }),
+        let narrow = u32::try_from(self.last.stride()).ok().filter(|_| u32::try_from(self.last.len).is_ok());
+        match (&self.jumps[..], narrow) {
+            ([], Some(1)) if self.origin == 0 => {}
+            // Hidden, or the compiler splits the product of two 32-bit halves again.
+            ([], Some(stride)) => scale(positions, self.origin, core::hint::black_box(stride)),
+            (&[only], _) => positions.iter_mut().for_each(|at| *at = self.offset_by(&[only], *at as usize)),
+            (jumps, _) => positions.iter_mut().for_each(|at| *at = self.offset_by(jumps, *at as usize)),
         }
     }
+}
+
+/// For positions that fit 32 bits.
+fn scale(positions: &mut [isize], origin: isize, stride: u32) {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            for at in positions {
+                *at = origin.wrapping_add((u64::from(*at as u32) * u64::from(stride)) as isize);
+            }
+        },
+    );
 }

@@ -10,7 +10,8 @@ use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FOLDED_LEN, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FOLDED_LEN, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES,
+    TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,7 +44,7 @@ impl<'a> Route<'a> {
     /// - Every offset of the block is an element of its array.
     /// - No other thread is using the slots that it writes.
     #[inline]
-    unsafe fn run(&self, block: Block<'_>) {
+    pub unsafe fn run(&self, block: Block<'_>) {
         // SAFETY: the conditions are the same once the sides are those of the transfer.
         unsafe { self.transfer.run(&if self.direction == Direction::Write { block } else { block.reversed() }) }
     }
@@ -102,6 +103,8 @@ pub(super) struct LoopNest {
     pub cols: Dim<2>,
     /// How many columns go together. It is all of them unless each lies in a cache line of its own in the table.
     window: usize,
+    /// The last two axes of a row are a matrix that the two arrays hold the other way round.
+    turns: bool,
     /// How many bytes of the table one plane's cells are spread over.
     pub spread: usize,
     /// The same for the stream, if it is read at random.
@@ -141,6 +144,7 @@ impl LoopNest {
             inner,
             cols,
             window: cols.len,
+            turns: false,
             spread,
             stream_spread: 0,
             order: op.order,
@@ -148,6 +152,8 @@ impl LoopNest {
         };
         if cols.len == 1 && op.order == Order::Any {
             nest.follow_the_stream();
+        } else if op.order == Order::Any {
+            nest.turn_each_pick();
         }
         nest
     }
@@ -163,6 +169,26 @@ impl LoopNest {
             self.cols = self.planes.dims.remove(axis);
             self.window = (WINDOW_BYTES / self.size).clamp(SHORT_STRIDED_ROW, self.cols.len);
         }
+    }
+
+    /// Where the table is densest along the rows and the stream along a plane axis, each plane would pass over all of
+    /// the stream. So that axis joins the rows, and each pick is a transposition.
+    fn turn_each_pick(&mut self) {
+        let dims = &self.planes.dims;
+        let moving = (0..dims.len()).filter(|&axis| dims[axis].pace(1) != 0);
+        if let Some(axis) = moving.min_by_key(|&axis| dims[axis].pace(1))
+            && dims[axis].pace(1) < self.cols.pace(1)
+            && self.cols.len >= SHORT_STRIDED_ROW
+            && self.cols.len * dims[axis].len >= TURNED_PICK
+        {
+            self.inner.dims.push(self.planes.dims.remove(axis));
+            self.turns = true;
+        }
+    }
+
+    /// Whether each row is one strided line that is best moved whole.
+    pub fn has_plain_rows(&self) -> bool {
+        self.order == Order::Any && self.inner.len() == 1 && self.window == self.cols.len && self.cols.pace(0) <= 1
     }
 
     /// The elements that one pick moves in one plane.
@@ -231,6 +257,7 @@ impl LoopNest {
                 Order::Any if folds && self.planes.last().len.min(pass.planes.len()) >= SHORT_LIST / 4 => {
                     self.run_folded(route, pass, picks);
                 }
+                Order::Any if self.turns => self.run_turned(route, pass, picks),
                 // The outer axes of a row are looped outside the list, so here the lists must be single picks.
                 Order::RowMajor if self.inner.len() > 1 => {
                     (0..picks.table.len()).for_each(|k| self.run_plain(route, pass, self.pick(picks, k)));
@@ -282,6 +309,28 @@ impl LoopNest {
                 });
             });
         }
+    }
+
+    /// # Safety
+    /// The conditions of [`Self::run`], and the op takes the pairs of one pick in any order.
+    #[inline(never)]
+    unsafe fn run_turned(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
+        let mut outer = self.inner.clone();
+        let across = outer.pop();
+        self.planes.for_each_among(pass.planes.clone(), |[table, stream]| {
+            for (k, &cell) in picks.table.iter().enumerate() {
+                outer.origin = [table + cell, stream + self.stream_offset(picks.stream, k)];
+                outer.for_each(|origin| {
+                    for cols in chunks(pass.cols.clone(), (TILE_BYTES / self.size / across.len).max(TILE_SIDE)) {
+                        let corner = self.cols.advance(origin, cols.start);
+                        // SAFETY: it is some columns of one pick's row.
+                        unsafe {
+                            route.run(Block::strided(corner, across.into(), self.cols.with_len(cols.len()).into()))
+                        };
+                    }
+                });
+            }
+        });
     }
 
     /// For many planes with a few picks each. The lists of several planes become one, so a plane costs nothing.

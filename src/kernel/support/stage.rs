@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::slice;
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Zeroable};
 
 use super::memory::Memory;
 use super::op::RawOp;
@@ -28,6 +28,14 @@ impl<const BYTES: usize> Stage<BYTES> {
         assert!(align_of::<T>() <= align_of::<Self>());
         // SAFETY: the slots fit the bytes and their alignment, and need hold no values.
         unsafe { slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), BYTES / size_of::<T>()) }
+    }
+
+    /// So many zeros. Panics unless they fit.
+    pub fn zeros<T: Zeroable + Copy>(&mut self, len: usize) -> &mut [T] {
+        let slots = &mut self.slots()[..len];
+        slots.fill(MaybeUninit::new(T::zeroed()));
+        // SAFETY: each slot was just written.
+        unsafe { slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), len) }
     }
 
     /// The same room, for primitives known only by their width.

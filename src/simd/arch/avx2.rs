@@ -5,11 +5,12 @@ use core::mem::{MaybeUninit, transmute};
 
 use bytemuck::{Pod, cast as recast};
 
+use super::barrier::keep_stores_in_order;
 use super::portable::{self, Vector, copy_ends};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
 use crate::simd::primitive::{Int, Word};
-use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
+use crate::tuning::{CACHE_LINE, PREFETCHED_COPY, STREAM_AHEAD};
 
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
@@ -99,8 +100,11 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     copy_ends::<_, CACHE_LINE>(dst, src);
     let head = dst.as_ptr().addr().wrapping_neg() % CACHE_LINE;
     let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
+    let prefetches = PAST_CACHE || src.len() >= PREFETCHED_COPY;
     for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
-        prefetch(from.as_ptr().wrapping_add(STREAM_AHEAD));
+        if prefetches {
+            prefetch(from.as_ptr().wrapping_add(STREAM_AHEAD));
+        }
         for half in [0, 32] {
             // SAFETY: both are 32 bytes of a line, `to` is aligned to one, and the caller sees to the fence.
             unsafe {
@@ -108,6 +112,7 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
                 let to = to.as_mut_ptr().add(half).cast();
                 if PAST_CACHE { _mm256_stream_si256(to, bytes) } else { _mm256_store_si256(to, bytes) }
             }
+            keep_stores_in_order();
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod job;
 mod listed;
+mod runs;
 mod strategy;
 mod threads;
 mod vectors;

@@ -55,6 +55,23 @@ pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
     }
 }
 
+/// What one pick moves.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub bytes: usize,
+    /// It is a single primitive with an [`Action`].
+    pub has_vectors: bool,
+}
+
+/// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
+/// are as quick where much is picked from contiguous cells.
+pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
+    let is_in_place = row.has_vectors && row.bytes <= 8 && choose(cells, picks, row.bytes) == Strategy::InPlace;
+    let is_dense = picks > cells.len() / 4;
+    let is_wide = row.bytes > 4 * CACHE_LINE;
+    cells.len() >= SHORT_STRETCH && cells.transposed_axis(0).is_none() && !is_wide && !(is_in_place && is_dense)
+}
+
 /// So little is picked that most cache lines of the table are not needed.
 pub(super) fn is_sparse(cells: usize, picks: usize, size: usize) -> bool {
     picks.saturating_mul(2 * CACHE_LINE) < cells.saturating_mul(size)

@@ -3,13 +3,13 @@
 use core::ops::Range;
 
 use super::job::{Piece, RepeatJob};
-use super::strategy::{self, Action, Strategy};
-use super::{listed, vectors};
+use super::strategy::{self, Action, Row, Strategy};
+use super::{listed, runs, vectors};
 use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::support::{Integers, Order, Repeats, Tally, Workers};
 use crate::simd::{Width, by_width};
 use crate::strided::{Grid, Layout, View};
-use crate::tuning::PICK_COST;
+use crate::tuning::{MOVED_RUN, PICK_COST};
 
 /// The picks fill the axes `along` of the selection. Panics unless the tally fits.
 ///
@@ -100,6 +100,13 @@ fn strategy(job: &RepeatJob<'_>) -> Strategy {
 /// # Safety
 /// `flags` has a flag for each cell, and the piece is [valid](Piece).
 unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
+    let is_plain = job.nest.has_plain_rows() && job.nest.picks.dims.len() <= 1;
+    let row = Row { bytes: job.nest.row_bytes(), has_vectors: action(job).is_some() };
+    if is_plain && strategy::suits_runs(&job.cells, job.nest.picks.len(), row) && runs::typical_len(flags) >= MOVED_RUN
+    {
+        // SAFETY: `is_plain` is the first condition, and the second is this function's own.
+        return unsafe { runs::by_mask(job, flags, piece) };
+    }
     // SAFETY: vectors get the job's own action and width, and the layout that `choose` asks for their strategy.
     unsafe {
         match (action(job), strategy(job)) {
