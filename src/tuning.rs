@@ -68,7 +68,7 @@ pub const TILE_SIDE: usize = 64;
 /// Elements along a tile whose rows and columns are listed, at most. Set by `stack` on the last axis.
 pub const LISTED_TILE_SIDE: usize = 256;
 /// Elements of a contiguous row from which it is converted where it lies. Set by `cast` of cropped images.
-pub const CONVERTED_ROW: usize = 32;
+pub const CONVERTED_ROW: usize = 24;
 /// Bytes of each of the three tiles of `if_else`. Set by column-major operands.
 pub const CHOICE_TILE_BYTES: usize = 16 << 10;
 /// Bytes of a result, or of a part, up to which any set-up would be most of the work. Set by 8 by 8 matrices.
@@ -77,9 +77,9 @@ pub const TINY_BYTES: usize = 1 << 10;
 // Joins.
 
 /// Bytes of the whole that all parts visit in turn, to find it in the first-level cache. Set by narrow parts.
-pub const BAND_BYTES: usize = 8 << 10;
+pub const BAND_BYTES: usize = 16 << 10;
 /// Bytes of a band for each part at least, so that starting on it is not most of the work. Set by 200 parts.
-pub const BAND_PER_PART: usize = 1 << 10;
+pub const BAND_PER_PART: usize = 2 << 10;
 /// The same for parts that are not row-major, which take longer to start on.
 pub const STRIDED_BAND_PER_PART: usize = 4 << 10;
 /// Parts that are transposed together. Set by `unbind` of 100 columns.

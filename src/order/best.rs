@@ -17,7 +17,7 @@ use crate::tuning::{FILTERED_PER_BEST, NETWORK_LEN};
 pub(super) fn find<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &mut Scratch) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = lanes;
     let k = slots.len() / (values.len() / len);
-    if len <= NETWORK_LEN / 4 || len / k < FILTERED_PER_BEST {
+    if len <= NETWORK_LEN / 2 || len / k < FILTERED_PER_BEST {
         let mut order = zeros(values.len()).ok_or(NoMemory)?;
         positions::sort(lanes, &mut order, scratch)?;
         slots.chunks_mut(k).zip(order.chunks(len)).for_each(|(best, order)| best.copy_from_slice(&order[..k]));

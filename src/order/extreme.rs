@@ -1,11 +1,13 @@
 //! Finds the first position of the least key.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::codec::Codec;
+use super::keys;
 use super::values::Lanes;
+use crate::kernel::Workers;
 use crate::kernel::lanes::{NoMemory, Room, Scratch, Sheets};
-use crate::simd::{Int, vectorised};
+use crate::simd::{Int, keep_turns_apart, vectorised};
 use crate::strided::Few;
 use crate::tuning::{EXTREME_BLOCK, VECTOR_LANE};
 
@@ -16,10 +18,10 @@ pub(super) fn of_lanes<S: Int>(
     scratch: &mut Scratch,
 ) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = lanes;
-    if len < VECTOR_LANE {
+    if len <= EXTREME_BLOCK / size_of::<S>() {
         let keys = scratch.slots(values.len())?;
-        super::keys::map(keys, values, workers, move |bits| codec.key(bits));
-        slots.iter_mut().zip(keys.chunks(len)).for_each(|(slot, keys)| *slot = of_short_lane(keys));
+        keys::map(keys, values, workers, move |bits| codec.key(bits));
+        of_short_lanes(keys, len, slots);
     } else if workers.count() == 1 {
         of_long_lanes(codec, values, len, slots);
     } else {
@@ -36,46 +38,85 @@ pub(super) fn of_lanes<S: Int>(
     Ok(())
 }
 
+/// The lanes are keys, and no longer than a block.
+#[inline(never)]
+fn of_short_lanes<S: Int>(keys: &[S], len: usize, slots: &mut [usize]) {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            for (slot, keys) in slots.iter_mut().zip(keys.chunks_exact(len)) {
+                *slot = if len < VECTOR_LANE { one_by_one(keys) } else { in_groups(keys) };
+            }
+        },
+    );
+}
+
 #[inline(always)]
-fn of_short_lane<S: Int>(keys: &[S]) -> usize {
+fn one_by_one<S: Int>(keys: &[S]) -> usize {
     let mut least = keys[0];
     let mut found = 0;
     for (position, &key) in keys.iter().enumerate().skip(1) {
         found = core::hint::select_unpredictable(key < least, position, found);
         least = least.min(key);
+        keep_turns_apart();
     }
     found
+}
+
+/// Finds the least key and then its position, both without a branch. The last group overlaps the one before it.
+#[inline(always)]
+fn in_groups<S: Int>(keys: &[S]) -> usize {
+    let starts = (0..keys.len().div_ceil(VECTOR_LANE)).map(|k| (k * VECTOR_LANE).min(keys.len() - VECTOR_LANE));
+    let group = |start: usize| keys[start..].first_chunk::<VECTOR_LANE>().expect("the group is within the lane");
+    let mut least = [S::max_value(); VECTOR_LANE];
+    for start in starts.clone() {
+        least.iter_mut().zip(group(start)).for_each(|(least, &key)| *least = key.min(*least));
+        keep_turns_apart();
+    }
+    let least = least.into_iter().fold(S::max_value(), S::min);
+    let mut found = [u16::MAX; VECTOR_LANE];
+    for start in starts {
+        for (k, (found, &key)) in found.iter_mut().zip(group(start)).enumerate() {
+            let misses = u16::from(key != least).wrapping_neg();
+            *found = (*found).min((start as u16).wrapping_add(k as u16) | misses);
+        }
+        keep_turns_apart();
+    }
+    found.into_iter().fold(u16::MAX, u16::min).into()
 }
 
 /// Finds the first block with the least key, and then its place in that block.
 #[inline(never)]
 fn of_long_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
     let block_len = EXTREME_BLOCK / size_of::<S>();
+    let mut room = [0_u64; EXTREME_BLOCK / 8];
+    for (slot, lane) in slots.chunks_mut(1).zip(values.chunks(len)) {
+        let start = block_len * best_block(codec, lane, block_len);
+        let block = &lane[start..len.min(start + block_len)];
+        let keys = &mut cast_slice_mut(&mut room)[..block.len()];
+        keys::map(keys, block, Workers::ONE, move |bits| codec.key(bits));
+        of_short_lanes(keys, block.len(), slot);
+        slot[0] += start;
+    }
+}
+
+fn best_block<S: Int>(codec: Codec<S>, lane: &[S], block_len: usize) -> usize {
     vectorised(
         #[inline(always)]
         move |_| {
-            for (slot, lane) in slots.iter_mut().zip(values.chunks(len)) {
-                let mut least = S::max_value();
-                let mut start = 0;
-                for (k, block) in lane.chunks(block_len).enumerate() {
-                    let own = block.iter().fold(S::max_value(), |least, &bits| least.min(codec.key(bits)));
-                    start = if own < least { k * block_len } else { start };
-                    least = least.min(own);
-                    if least == S::min_value() {
-                        break;
-                    }
+            let mut least = S::max_value();
+            let mut best = 0;
+            for (k, block) in lane.chunks(block_len).enumerate() {
+                let own = block.iter().fold(S::max_value(), |least, &bits| least.min(codec.key(bits)));
+                best = if own < least { k } else { best };
+                least = least.min(own);
+                if least == S::min_value() {
+                    break;
                 }
-                let block = &lane[start..len.min(start + block_len)];
-                let mut found = u16::MAX;
-                let mut at: u16 = 0;
-                for &bits in block {
-                    found = found.min(if codec.key(bits) == least { at } else { u16::MAX });
-                    at = at.wrapping_add(1);
-                }
-                *slot = start + usize::from(found);
             }
+            best
         },
-    );
+    )
 }
 
 /// Writes a row of positions for each sheet, one for each column.

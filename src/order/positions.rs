@@ -85,6 +85,10 @@ fn by_packing<S: Int, K: Int>(
     let tied = move |a: &K, b: &K| (*a ^ *b).unsigned() <= position_mask.unsigned();
     let lanes = packed.chunks(len).zip(slots.chunks_mut(len)).zip(values.chunks(len));
     for ((packed, slots), values) in lanes.filter(|((packed, _), _)| has_ties(packed, tied)) {
+        // Ties are often in order already: the values are equal, or were nearly sorted.
+        if workers.count() == 1 && is_in_order(codec, slots, values) {
+            continue;
+        }
         let pieces = || keys::between_ties(packed, workers, tied);
         let pieces = pieces().zip(keys::cut(slots, pieces().map(|piece| piece.len())));
         workers.try_for_each(pieces, |(piece, slots)| {
@@ -116,6 +120,23 @@ fn has_ties<K: Int>(packed: &[K], tied: impl Fn(&K, &K) -> bool) -> bool {
     vectorised(
         #[inline(always)]
         move |_| packed.iter().zip(&packed[1..]).fold(false, |any, (a, b)| any | tied(a, b)),
+    )
+}
+
+fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bool {
+    const GROUP: usize = 128;
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            let mut keys = [S::min_value(); GROUP + 1];
+            positions.chunks(GROUP).all(|positions| {
+                keys[0] = keys[GROUP];
+                let keys = &mut keys[..=positions.len()];
+                keys[1..].iter_mut().zip(positions).for_each(|(slot, &position)| *slot = values[position]);
+                keys[1..].iter_mut().for_each(|slot| *slot = codec.key(*slot));
+                keys.iter().zip(&keys[1..]).fold(true, |all, (before, next)| all & (before <= next))
+            })
+        },
     )
 }
 

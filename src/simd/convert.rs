@@ -105,7 +105,7 @@ fn row<D: Convert, S: Convert>(isa: Isa, slots: &mut [MaybeUninit<D>], values: &
     }
 }
 
-/// Converts whole groups of `N`, and returns how many elements that was.
+/// Converts in groups of `N` if there are so many, and returns how many elements that was.
 #[inline(always)]
 fn in_groups<D: Copy, S: Copy, const N: usize>(
     slots: &mut [MaybeUninit<D>],
@@ -121,7 +121,12 @@ fn in_groups<D: Copy, S: Copy, const N: usize>(
         }
         keep_turns_apart();
     }
-    values.len() / N * N
+    // The last group overlaps the one before it.
+    let Some((slots, last)) = slots.last_chunk_mut::<N>().zip(values.last_chunk::<N>()) else { return 0 };
+    if !values.len().is_multiple_of(N) {
+        slots.iter_mut().zip(convert(*last)).for_each(|(slot, converted)| _ = slot.write(converted));
+    }
+    values.len()
 }
 
 /// A value under another name for its own type, which is checked at no cost.

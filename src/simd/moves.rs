@@ -126,12 +126,13 @@ fn strided<T: Word>(pairs: Moves<'_, T>) {
     }
     // The compiler vectorises a stride that it can see.
     match block.cols {
+        Step { len: ..SHORT_STRIDED_ROW, .. } => pairs.for_each(|slot, value| *slot = *value),
         Step { dst: 1, src: -1, .. } => spaced::<T, -1>(pairs),
         Step { dst: 1, src: 0, .. } => spaced::<T, 0>(pairs),
         Step { dst: 1, src: 2, .. } => spaced::<T, 2>(pairs),
         Step { dst: 1, src: 3, .. } => spaced::<T, 3>(pairs),
         Step { dst: 1, src: 4, .. } => spaced::<T, 4>(pairs),
-        _ => pairs.for_each(|slot, value| *slot = *value),
+        _ => pairs.for_each_copied(|slot, value| *slot = value),
     }
 }
 

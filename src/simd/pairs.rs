@@ -58,6 +58,36 @@ impl<'a, D, S> Pairs<'a, D, S> {
         );
     }
 
+    /// [`Self::for_each`] for values that are only copied. Reading several before any is written keeps more on their way.
+    #[inline(always)]
+    pub(super) fn for_each_copied(self, mut visit: impl FnMut(&mut D, S))
+    where
+        S: Copy,
+    {
+        const AT_ONCE: isize = 4;
+        let cols = self.block.cols;
+        self.row_starts(
+            #[inline(always)]
+            |mut dst, mut src| {
+                for _ in 0..cols.len / AT_ONCE as usize {
+                    // SAFETY: these are the next values of the row.
+                    let values = [0, 1, 2, 3].map(|col| unsafe { *src.offset(col * cols.src) });
+                    for (col, value) in (0..AT_ONCE).zip(values) {
+                        // SAFETY: it is the slot of that value, and the reference ends with the call.
+                        visit(unsafe { &mut *dst.offset(col * cols.dst) }, value);
+                    }
+                    dst = dst.wrapping_offset(AT_ONCE * cols.dst);
+                    src = src.wrapping_offset(AT_ONCE * cols.src);
+                    keep_turns_apart();
+                }
+                for col in 0..cols.len as isize % AT_ONCE {
+                    // SAFETY: this is one of the last pairs of the row, and the reference ends with the call.
+                    unsafe { visit(&mut *dst.offset(col * cols.dst), *src.offset(col * cols.src)) };
+                }
+            },
+        );
+    }
+
     /// Calls `visit` with every pair, a column of some rows at a time, so that a short row costs no loop of its own.
     /// Panics if rows are listed, since then the order could show.
     #[inline(always)]

@@ -2,51 +2,65 @@
 
 use core::mem::MaybeUninit;
 
-use super::{Block, Pairs, Word, channels, keep_turns_apart, vectorised};
+use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
 
 /// The side of the squares that are turned in registers.
 pub(crate) const SIDE: usize = 8;
 
-/// Evenly spaced rows or columns.
+/// The rows or the columns of a block.
 #[derive(Clone, Copy)]
-struct Even {
+struct Lines<'a> {
     count: usize,
     pitch: isize,
+    /// Where they start, if they are not evenly spaced.
+    listed: RowOffsets<'a>,
+}
+
+impl Lines<'_> {
+    #[inline(always)]
+    fn offset(&self, k: usize) -> isize {
+        self.listed.map_or(self.pitch.wrapping_mul(k as isize), |listed| listed[k])
+    }
 }
 
 /// The block's two loops as the destination's rows and the source's columns, if it transposes.
 #[inline]
-fn sides(block: &Block<'_>) -> Option<(Even, Even)> {
-    let Block { rows, cols, .. } = *block;
-    let (down, across) = match () {
-        _ if block.is_listed() || rows.len < 2 => return None,
-        _ if cols.dst == 1 && rows.src == 1 => (rows, cols),
-        _ if rows.dst == 1 && cols.src == 1 => (cols, rows),
-        _ => return None,
-    };
-    Some((Even { count: down.len, pitch: down.dst }, Even { count: across.len, pitch: across.src }))
+fn sides<'a>(block: &Block<'a>) -> Option<(Lines<'a>, Lines<'a>)> {
+    let Block { rows, cols, dst_rows, src_rows, .. } = *block;
+    let lines = |count, pitch, listed| Lines { count, pitch, listed };
+    match () {
+        _ if rows.len < 2 => None,
+        _ if cols.dst == 1 && rows.src == 1 && src_rows.is_none() => {
+            Some((lines(rows.len, rows.dst, dst_rows), lines(cols.len, cols.src, None)))
+        }
+        _ if rows.dst == 1 && cols.src == 1 && dst_rows.is_none() => {
+            Some((lines(cols.len, cols.dst, None), lines(rows.len, rows.src, src_rows)))
+        }
+        _ => None,
+    }
 }
 
 /// Whether one side is pixels, which are each a few elements with no gap to the next, and the other their channels.
-fn are_pixels(pixels: Even, channels: Even) -> bool {
-    channels.count <= channels::MOST && pixels.pitch == channels.count as isize
+fn are_pixels(pixels: Lines<'_>, channels: Lines<'_>) -> bool {
+    let is_even = pixels.listed.is_none() && channels.listed.is_none();
+    is_even && channels.count <= channels::MOST && pixels.pitch == channels.count as isize
 }
 
 /// Whether [`run`] has vectors for this block.
 #[inline]
 pub(super) fn suits(block: &Block<'_>) -> bool {
     sides(block).is_some_and(|(rows, cols)| {
-        let fills_squares = rows.count.min(cols.count) >= SIDE && cols.pitch != 0;
+        let fills_squares = rows.count.min(cols.count) >= SIDE && (cols.pitch != 0 || cols.listed.is_some());
         fills_squares || are_pixels(rows, cols) || are_pixels(cols, rows)
     })
 }
 
-/// Panics unless the block transposes.
+/// Panics unless the block transposes. Of listed rows that share their slots, the last wins.
 pub(super) fn run<T: Word>(pairs: Pairs<'_, MaybeUninit<T>, MaybeUninit<T>>) {
     let (rows, cols) = sides(pairs.block()).expect("the block transposes");
     pairs.plane_starts(|dst, src| {
-        let row = |k: usize| dst.cast::<T>().wrapping_offset(rows.pitch.wrapping_mul(k as isize));
-        let col = |k: usize| src.cast::<T>().wrapping_offset(cols.pitch.wrapping_mul(k as isize));
+        let row = |k: usize| dst.cast::<T>().wrapping_offset(rows.offset(k));
+        let col = |k: usize| src.cast::<T>().wrapping_offset(cols.offset(k));
         // SAFETY: `sides` found that the block's slots are `cols.count` from each `row`, and its values `rows.count`
         // from each `col`. `Pairs` lends those, and `are_pixels` found that the pixels have no gaps.
         unsafe {
@@ -71,6 +85,8 @@ pub(crate) unsafe fn listed<T: Word>(rows: &[*mut T], cols: &[*mut T]) {
     unsafe { turn(rows.len(), |k| rows[k], cols.len(), |k| cols[k].cast_const()) }
 }
 
+/// Rows may be the same slots, and then the last wins.
+///
 /// # Safety
 /// - Each of the `height` rows is `width` slots that nothing else uses meanwhile.
 /// - Each of the `width` columns is `height` values that nothing writes meanwhile.

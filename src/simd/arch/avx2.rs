@@ -15,11 +15,22 @@ use crate::tuning::{CACHE_LINE, PREFETCHED_COPY, STREAM_AHEAD};
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
 static COMPRESS_FOUR_PAIRS: [[u8; 8]; 16] = compressions(2);
-static PARTITION_EIGHT: [[u8; 8]; 256] = partitions(1);
-static PARTITION_FOUR_PAIRS: [[u8; 8]; 16] = partitions(2);
+static PARTITION_EIGHT: [__m256i; 256] = widened(partitions(1));
+static PARTITION_FOUR_PAIRS: [__m256i; 16] = widened(partitions(2));
 static EXPAND_EIGHT: [[u8; 8]; 256] = expansions(1);
 static EXPAND_EIGHT_PAIRS: [[u8; 16]; 256] = expansions(2);
 static EXPAND_FOUR_PAIRS: [[u8; 8]; 16] = expansions(2);
+
+/// Sorting uses its table so often that widening each entry anew would show.
+const fn widened<const MASKS: usize>(table: [[u8; 8]; MASKS]) -> [__m256i; MASKS] {
+    let mut wide = [[0_u32; 8]; MASKS];
+    let mut k = 0;
+    while k < 8 * MASKS {
+        wide[k / 8][k % 8] = table[k / 8][k % 8] as u32;
+        k += 1;
+    }
+    bytemuck::must_cast(wide)
+}
 
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -176,8 +187,7 @@ pub fn partition<K: Int>(keys: Vector, pivot: K) -> (Vector, usize) {
     } else {
         (_mm256_movemask_pd(recast(_mm256_cmpgt_epi64(keys, _mm256_set1_epi64x(pivot)))), &PARTITION_FOUR_PAIRS[..])
     };
-    let shuffle = _mm256_cvtepu8_epi32(low_half(&table[above as usize]));
-    (recast(_mm256_permutevar8x32_epi32(keys, shuffle)), above.count_ones() as usize)
+    (recast(_mm256_permutevar8x32_epi32(keys, table[above as usize])), above.count_ones() as usize)
 }
 
 /// Interleaves the first half of the rows with the second. Doing so once for each bit of a row's number transposes.

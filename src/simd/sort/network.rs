@@ -10,6 +10,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use crate::simd::arch::portable::Vector;
 use crate::simd::transpose::SIDE;
 use crate::simd::{Int, Isa, keep_turns_apart, vectorised};
+use crate::strided::chunks;
 use crate::tuning::NETWORK_LEN;
 
 /// Rows of `i64` are two vectors wide, and each half is sorted in a table of its own.
@@ -32,17 +33,23 @@ impl Network {
         vectorised(
             #[inline(always)]
             move |isa| {
-                for lanes in keys.chunks_mut(SIDE * len) {
+                for group in chunks(0..keys.len(), SIDE * len) {
                     // Where there are fewer lanes, the last stands in for the rest.
-                    let starts = array::from_fn(|lane| (lane * len).min(lanes.len() - len));
-                    load(isa, tables, lanes, starts, len);
+                    let starts = array::from_fn(|lane| (group.start + lane * len).min(group.end - len));
+                    // A lane that is shorter than a square is moved as one all the same, if keys follow to be put back.
+                    let following = keys[group.end..].first_chunk::<SIDE>().copied().filter(|_| len < SIDE);
+                    let moved = if following.is_some() { SIDE } else { len };
+                    load(isa, tables, keys, starts, moved);
                     for row in len..rows {
                         set_row(tables, row, [K::max_value(); SIDE]);
                     }
                     for table in &mut tables[..size_of::<K>() / 4] {
                         sort_rows::<K>(isa, &mut table[..rows]);
                     }
-                    store(isa, tables, lanes, starts, len);
+                    store(isa, tables, keys, starts, moved);
+                    if let Some(following) = following {
+                        keys[group.end..][..SIDE].copy_from_slice(&following);
+                    }
                 }
             },
         );
@@ -94,6 +101,7 @@ fn load<K: Int>(isa: Isa, tables: &mut Tables, lanes: &[K], starts: [usize; SIDE
     }
 }
 
+/// Writes the lanes in their order, so each overwrites what the one before spilt.
 #[inline(always)]
 fn store<K: Int>(isa: Isa, tables: &Tables, lanes: &mut [K], starts: [usize; SIDE], len: usize) {
     if len < SIDE {
@@ -116,31 +124,44 @@ fn store<K: Int>(isa: Isa, tables: &Tables, lanes: &mut [K], starts: [usize; SID
     }
 }
 
-/// The pairs to compare, in order, to sort eight rows.
-#[rustfmt::skip]
-const SORT_EIGHT: [(usize, usize); 19] = [
-    (0, 1), (2, 3), (4, 5), (6, 7),
-    (0, 2), (1, 3), (4, 6), (5, 7),
-    (1, 2), (5, 6),
-    (0, 4), (1, 5), (2, 6), (3, 7),
-    (2, 4), (3, 5),
-    (1, 2), (3, 4), (5, 6),
-];
+/// Compares each of these pairs of eight rows. So few at a time are always unrolled, and stay in registers.
+#[inline(always)]
+fn layer<K: Int, const N: usize>(isa: Isa, rows: &mut [Vector; SIDE], pairs: [(usize, usize); N]) {
+    for k in 0..N {
+        let (low, high) = pairs[k];
+        [rows[low], rows[high]] = isa.order::<K>(rows[low], rows[high]);
+    }
+}
 
-/// The same for eight rows that are bitonic already.
-#[rustfmt::skip]
-const MERGE_EIGHT: [(usize, usize); 12] = [
-    (0, 4), (1, 5), (2, 6), (3, 7),
-    (0, 2), (1, 3), (4, 6), (5, 7),
-    (0, 1), (2, 3), (4, 5), (6, 7),
-];
+#[inline(always)]
+fn sort_eight<K: Int>(isa: Isa, mut rows: [Vector; SIDE]) -> [Vector; SIDE] {
+    layer::<K, _>(isa, &mut rows, [(0, 1), (2, 3), (4, 5), (6, 7)]);
+    layer::<K, _>(isa, &mut rows, [(0, 2), (1, 3), (4, 6), (5, 7)]);
+    layer::<K, _>(isa, &mut rows, [(1, 2), (5, 6)]);
+    layer::<K, _>(isa, &mut rows, [(0, 4), (1, 5), (2, 6), (3, 7)]);
+    layer::<K, _>(isa, &mut rows, [(2, 4), (3, 5)]);
+    layer::<K, _>(isa, &mut rows, [(1, 2), (3, 4), (5, 6)]);
+    rows
+}
+
+/// Sorts eight rows that are bitonic already.
+#[inline(always)]
+fn merge_eight<K: Int>(isa: Isa, mut rows: [Vector; SIDE]) -> [Vector; SIDE] {
+    layer::<K, _>(isa, &mut rows, [(0, 4), (1, 5), (2, 6), (3, 7)]);
+    layer::<K, _>(isa, &mut rows, [(0, 2), (1, 3), (4, 6), (5, 7)]);
+    layer::<K, _>(isa, &mut rows, [(0, 1), (2, 3), (4, 5), (6, 7)]);
+    rows
+}
 
 /// Every comparison puts the lesser key first. So rows beyond the end act as if they held the greatest key, and their
 /// comparisons are skipped.
 #[inline(always)]
 fn sort_rows<K: Int>(isa: Isa, rows: &mut [Vector]) {
     let blocks = rows.as_chunks_mut::<SIDE>().0;
-    in_registers::<K, 19>(isa, blocks, SORT_EIGHT);
+    for block in &mut *blocks {
+        *block = sort_eight::<K>(isa, *block);
+        keep_turns_apart();
+    }
     let mut sorted = 1;
     while sorted < blocks.len() {
         for pair in blocks.chunks_mut(2 * sorted).filter(|pair| pair.len() > sorted) {
@@ -158,7 +179,10 @@ fn sort_rows<K: Int>(isa: Isa, rows: &mut [Vector]) {
                 }
                 gap /= 2;
             }
-            in_registers::<K, 12>(isa, pair, MERGE_EIGHT);
+            for block in pair {
+                *block = merge_eight::<K>(isa, *block);
+                keep_turns_apart();
+            }
         }
         sorted *= 2;
     }
@@ -170,16 +194,4 @@ fn exchange<K: Int>(isa: Isa, low: &mut [Vector; SIDE], high: &mut [Vector; SIDE
         [low[row], high[partner(row)]] = isa.order::<K>(low[row], high[partner(row)]);
     }
     keep_turns_apart();
-}
-
-#[inline(always)]
-fn in_registers<K: Int, const N: usize>(isa: Isa, blocks: &mut [[Vector; SIDE]], pairs: [(usize, usize); N]) {
-    for block in blocks {
-        let mut rows = *block;
-        for (low, high) in pairs {
-            [rows[low], rows[high]] = isa.order::<K>(rows[low], rows[high]);
-        }
-        *block = rows;
-        keep_turns_apart();
-    }
 }

@@ -11,10 +11,10 @@ use crate::simd::{Int, vectorised};
 #[inline(never)]
 pub(crate) fn partition<K: Int>(src: &[K], dst: &mut [K], pivot: K) -> usize {
     assert!(src.len() == dst.len() && size_of::<K>() >= 4);
-    let lanes = size_of::<Vector>() / size_of::<K>();
     vectorised(
         #[inline(always)]
         move |isa| {
+            let lanes = size_of::<Vector>() / size_of::<K>();
             let mut gap = 0..dst.len();
             let (singles, vectors) = src.split_at(if isa.sorts() { src.len() % lanes } else { src.len() });
             for &key in singles {
