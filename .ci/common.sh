@@ -20,6 +20,14 @@ need_debian() {
   $sudo apt-get install -qq -y --no-install-recommends "${@:2}"
 }
 
+# What examples/cluster builds and runs with. Its bindings are made with libclang.
+need_mpi() {
+  # Headers and libraries have no command to look for, so ask dpkg. Elsewhere than Debian, mpirun must stand for all.
+  local packages=(libopenmpi-dev openmpi-bin libclang-dev) witness=mpirun
+  if command -v dpkg >/dev/null && ! dpkg -s "${packages[@]}" &>/dev/null; then witness=; fi
+  need_debian "$witness" "${packages[@]}"
+}
+
 # need_conda COMMAND VERSION puts the conda-forge package of that name on the PATH, unless the command is there.
 need_conda() {
   command -v "$1" >/dev/null && return

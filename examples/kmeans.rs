@@ -49,22 +49,21 @@ fn standardise(x: Array2<f64>) -> Result<Array2<f64>> {
 }
 
 /// Rows to start from, each the farthest from those before it, so that two do not share one clear cluster.
-fn seeds(x: &Array2<f64>, k: usize) -> Vec<usize> {
+fn seeds(x: &Array2<f64>, k: usize) -> Result<Array1<usize>> {
     let mut seeds = vec![0];
     let mut gaps = Array1::from_elem(x.nrows(), f64::INFINITY);
     for last in 0..k - 1 {
         let distances = (x - &x.row(seeds[last])).pow2().sum_axis(Axis(1));
         gaps.zip_mut_with(&distances, |gap, &distance| *gap = gap.min(distance));
-        seeds.extend((0..x.nrows()).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])));
+        seeds.push(gaps.argmax_axis(0)?.into_scalar());
     }
-    seeds.sort();
-    seeds
+    Ok(aview1(&seeds).sorted(0, Sort::Ascending)?)
 }
 
 /// The number of the centre that is nearest to each row.
-fn nearest(x: &Array2<f64>, centres: &Array2<f64>) -> Array1<usize> {
+fn nearest(x: &Array2<f64>, centres: &Array2<f64>) -> Result<Array1<usize>> {
     let distances = centres.pow2().sum_axis(Axis(1)) - 2.0 * x.dot(&centres.t());
-    distances.map_axis(Axis(1), |row| (0..row.len()).min_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(0))
+    Ok(distances.par_argmin_axis(1)?)
 }
 
 /// The cluster of each row, or -1 if it is not complete.
@@ -76,20 +75,19 @@ fn cluster(table: ArrayView2<f64>, k: usize) -> Result<Array1<i64>> {
     }
     let x = standardise(x)?;
 
-    let mut centres = x.index_select(0, seeds(&x, k))?;
-    let mut clusters = nearest(&x, &centres);
+    let mut centres = x.index_select(0, seeds(&x, k)?)?;
+    let mut clusters = nearest(&x, &centres)?;
     for _ in 0..300 {
         // A centre that loses all its rows stays where it is.
         centres.par_index_reduce(0, &clusters, &x, Mean.exclude_self())?;
-        let next = nearest(&x, &centres);
+        let next = nearest(&x, &centres)?;
         if next == clusters {
             break;
         }
         clusters = next;
     }
 
-    let mut sizes = Array1::<usize>::zeros(k);
-    sizes.index_add(0, &clusters, 1)?;
+    let sizes = clusters.bincount(k)?;
     println!("{} of {} rows are complete, in clusters of {sizes}", x.nrows(), table.nrows());
     let mut labels = Array1::from_elem(table.nrows(), -1);
     labels.masked_scatter(&complete, clusters.cast::<i64>()?)?;

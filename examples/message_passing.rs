@@ -1,17 +1,20 @@
-//! Graph attention with an edge softmax, which guesses how Zachary's karate club split.
+//! Two graph layers, a plain mean and attention with an edge softmax, which guess how Zachary's karate club split.
 //!
 //! ```python
+//! mean = torch.zeros_like(x).index_reduce_(0, target, x[source], "mean", include_self=False)
+//!
 //! scores = (x[source] * x[target]).sum(1)
 //! peak = torch.zeros(n).index_reduce_(0, target, scores, "amax", include_self=False)
 //! weights = (scores - peak[target]).exp()
 //! weights /= torch.zeros(n).index_add_(0, target, weights)[target]
-//! x = torch.zeros_like(x).index_add_(0, target, weights[:, None] * x[source])
+//! attended = torch.zeros_like(x).index_add_(0, target, weights[:, None] * x[source])
 //! ```
 //!
 //! The data is from W. W. Zachary, "An Information Flow Model for Conflict and Fission in Small Groups" (1977).
 
 use ndarray::prelude::*;
-use ndarray_ops::{Result, prelude::*, reduce::Max};
+use ndarray_ops::reduce::{Max, Mean, Sum};
+use ndarray_ops::{Result, prelude::*};
 
 const MEMBERS: usize = 34;
 /// The instructor and the club's president.
@@ -29,48 +32,81 @@ const FRIENDS: [[u8; 2]; 78] = [
     [30, 32], [30, 33], [31, 32], [31, 33], [32, 33],
 ];
 
-/// Each member takes a mean of their friends, and listens most to those who already think alike.
-fn attend(x: &Array2<f64>, source: ArrayView1<u8>, target: ArrayView1<u8>) -> Result<Array2<f64>> {
-    let messages = x.index_select(0, source)?;
-    let scores = (&messages * x.index_select(0, target)?).sum_axis(Axis(1));
-
-    let (mut peak, mut total) = (Array1::zeros(MEMBERS), Array1::zeros(MEMBERS));
-    peak.index_reduce(0, target, &scores, Max.exclude_self())?;
-    let weights = (scores - peak.index_select(0, target)?).exp();
-    total.index_add(0, target, &weights)?;
-    let weights = weights / total.index_select(0, target)?;
-
-    let mut next = Array2::zeros(x.dim());
-    next.index_add(0, target, messages * weights.insert_axis(Axis(1)))?;
-    Ok(next)
+/// The edges never change, so they are checked and arranged once for all the layers.
+struct Graph {
+    source: Array1<u8>,
+    target: Array1<u8>,
+    /// For each member, the edges that arrive there.
+    incoming: Groups,
+    /// For each member, those at the other end of these edges.
+    friends: Groups,
 }
 
-/// The same layer with dense matrices and none of this crate.
-fn attend_densely(x: &Array2<f64>) -> Array2<f64> {
+impl Graph {
+    fn undirected(pairs: ArrayView2<u8>) -> Result<Self> {
+        let source = [pairs.column(0), pairs.column(1)].cat(0)?;
+        let target = [pairs.column(1), pairs.column(0)].cat(0)?;
+        let incoming = Groups::new(&target, MEMBERS)?;
+        let friends = incoming.reading(&source, MEMBERS)?;
+        Ok(Self { source, target, incoming, friends })
+    }
+
+    /// Each member takes the mean of their friends. It reads `x` in place, and never makes `x[source]`.
+    fn average(&self, x: &Array2<f64>) -> Result<Array2<f64>> {
+        let mut next = Array2::zeros(x.dim());
+        next.group_reduce(0, &self.friends, x, Mean.exclude_self())?;
+        Ok(next)
+    }
+
+    /// Each member listens most to the friends who already think alike.
+    fn attend(&self, x: &Array2<f64>) -> Result<Array2<f64>> {
+        let messages = x.take(0, &self.source)?;
+        let scores = (&messages * x.take(0, &self.target)?).sum_axis(Axis(1));
+
+        let mut peak = Array1::zeros(MEMBERS);
+        peak.group_reduce(0, &self.incoming, &scores, Max.exclude_self())?;
+        let weights = (scores - peak.take(0, &self.target)?).exp();
+        let mut total = Array1::zeros(MEMBERS);
+        total.group_reduce(0, &self.incoming, &weights, Sum)?;
+        let weights = weights / total.take(0, &self.target)?;
+
+        let mut next = Array2::zeros(x.dim());
+        next.group_reduce(0, &self.incoming, messages * weights.insert_axis(Axis(1)), Sum)?;
+        Ok(next)
+    }
+}
+
+/// A weighted mean of each member's friends, with dense matrices and none of this crate.
+fn mix_densely(x: &Array2<f64>, weights: Array2<f64>) -> Array2<f64> {
     let are_friends = |a: usize, b: usize| FRIENDS.contains(&[a.min(b) as u8, a.max(b) as u8]);
-    let weights =
-        x.dot(&x.t()).exp() * Array2::from_shape_fn((MEMBERS, MEMBERS), |(a, b)| f64::from(are_friends(a, b)));
+    let weights = weights * Array2::from_shape_fn((MEMBERS, MEMBERS), |(a, b)| f64::from(are_friends(a, b)));
     weights.dot(x) / weights.sum_axis(Axis(1)).insert_axis(Axis(1))
 }
 
 fn main() -> Result<()> {
-    let pairs = aview2(&FRIENDS);
-    let edges = [pairs, pairs.slice(s![.., ..;-1])].cat(0)?;
+    let graph = Graph::undirected(aview2(&FRIENDS))?;
 
     // One column for each side. Only the leaders are sure of theirs.
-    let mut leaning = Array2::zeros((MEMBERS, 2));
+    let mut averaged = Array2::zeros((MEMBERS, 2));
+    let mut attended = averaged.clone();
     for _ in 0..30 {
-        leaning.index_copy(0, &LEADERS, Array2::eye(2))?;
-        let next = attend(&leaning, edges.column(0), edges.column(1))?;
-        assert!((&next - attend_densely(&leaning)).abs().sum() < 1e-12);
-        leaning = next;
+        averaged.index_copy(0, LEADERS, Array2::eye(2))?;
+        let expected = mix_densely(&averaged, Array2::ones((MEMBERS, MEMBERS)));
+        averaged = graph.average(&averaged)?;
+        assert!((&averaged - expected).abs().sum() < 1e-12);
+
+        attended.index_copy(0, LEADERS, Array2::eye(2))?;
+        let expected = mix_densely(&attended, attended.dot(&attended.t()).exp());
+        attended = graph.attend(&attended)?;
+        assert!((&attended - expected).abs().sum() < 1e-12);
     }
 
-    let guessed = leaning.map_axis(Axis(1), |sides| sides[1] > sides[0]);
-    let mut actual = Array1::from_elem(MEMBERS, false);
-    actual.index_fill(0, &OFFICERS, true)?;
-    let wrong = (guessed ^ actual).argwhere()?;
-    println!("{} of {MEMBERS} members placed rightly; wrong: {}", MEMBERS - wrong.len(), wrong.column(0));
-    assert!(wrong.len() <= 2);
+    let is_officer = Array1::from_iter(0..MEMBERS).isin(OFFICERS)?;
+    for (layer, leaning) in [("mean", averaged), ("attention", attended)] {
+        let guessed = leaning.argmax_axis(1)?.cast::<bool>()?;
+        let wrong = (guessed ^ &is_officer).flatnonzero()?;
+        println!("{layer}: {} of {MEMBERS} members placed rightly; wrong: {wrong}", MEMBERS - wrong.len());
+        assert!(wrong.len() <= 2);
+    }
     Ok(())
 }

@@ -45,8 +45,9 @@ fn group_means<A: Primitive>(table: ArrayView2<A>) -> Result<Array2<f64>> {
     let mut sums = Array2::zeros((0, width));
     for chunk in table.axis_chunks_iter(Axis(0), CHUNK_ELEMENTS.div_ceil(width)).progress() {
         let mut chunk = chunk.par_cast::<f64>()?;
-        let mut rows = Vec::with_capacity(chunk.nrows());
-        for &number in chunk.column(0) {
+        let found = chunk.column(0).par_unique_all()?;
+        let mut rows = Vec::with_capacity(found.values.len());
+        for number in found.values {
             let group = number as u32;
             if f64::from(group) != number {
                 return Err(format!("group {number} is not a whole number from 0 to {}", u32::MAX).into());
@@ -57,7 +58,7 @@ fn group_means<A: Primitive>(table: ArrayView2<A>) -> Result<Array2<f64>> {
         sums.append(Axis(0), Array2::zeros((row_of_group.len() - sums.nrows(), width)).view())?;
         // Summed like the other columns, these ones count the rows of each group.
         chunk.column_mut(0).fill(1.0);
-        sums.par_index_add(0, &rows, &chunk)?;
+        sums.par_index_add(0, aview1(&rows).take(0, &found.inverse)?, &chunk)?;
     }
 
     let (groups, rows): (Vec<u32>, Vec<usize>) = row_of_group.into_iter().unzip();

@@ -33,7 +33,8 @@ fn deposit_by_hand(positions: &Array2<f64>, moments: &Array2<f64>) -> Array3<f64
     let mut grid = Array3::zeros((SIDE, SIDE, moments.ncols()));
     for [right, up] in CORNERS {
         for (at, moments) in positions.rows().into_iter().zip(moments.rows()) {
-            let (x, y) = (at[0].floor() + right, at[1].floor() + up);
+            let x = at[0].floor() + right;
+            let y = at[1].floor() + up;
             let share = (1.0 - (at[0] - x).abs()) * (1.0 - (at[1] - y).abs());
             grid.slice_mut(s![x as usize % SIDE, y as usize % SIDE, ..]).scaled_add(share, &moments);
         }
@@ -54,7 +55,8 @@ fn main() -> Result<()> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         let grid = pool.install(|| deposit(&positions, &moments))?;
         assert_eq!(grid.mapv(f64::to_bits), expected.mapv(f64::to_bits));
-        let (mass, centre) = (grid.slice(s![.., .., 0]).sum(), grid[[SIDE / 2, SIDE / 2, 0]]);
+        let mass = grid.slice(s![.., .., 0]).sum();
+        let centre = grid[[SIDE / 2, SIDE / 2, 0]];
         println!("{threads} thread(s): mass {mass:.3}, of which {centre} at the centre (bits {:x})", centre.to_bits());
     }
     println!("every node has the bits of a sequential loop");

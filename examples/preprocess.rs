@@ -3,7 +3,7 @@
 //! ```python
 //! *colours, alpha = np.unstack(image, axis=2)
 //! usable = (alpha >= OPAQUE) & (image[..., :3].min(2) < BLOWN_OUT)
-//! for plane in colours: np.add.at(histogram, plane[usable], 1)
+//! histogram = sum(np.bincount(plane[usable], minlength=1 << 16) for plane in colours)
 //! plane = (histogram.cumsum() / histogram.sum())[plane]
 //! plane = (plane - plane[usable].mean()) / plane[usable].std()
 //! plane[~usable] = 0
@@ -27,6 +27,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 const SIDE: u32 = 256;
 /// Levels have 16 bits, so that a deep image keeps all of its own. One step of an 8-bit image is this many.
 const STEP: u16 = 257;
+const LEVELS: usize = 1 << 16;
 const OPAQUE: u16 = 128 * STEP;
 const BLOWN_OUT: u16 = 250 * STEP;
 
@@ -64,20 +65,19 @@ fn normalise(image: &Array3<u16>) -> Result<Array3<f32>> {
     let usable =
         image.map_axis(Axis(2), |rgba| rgba[3] >= OPAQUE && rgba.iter().take(3).any(|&level| level < BLOWN_OUT));
 
-    let mut histogram = Array1::<f32>::zeros(1 << 16);
+    let mut histogram = Array1::zeros(LEVELS);
     for plane in &colours {
-        histogram.index_add(0, plane.masked_select(&usable)?, 1.0)?;
+        histogram += &plane.masked_select(&usable)?.bincount(LEVELS)?;
     }
     let total = histogram.sum();
-    assert_eq!(total as usize, 3 * usable.iter().filter(|&&flag| flag).count());
-    histogram.accumulate_axis_inplace(Axis(0), |below, count| *count += below);
-    let curve = histogram / total.max(1.0);
+    assert_eq!(total, 3 * usable.iter().filter(|&&flag| flag).count());
+    let curve = histogram.cumsum(0)?.cast::<f32>()? / total.max(1) as f32;
 
     let standardise = |plane: &Array2<u16>| -> Result<Array2<f32>> {
-        let plane: Array2<f32> = curve.index_get(ix![plane])?.into_dimensionality()?;
+        let plane = curve.take(0, plane)?;
         let sample = plane.masked_select(&usable)?;
         let mut plane = (plane - sample.mean().unwrap_or(0.0)) / sample.std(0.0).max(0.01);
-        plane.index_put(ix![&!&usable], 0.0)?;
+        plane.masked_fill(!&usable, 0.0)?;
         Ok(plane)
     };
     Ok(colours.iter().map(standardise).collect::<Result<Vec<_>>>()?.stack(0)?)

@@ -26,7 +26,7 @@ fn main() -> Result<()> {
     // For each token: its key and its value, for each head.
     let made_up = Array1::range(0.0_f32, (256 * 2 * HEADS * WIDTH) as f32, 1.0).sin();
     let mut table = made_up.cast::<f16>()?.into_shape_with_order((256, 2, HEADS, WIDTH))?;
-    table.index_fill(0, &[PAD], f16::ZERO)?;
+    table.index_fill(0, [PAD], f16::ZERO)?;
 
     let tokens = PROMPTS.map(|text| aview1(text.as_bytes())).stack_padded(PadAt::End, PAD)?;
     let mut lengths = tokens.mapv(|token| token != PAD).cast::<usize>()?.sum_axis(Axis(1));
@@ -34,12 +34,12 @@ fn main() -> Result<()> {
 
     // Keys and values, then (sequence, head, position, width).
     let mut cache = Array5::default((2, PROMPTS.len(), HEADS, CONTEXT, WIDTH));
-    let embedded = table.index_get(ix![&tokens])?;
-    cache.index_put(ix![.., .., .., ..tokens.ncols()], embedded.permuted_axes(vec![2, 0, 3, 1, 4]))?;
+    let embedded = table.take(0, &tokens)?;
+    cache.index_put(ix![.., .., .., ..tokens.ncols()], embedded.permuted_axes([2, 0, 3, 1, 4]))?;
 
     let sampled = CONTINUATIONS.map(|text| aview1(text.as_bytes())).stack(0)?;
-    let (sequences, mut step) =
-        (Array1::from_iter(0..PROMPTS.len()), Array4::default((PROMPTS.len(), 2, HEADS, WIDTH)));
+    let sequences = Array1::from_iter(0..PROMPTS.len());
+    let mut step = Array4::default((PROMPTS.len(), 2, HEADS, WIDTH));
     let allocations = ALLOCATIONS.load(Relaxed);
     for next_tokens in sampled.columns() {
         table.index_select_into(0, next_tokens, &mut step)?;

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from PIL import ExifTags, Image, ImageOps
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "target/release/examples"
-RESULTS = {"kmeans": "labels.npy", "out_of_core": "means.npy", "preprocess": "batch.npy"}
+RESULTS = {"kmeans": "labels.npy", "out_of_core": "means.npy", "preprocess": "batch.npy", "voxel_grid": "voxels.npy"}
 PHOTOGRAPH = ROOT / "examples/data/chelsea.jpg"
 # It counts the heap and the stacks, but not a file that is mapped for reading.
 MEMORY_LIMIT = 100 << 20
@@ -53,6 +54,17 @@ def group_means(table: np.ndarray) -> np.ndarray:
     return np.array([table[table[:, 0] == group].mean(0, dtype=np.float64) for group in np.unique(table[:, 0])])
 
 
+def thinned(cloud: np.ndarray, size: float) -> np.ndarray:
+    cloud = cloud[np.isfinite(cloud).all(1)].astype(np.float64)
+    voxels = np.floor(cloud[:, :3] / size)
+    rows = []
+    for voxel in np.unique(voxels, axis=0):
+        inside = cloud[(voxels == voxel).all(1)]
+        majority = [min(statistics.multimode(labels)) for labels in inside.T[3:]]
+        rows.append([*inside[:, :3].mean(0), *majority])
+    return np.array(rows)
+
+
 @pytest.mark.parametrize("recipe", RESULTS)
 @pytest.mark.parametrize("flag", ["--help", "-h"])
 def test_help_prints_the_usage(recipe: str, flag: str) -> None:
@@ -72,7 +84,7 @@ def test_a_missing_file_is_named(recipe: str, tmp_path: Path) -> None:
     assert "No such file" in refusal(recipe, tmp_path / "missing")
 
 
-@pytest.mark.parametrize("recipe", ["kmeans", "out_of_core"])
+@pytest.mark.parametrize("recipe", ["kmeans", "out_of_core", "voxel_grid"])
 @pytest.mark.parametrize("table", [np.zeros((4, 2), np.int64), np.zeros((4, 2, 2), np.float32), np.zeros(4)])
 def test_other_arrays_are_refused(recipe: str, table: np.ndarray, tmp_path: Path) -> None:
     assert "2-D float32 or float64" in refusal(recipe, save(tmp_path, table))
@@ -159,3 +171,48 @@ def test_preprocess_keeps_every_level_of_12_bit_data(scale: int, tmp_path: Path)
 
 def test_preprocess_refuses_text() -> None:
     assert "cannot read" in refusal("preprocess", ROOT / "README.md")
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("columns", [3, 4])
+@pytest.mark.parametrize("origin", [(-2, -2, -2), (448_250, 5_411_950, 35)])
+def test_voxel_grid_thins_a_cloud(dtype: type, order: str, columns: int, origin: tuple, tmp_path: Path) -> None:
+    random = np.random.default_rng(0)
+    cloud = np.c_[random.random((3000, 3)) * 4 + origin, random.choice([-(2**40), -1, 0, 7, 2**40], 3000)]
+    cloud[[5, 50, 500, 600], [0, 2, 3, 1]] = [np.nan, np.nan, np.nan, np.inf]
+    cloud = cloud[:, :columns].astype(dtype, order=order)
+    voxels = result("voxel_grid", save(tmp_path, cloud), "--size", "0.7")
+    assert_allclose(voxels, thinned(cloud, 0.7), rtol=0, atol=1e-7, strict=True)
+
+
+def test_voxel_grid_takes_many_labels_far_apart_in_little_memory(tmp_path: Path) -> None:
+    cloud = np.arange(50_000.0)[:, None] * [1e6, -1e6, 1e6, -3]
+    assert_array_equal(result("voxel_grid", save(tmp_path, cloud)), cloud)
+
+
+@pytest.mark.parametrize("cloud", [np.zeros((0, 3)), np.zeros((0, 4)), np.full((2, 4), np.nan)])
+def test_voxel_grid_finds_no_voxels_in_no_points(cloud: np.ndarray, tmp_path: Path) -> None:
+    assert result("voxel_grid", save(tmp_path, cloud)).shape == (0, cloud.shape[1])
+
+
+def test_voxel_grid_draws_a_single_point(tmp_path: Path) -> None:
+    assert_array_equal(result("voxel_grid", save(tmp_path, np.ones((1, 3)))), [[1, 1, 1]])
+    for half in np.hsplit(np.array(Image.open(ROOT / "target/recipes/voxels.png")), 2):
+        assert (half < 255).any()
+
+
+@pytest.mark.parametrize("shape", [(5, 2), (5, 6), (3, 100)])
+def test_voxel_grid_names_a_wrong_shape(shape: tuple, tmp_path: Path) -> None:
+    assert f"not {list(shape)}" in refusal("voxel_grid", save(tmp_path, np.zeros(shape)))
+
+
+def test_voxel_grid_refuses_intensities_as_labels(tmp_path: Path) -> None:
+    assert "label 0.25 is not a whole number" in refusal("voxel_grid", save(tmp_path, np.full((2, 4), 0.25)))
+
+
+@pytest.mark.parametrize("size", ["0", "-1", "nan", "inf", "1e-320"])
+def test_voxel_grid_refuses_a_bad_size(size: str, tmp_path: Path) -> None:
+    finished = run("voxel_grid", save(tmp_path, np.ones((2, 3))), "--size", size)
+    assert finished.returncode == 1
+    assert "voxel size" in finished.stderr
