@@ -10,6 +10,7 @@ mod elements;
 mod laws;
 mod model;
 mod numpy;
+mod ordering;
 mod threads;
 mod untouched;
 

@@ -6,6 +6,8 @@ use ndarray_ops::reduce::{Mean, Sum};
 use rayon::prelude::*;
 
 use crate::harness::draw::Draw;
+use crate::harness::element::Boxed;
+use crate::harness::families::{for_ordered, for_primitive};
 use crate::harness::share_all_work;
 
 const SLOTS: usize = 500;
@@ -71,6 +73,20 @@ fn sums_follow_index_order() {
             });
         }
     }
+}
+
+#[test]
+fn drawn_calls_match_the_model_in_each_pool() {
+    let operators = [for_primitive::<f32>(), for_primitive::<i16>(), for_ordered::<Boxed>()].concat();
+    in_each_pool(|| {
+        for operator in operators.iter().filter(|operator| operator.computes) {
+            for number in 0..3 {
+                let threads = rayon::current_num_threads();
+                let label = format!("{} {:?} {number} {threads} {}", operator.name, operator.dtype, crate::seed());
+                operator.check_drawn(&mut Draw::seeded(label.as_bytes()));
+            }
+        }
+    });
 }
 
 #[test]

@@ -32,6 +32,11 @@ impl Data {
         Self::new(Dtype::Usize, shape, (0..shape.iter().product::<usize>() as Bits).collect())
     }
 
+    /// A list of positions or counts.
+    pub fn list(numbers: &[usize]) -> Self {
+        Self::new(Dtype::Usize, &[numbers.len()], numbers.iter().map(|&number| number as Bits).collect())
+    }
+
     pub fn of<A: Element>(array: &ArrayRef<A, IxDyn>) -> Self {
         let mut bits = Vec::with_capacity(array.len());
         for element in array.iter() {

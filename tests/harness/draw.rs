@@ -286,6 +286,27 @@ impl Draw<'_> {
         self.array(dtype, shape, &mut element)
     }
 
+    /// Values to put in order: spread, tied, awkward or close together, and now and then in order already.
+    pub fn keys(&mut self, dtype: Dtype, shape: &[usize]) -> Data {
+        let kind = self.below(6);
+        let centre = dtype.sample(self.random());
+        let spread = self.pick(&[2, 5, 40, 3000]);
+        let percent_awkward = self.pick(&[0, 0, 0, 1, 10, 100]);
+        let mut keys = self.array(dtype, shape, &mut |random| match kind {
+            _ if (random >> 32) % 100 < percent_awkward => dtype.awkward(random),
+            0 => dtype.tied(random),
+            1 => dtype.truncated(random.into()),
+            2 | 3 => dtype.truncated(centre.wrapping_add((random % spread).into())),
+            _ => dtype.sample(random),
+        });
+        match self.below(12) {
+            10 => keys.bits.sort_by(|&a, &b| dtype.order(a, b)),
+            11 => keys.bits.sort_by(|&a, &b| dtype.order(b, a)),
+            _ => {}
+        }
+        keys
+    }
+
     /// The destination of a write and its values, which have the shape `of_values` or are a scalar.
     pub fn terms(&mut self, dtype: Dtype, rule: Rule, shape: &[usize], of_values: &[usize]) -> (Data, Data) {
         let of_values = if self.one_in(8) { &[] } else { of_values };
@@ -350,6 +371,16 @@ impl Draw<'_> {
             if (random >> 32) % 100 < percent_zero { 0 } else { (random % bound.max(1) as u64).into() }
         });
         self.misplace(counts, &[-1])
+    }
+
+    /// Where each of so many groups starts among `len` slices, and their end.
+    pub fn offsets(&mut self, groups: usize, len: usize) -> Data {
+        let mut offsets = self.index(&[groups + 1], len + 1, false);
+        offsets.bits.iter_mut().for_each(|bits| *bits = (*bits).min(len as Bits));
+        offsets.bits.sort_unstable();
+        offsets.bits[groups] = len as Bits;
+        offsets.bits[0] = 0;
+        self.misplace(offsets, &[-1, 1])
     }
 
     fn index_type(&mut self) -> Dtype {

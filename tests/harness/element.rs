@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::ops::{Add, Mul};
 
 use half::{bf16, f16};
-use ndarray_ops::reduce::{Max, Mean, Min, Prod, Reduction, Sum, WideSum};
+use ndarray_ops::reduce::{Accumulation, Max, Mean, Min, Prod, Reduction, Sum, WideSum};
 use num_complex::{Complex32, Complex64};
 
 /// An element of any type. A signed integer is sign-extended, so `as i128` gives the value of any integer.
@@ -82,6 +82,20 @@ impl Dtype {
         by_dtype!(self, A => A::tied(random).bits())
     }
 
+    /// The ends of an integer's range. For a float: zeros, infinities, the least numbers, and NaNs of both signs.
+    pub fn awkward(self, random: u64) -> Bits {
+        let sign: Bits = 1 << (8 * self.size() - 1);
+        let infinity = match self {
+            Self::F16 => f16::INFINITY.bits(),
+            Self::Bf16 => bf16::INFINITY.bits(),
+            Self::F32 => f32::INFINITY.bits(),
+            Self::F64 => f64::INFINITY.bits(),
+            _ => 2,
+        };
+        let size = [0, 1, infinity, sign - 2, sign - 1][(random / 2 % 5) as usize];
+        self.truncated(size + sign * Bits::from(random % 2))
+    }
+
     /// The element that the low bits spell.
     pub fn truncated(self, bits: Bits) -> Bits {
         by_dtype!(self, A => A::of_bits(bits).bits())
@@ -93,6 +107,11 @@ impl Dtype {
 
     pub fn is_nan(self, bits: Bits) -> bool {
         self.compare(bits, bits).is_none()
+    }
+
+    /// The crate's one order: NaN is above everything, and equal to itself.
+    pub fn order(self, a: Bits, b: Bits) -> Ordering {
+        self.compare(a, b).unwrap_or_else(|| self.is_nan(a).cmp(&self.is_nan(b)))
     }
 
     /// Bit for bit, except that any NaN matches any NaN.
@@ -108,6 +127,10 @@ impl Dtype {
 
     pub fn total(self, how: How, terms: &[Bits]) -> Bits {
         by_dtype!(self, A => A::total(how, terms).bits())
+    }
+
+    pub fn wide_sums(self, terms: &[Bits]) -> Vec<Bits> {
+        by_dtype!(self, A => A::wide_sums(terms))
     }
 
     pub fn show(self, bits: Bits) -> String {
@@ -152,6 +175,15 @@ pub trait Writes<A> {
     }
 }
 
+/// The forms of a running total. [`Element::accumulate`] calls those that a [`How`] stands for.
+pub trait Accumulates<A> {
+    fn accumulate(&self, by: impl Accumulation<A>);
+
+    fn cumsum(&self)
+    where
+        A: Add<Output = A>;
+}
+
 pub trait Element: Clone + Debug + Default + Send + Sync + 'static {
     const DTYPE: Dtype;
     const HOWS: &[How];
@@ -166,6 +198,26 @@ pub trait Element: Clone + Debug + Default + Send + Sync + 'static {
     /// The model's reduction of the terms of one slot, for the rules that need arithmetic.
     fn total(how: How, terms: &[Bits]) -> Self;
     fn write(rule: Rule, forms: &impl Writes<Self>);
+    fn accumulate(how: How, forms: &impl Accumulates<Self>);
+
+    /// The model's running totals by `WideSum`.
+    fn wide_sums(_: &[Bits]) -> Vec<Bits> {
+        unreachable!("only floats have wide sums")
+    }
+}
+
+macro_rules! accumulations {
+    ($($name:ident),+ $(; $cumsum:ident)?) => {
+        fn accumulate(how: How, forms: &impl Accumulates<Self>) {
+            $(if how == How::Sum {
+                forms.$cumsum();
+            })?
+            match how {
+                $(How::$name => forms.accumulate($name),)+
+                how => panic!("{how:?} does not apply"),
+            }
+        }
+    };
 }
 
 macro_rules! reductions {
@@ -199,6 +251,7 @@ macro_rules! integers {
         impl Element for $type {
             const DTYPE: Dtype = Dtype::$dtype;
             reductions!(Sum, Prod, Min, Max; add);
+            accumulations!(Sum, Prod, Min, Max; cumsum);
 
             fn sample(random: u64) -> Self {
                 random as Self
@@ -232,6 +285,7 @@ macro_rules! floats {
         impl Element for $type {
             const DTYPE: Dtype = Dtype::$dtype;
             reductions!(Sum, Prod, Min, Max, WideSum, Mean; add);
+            accumulations!(Sum, Prod, Min, Max, WideSum; cumsum);
 
             /// Of such different sizes that the order of a sum shows.
             fn sample(random: u64) -> Self {
@@ -268,6 +322,15 @@ macro_rules! floats {
                     _ => $narrow(wide()),
                 }
             }
+
+            fn wide_sums(terms: &[Bits]) -> Vec<Bits> {
+                let mut total: $wide = -0.0;
+                let add = |&term: &Bits| {
+                    total += <$wide>::from(Self::of_bits(term));
+                    Self::bits(&$narrow(total))
+                };
+                terms.iter().map(add).collect()
+            }
         }
     )+};
 }
@@ -277,6 +340,7 @@ macro_rules! complex {
         impl Element for $type {
             const DTYPE: Dtype = Dtype::$type;
             reductions!(Sum, Prod; add);
+            accumulations!(Sum, Prod; cumsum);
 
             fn sample(random: u64) -> Self {
                 Self::new(<$part>::sample(random), <$part>::sample(random.rotate_left(29)))
@@ -313,6 +377,7 @@ complex!(Complex32 of f32, Complex64 of f64);
 impl Element for bool {
     const DTYPE: Dtype = Dtype::Bool;
     reductions!(Min, Max);
+    accumulations!(Min, Max);
 
     fn sample(random: u64) -> Self {
         random % 2 == 1
@@ -363,6 +428,7 @@ impl Mul for Boxed {
 impl Element for Boxed {
     const DTYPE: Dtype = Dtype::Boxed;
     reductions!(Sum, Prod, Min, Max; add);
+    accumulations!(Sum, Prod, Min, Max; cumsum);
 
     fn sample(random: u64) -> Self {
         Self(Box::new(i32::sample(random)))

@@ -85,6 +85,15 @@ impl Judge<'_> {
         }
     }
 
+    /// [`Self::results`] where even a NaN must keep its bits.
+    #[track_caller]
+    pub fn exact(&self, found: Result<Vec<Data>>) {
+        let mut pairs = found.iter().flatten().zip(self.expected.iter().flatten());
+        let is_exact = pairs.all(|(found, expected)| found.bits == expected.bits);
+        self.results(found);
+        self.require(is_exact, "a NaN has other bits");
+    }
+
     /// A new array, which must be row-major.
     #[track_caller]
     pub fn fresh<A: Element, D: Dimension>(&self, array: Array<A, D>) -> Data {

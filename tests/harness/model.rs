@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::data::{Data, with_len};
-use super::element::{Bits, How, Rule};
+use super::element::{Bits, Dtype, How, Rule};
 
 pub fn require(holds: bool) -> Option<()> {
     holds.then_some(())
@@ -99,17 +99,48 @@ pub fn updated(a: &Data, slots: &Data, values: &Data, rule: Rule) -> Option<Data
         if rule.include_self {
             terms.insert(0, *slot);
         }
-        // NaN wins, and a tie keeps the earlier term.
-        let best = |better: Ordering| {
-            let wins = |new: Bits, old: Bits| a.dtype.compare(new, old) == Some(better) || a.dtype.is_nan(new);
-            terms.iter().copied().reduce(|old, new| if wins(new, old) { new } else { old })
-        };
-        *slot = match rule.how {
-            How::Assign => *terms.last()?,
-            How::Min => best(Ordering::Less)?,
-            How::Max => best(Ordering::Greater)?,
-            how => a.dtype.total(how, &terms),
-        };
+        *slot = reduced(a.dtype, rule.how, &terms);
     }
     Some(result)
+}
+
+/// The terms of one slot, of which there are some, combined in order.
+pub fn reduced(dtype: Dtype, how: How, terms: &[Bits]) -> Bits {
+    // NaN wins, and a tie keeps the earlier term.
+    let best = |better: Ordering| {
+        let wins = |new: Bits, old: Bits| dtype.compare(new, old) == Some(better) || dtype.is_nan(new);
+        terms.iter().fold(terms[0], |old, &new| if wins(new, old) { new } else { old })
+    };
+    match how {
+        How::Assign => terms[terms.len() - 1],
+        How::Min => best(Ordering::Less),
+        How::Max => best(Ordering::Greater),
+        how => dtype.total(how, terms),
+    }
+}
+
+/// Replaces each lane of an axis by the `len` elements of `dtype` that `map` makes of it.
+pub fn by_lanes(a: &Data, axis: usize, dtype: Dtype, len: usize, map: &dyn Fn(&[Bits]) -> Vec<Bits>) -> Data {
+    let inner: usize = a.shape[axis + 1..].iter().product();
+    let own_len = a.shape[axis];
+    let mut result = Data::filled(dtype, &with_len(&a.shape, axis, len), 0);
+    for outer in 0..a.shape[..axis].iter().product() {
+        for column in 0..inner {
+            let lane: Vec<Bits> = (0..own_len).map(|at| a.bits[(outer * own_len + at) * inner + column]).collect();
+            for (at, bits) in map(&lane).into_iter().enumerate() {
+                result.bits[(outer * len + at) * inner + column] = bits;
+            }
+        }
+    }
+    result
+}
+
+/// The elements of each slice of an axis, in row-major order.
+pub fn slices_of(a: &Data, axis: usize) -> Vec<Vec<Bits>> {
+    (0..a.shape[axis]).map(|at| selected(a, axis, &[at]).bits).collect()
+}
+
+/// The first pair of elements that do not tie decides.
+pub fn compare_slices(dtype: Dtype, a: &[Bits], b: &[Bits]) -> Ordering {
+    a.iter().zip(b).map(|(&a, &b)| dtype.order(a, b)).find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
 }

@@ -1,6 +1,7 @@
 //! NumPy's advanced indexing: `index_get` and `index_put`.
 
 use ndarray::{ArrayViewD, Axis, NewAxis, Slice};
+use ndarray::{Ix2, IxDyn};
 use ndarray_ops::Indexer;
 use ndarray_ops::prelude::*;
 use ndarray_ops::reduce::Reduction;
@@ -19,6 +20,7 @@ pub fn operators<A: Element>() -> Vec<Operator> {
     vec![Operator::new::<IndexGet, A>(), Operator::new::<IndexPut, A>()]
 }
 
+/// Also `index_get_as`.
 #[derive(Debug)]
 struct IndexGet {
     a: Data,
@@ -54,6 +56,13 @@ impl<A: Element> Forms<A> for IndexGet {
         let items = &indexers(&laid)[..];
         judge.array(a.view().index_get(items));
         judge.array(a.view().par_index_get(items));
+        let any_rank = a.view().index_get_as::<IxDyn>(items);
+        let matrix = a.view().par_index_get_as::<Ix2>(items);
+        match &any_rank {
+            Ok(found) if found.ndim() != 2 => judge.require(matrix.is_err(), "another rank must be refused"),
+            _ => judge.array(matrix),
+        }
+        judge.array(any_rank);
         judge.output(&self.a.shape, &|out| a.view().index_get_into(items, out));
         judge.output(&self.a.shape, &|out| a.view().par_index_get_into(items, out));
     }

@@ -1,4 +1,4 @@
-//! An element for each index: `gather`, `take_along_axis` and the scatters.
+//! An element for each index: `gather`, `take_along_axis`, `put_along_axis` and the scatters.
 
 use std::ops::Add;
 
@@ -14,7 +14,12 @@ use crate::harness::model::{common, positions, require, updated, wrapped};
 use crate::harness::operator::{Call, Forms, Operator, Reader};
 
 pub fn operators<A: Element>() -> Vec<Operator> {
-    vec![Operator::new::<Gather, A>(), Operator::new::<TakeAlongAxis, A>(), Operator::new::<ScatterReduce, A>()]
+    vec![
+        Operator::new::<Gather, A>(),
+        Operator::new::<TakeAlongAxis, A>(),
+        Operator::new::<PutAlongAxis, A>(),
+        Operator::new::<ScatterReduce, A>(),
+    ]
 }
 
 fn gathered(a: &Data, axis: isize, index: &Data, wraps: bool) -> Option<Data> {
@@ -27,6 +32,17 @@ fn gathered(a: &Data, axis: isize, index: &Data, wraps: bool) -> Option<Data> {
         *slot += at * step;
     }
     Some(a.picked(&index.shape, &slots))
+}
+
+/// [`gathered`] by NumPy's rules.
+fn taken_along(a: &Data, spelt: isize, index: &Data) -> Option<Data> {
+    let axis = wrapped(spelt, a.rank())?;
+    require(index.rank() == a.rank())?;
+    // An index is checked even if broadcasting leaves nothing of it.
+    positions(index, a.shape[axis], true)?;
+    let shape = common(&[&with_len(&a.shape, axis, 1), &index.shape])?;
+    let table = a.broadcast(&with_len(&shape, axis, a.shape[axis]))?;
+    gathered(&table, spelt, &index.broadcast(&shape)?, true)
 }
 
 fn draw_index(draw: &mut Draw<'_>, along: &Along, count: usize, wraps: bool) -> Data {
@@ -92,14 +108,7 @@ impl Call for TakeAlongAxis {
     }
 
     fn model(&self) -> Answer {
-        let Self { a, index, .. } = self;
-        let axis = wrapped(self.axis, a.rank())?;
-        require(index.rank() == a.rank())?;
-        // An index is checked even if broadcasting leaves nothing of it.
-        positions(index, a.shape[axis], true)?;
-        let shape = common(&[&with_len(&a.shape, axis, 1), &index.shape])?;
-        let table = a.broadcast(&with_len(&shape, axis, a.shape[axis]))?;
-        Some(vec![gathered(&table, self.axis, &index.broadcast(&shape)?, true)?])
+        Some(vec![taken_along(&self.a, self.axis, &self.index)?])
     }
 }
 
@@ -109,6 +118,44 @@ impl<A: Element> Forms<A> for TakeAlongAxis {
         let index = judge.lay_index(&self.index);
         judge.array(typed!(index => a.view().take_along_axis(self.axis, index)));
         judge.array(typed!(index => a.view().par_take_along_axis(self.axis, index)));
+    }
+}
+
+#[derive(Debug)]
+struct PutAlongAxis {
+    a: Data,
+    axis: isize,
+    index: Data,
+    values: Data,
+}
+
+impl Call for PutAlongAxis {
+    const NAME: &str = "put_along_axis";
+    const READ: Reader<Self> = Some(|case| Self {
+        a: case.array("a"),
+        axis: case.integer("axis"),
+        index: case.array("index"),
+        values: case.array("values"),
+    });
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let TakeAlongAxis { a, axis, index } = TakeAlongAxis::draw(draw, dtype);
+        let of_values = draw.operand_shape(&index.shape, false);
+        Self { a, axis, index, values: draw.values(dtype, &of_values) }
+    }
+
+    fn model(&self) -> Answer {
+        let slots = taken_along(&Data::numbered(&self.a.shape), self.axis, &self.index)?;
+        Some(vec![updated(&self.a, &slots, &self.values, Rule::ASSIGN)?])
+    }
+}
+
+impl<A: Element> Forms<A> for PutAlongAxis {
+    fn forms(&self, judge: &Judge<'_>) {
+        let index = judge.lay_index(&self.index);
+        let values = judge.lay_values::<A>(&self.values);
+        judge.in_place(&self.a, &|a| typed!(index => a.put_along_axis(self.axis, index, values.view())));
+        judge.in_place(&self.a, &|a| typed!(index => a.par_put_along_axis(self.axis, index, values.view())));
     }
 }
 

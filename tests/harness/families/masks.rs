@@ -17,6 +17,7 @@ pub fn operators<A: Element>() -> Vec<Operator> {
         Operator::new::<MaskedScatter, A>(),
         Operator::new::<IfElse, A>(),
         Operator::new::<Argwhere, A>(),
+        Operator::new::<Flatnonzero, A>(),
     ]
 }
 
@@ -244,5 +245,32 @@ impl<A> Forms<A> for Argwhere {
         let mask = judge.lay_mask(&self.mask);
         judge.array(mask.view().argwhere());
         judge.array(mask.view().par_argwhere());
+    }
+}
+
+#[derive(Debug)]
+struct Flatnonzero {
+    mask: Data,
+}
+
+impl Call for Flatnonzero {
+    const NAME: &str = "flatnonzero";
+    const READ: Reader<Self> = Some(|case| Self { mask: case.array("a") });
+
+    fn draw(draw: &mut Draw<'_>, _: Dtype) -> Self {
+        let shape = draw.shape(0, MOST / 2);
+        Self { mask: draw.mask(&shape) }
+    }
+
+    fn model(&self) -> Answer {
+        Some(vec![Data::list(&self.mask.trues())])
+    }
+}
+
+impl<A> Forms<A> for Flatnonzero {
+    fn forms(&self, judge: &Judge<'_>) {
+        let mask = judge.lay_mask(&self.mask);
+        judge.array(mask.view().flatnonzero());
+        judge.array(mask.view().par_flatnonzero());
     }
 }

@@ -3,14 +3,20 @@
 //! An operator is a struct of its arguments that implements `Call` and `Forms`, and a line in its family's
 //! `operators`. A family is a line in one function below, chosen by what it asks of an element.
 
+mod accumulate;
 mod advanced;
 mod casts;
 mod elements;
+mod groups;
 mod join;
 mod masks;
 mod rearrange;
+mod search;
 mod slices;
+mod sort;
 mod split;
+mod take;
+mod unique;
 
 use ndarray_ops::Primitive;
 
@@ -26,12 +32,15 @@ pub fn for_any<A: Element>() -> Vec<Operator> {
         join::operators::<A>(),
         split::operators::<A>(),
         rearrange::operators::<A>(),
+        take::operators::<A>(),
+        groups::operators::<A>(),
+        accumulate::operators::<A>(),
     ]
     .concat()
 }
 
 pub fn for_ordered<A: Element + PartialOrd>() -> Vec<Operator> {
-    [for_any::<A>()].concat()
+    [for_any::<A>(), sort::operators::<A>(), search::operators::<A>(), unique::operators::<A>()].concat()
 }
 
 pub fn for_primitive<A: Element + PartialOrd + Primitive>() -> Vec<Operator> {

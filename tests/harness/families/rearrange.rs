@@ -1,4 +1,4 @@
-//! Repeating and shifting: `repeat_interleave`, `tile`, `roll` and `pad`.
+//! Repeating and shifting: `repeat_interleave`, `tile`, `roll`, `roll_axes` and `pad`.
 
 use ndarray_ops::prelude::*;
 
@@ -16,6 +16,7 @@ pub fn operators<A: Element>() -> Vec<Operator> {
         Operator::new::<RepeatInterleave, A>(),
         Operator::new::<Tile, A>(),
         Operator::new::<Roll, A>(),
+        Operator::new::<RollAxes, A>(),
         Operator::new::<Padding, A>(),
     ]
 }
@@ -103,6 +104,17 @@ impl<A: Element> Forms<A> for Tile {
     }
 }
 
+fn rolled(a: &Data, axis: usize, shift: isize) -> Data {
+    let len = a.shape[axis] as isize;
+    let sources: Vec<usize> = (0..len).map(|at| (at - shift).rem_euclid(len) as usize).collect();
+    selected(a, axis, &sources)
+}
+
+fn draw_shift(draw: &mut Draw<'_>, len: usize) -> isize {
+    let farthest = if draw.one_in(4) { 2 } else { 2 * len + 1 };
+    draw.between(0, 2 * farthest) as isize - farthest as isize
+}
+
 #[derive(Debug)]
 struct Roll {
     a: Data,
@@ -117,16 +129,12 @@ impl Call for Roll {
 
     fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
         let along = draw.along(MOST);
-        let farthest = if draw.one_in(4) { 2 } else { 2 * along.len() + 1 };
-        let shift = draw.between(0, 2 * farthest) as isize - farthest as isize;
+        let shift = draw_shift(draw, along.len());
         Self { a: draw.values(dtype, &along.shape), axis: along.spelt, shift }
     }
 
     fn model(&self) -> Answer {
-        let axis = wrapped(self.axis, self.a.rank())?;
-        let len = self.a.shape[axis] as isize;
-        let sources: Vec<usize> = (0..len).map(|at| (at - self.shift).rem_euclid(len) as usize).collect();
-        Some(vec![selected(&self.a, axis, &sources)])
+        Some(vec![rolled(&self.a, wrapped(self.axis, self.a.rank())?, self.shift)])
     }
 }
 
@@ -135,6 +143,36 @@ impl<A: Element> Forms<A> for Roll {
         let a = judge.lay_array::<A>(&self.a);
         judge.array(a.view().roll(self.axis, self.shift));
         judge.array(a.view().par_roll(self.axis, self.shift));
+    }
+}
+
+#[derive(Debug)]
+struct RollAxes {
+    a: Data,
+    shifts: Vec<isize>,
+}
+
+impl Call for RollAxes {
+    const NAME: &str = "roll_axes";
+    const READ: Reader<Self> = Some(|case| Self { a: case.array("a"), shifts: case.list("shifts", oracle::integer) });
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let shape = draw.shape(0, MOST / 2);
+        let shifts = draw.spoil(&shape).into_iter().map(|len| draw_shift(draw, len)).collect();
+        Self { a: draw.values(dtype, &shape), shifts }
+    }
+
+    fn model(&self) -> Answer {
+        require(self.shifts.len() == self.a.rank())?;
+        Some(vec![self.shifts.iter().enumerate().fold(self.a.clone(), |a, (axis, &shift)| rolled(&a, axis, shift))])
+    }
+}
+
+impl<A: Element> Forms<A> for RollAxes {
+    fn forms(&self, judge: &Judge<'_>) {
+        let a = judge.lay_array::<A>(&self.a);
+        judge.array(a.view().roll_axes(&self.shifts));
+        judge.array(a.view().par_roll_axes(&self.shifts));
     }
 }
 
