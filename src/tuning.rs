@@ -1,7 +1,7 @@
 //! Every size and cost that steers a choice of path. No result depends on any of them.
 //!
 //! Each gives its unit, and the kind of call that set it. *Costs* are in the bytes that could be streamed meanwhile,
-//! which is about 0.1 ns each.
+//! which is about 0.1 ns each. The width of a vector or of an unrolled turn stays beside its loop.
 
 // Caches and memory.
 
@@ -44,6 +44,8 @@ pub const UNROLLED_ROWS: usize = 8;
 pub const LONG_RUN: usize = 8;
 /// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
 pub const LONG_RUN_OF_ROWS: usize = 3;
+/// Places of a list that are looked at for such runs.
+pub const LIST_SAMPLES: usize = 8;
 /// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.
 pub const ROWS_OF_A_RUN: usize = 16;
 /// Bytes of a row from which aligning its stores pays. Set by `index_select` of embeddings.
@@ -82,6 +84,8 @@ pub const BAND_BYTES: usize = 16 << 10;
 pub const BAND_PER_PART: usize = 2 << 10;
 /// The same for parts that are not row-major, which take longer to start on.
 pub const STRIDED_BAND_PER_PART: usize = 4 << 10;
+/// Slices of such a band at least. Set by `cat` of column-major parts.
+pub const THINNEST_BAND: usize = TILE_SIDE / 4;
 /// Parts that are transposed together. Set by `unbind` of 100 columns.
 pub const PARTS_IN_A_TILE: usize = 32;
 
@@ -91,6 +95,8 @@ pub const PARTS_IN_A_TILE: usize = 32;
 pub const LIST_LEN: usize = 1024;
 /// Picks in a plane up to which starting on the plane would show. Set by `index_select` on a last axis of 2 to 32.
 pub const SHORT_LIST: usize = 64;
+/// Such planes from which folding their lists into one is repaid.
+pub const FOLDED_PLANES: usize = 16;
 /// Picks in the one list that several such planes are folded into.
 pub const FOLDED_LEN: usize = 512;
 /// Bytes of the stream that a pick from a transposed table fills at a time. Set by column-major `index_select`.
@@ -99,6 +105,8 @@ pub const WINDOW_BYTES: usize = 64;
 pub const TURNED_PICK: usize = 128;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
+/// Bytes of indices that could be read in the time that one byte of that table is copied.
+pub const SNAPSHOT_COST: usize = 4;
 /// Bytes of indices from which that can pay.
 pub const SNAPSHOT_PAYS_FROM: usize = 8 << 10;
 /// Indices that are decoded one by one if any of them lies in the padding. Set by `take_padded` of shifted indices.
@@ -117,6 +125,12 @@ pub const STAGING_PAYS_FROM: usize = 6;
 pub const RUN_SAMPLES: usize = 4;
 /// Flags in a typical run from which it is moved as one block. Set by the same, over cropped views and narrow rows.
 pub const MOVED_RUN: usize = 24;
+/// Cells for each pick, from which moving runs beats vectors over contiguous cells. Set by the same.
+pub const RUNS_FROM_CELLS_PER_PICK: usize = 4;
+/// Bytes of a row beyond which joining it to its neighbours gains nothing. Set by `compress` of rows of 64 and 300.
+pub const WIDE_PICK: usize = 4 * CACHE_LINE;
+/// Bytes of a table for each pick, beyond which most of its cache lines are not needed. Set by masks of 1%.
+pub const SPARSE_PICK: usize = 2 * CACHE_LINE;
 /// Elements of a tile for each that is wanted, from which `if_else` fetches those alone. Set by a mask of 1%.
 pub const SPARSE_CHOICE: usize = 8;
 /// Lines of a transposed table that are turned together under a mask. Set by `masked_select` of a transposed matrix.
@@ -130,6 +144,8 @@ pub const TOTALS_BYTES: usize = 32 << 10;
 pub const TOTALS_WINDOW: usize = 1024;
 /// Cells for each pick, beyond which sorting the picks beats a total for every cell. Set by `Mean` of single elements.
 pub const DENSE_CELLS_PER_PICK: usize = 4;
+/// Planes up to which each makes a total for every cell that much cheaper. Set by `Mean` on the last axis.
+pub const SORTED_FOR_PLANES: usize = 4;
 /// Elements of a row from which sorting the picks pays however dense they are. Set by `Mean` of rows of 10 to 64.
 pub const SORTED_ROW: usize = 16;
 /// Bits of a digit by which picks are sorted, so that the places written to stay in cache. Set by the same.
@@ -201,6 +217,9 @@ pub const MOST_LATE_HELPERS: usize = 1024;
 /// Picks that a thread sorts by owner in one round. Set by `par_index_add` of rows of 64.
 #[cfg(feature = "rayon")]
 pub const SORTED_SHARE: usize = 32 << 10;
+/// Picks that are looked at before all are, to see whether they ascend.
+#[cfg(feature = "rayon")]
+pub const ORDER_SAMPLES: usize = 16;
 /// Picks that are looked at for each owner, to give all the same work within a tenth or so.
 #[cfg(feature = "rayon")]
 pub const SAMPLES_PER_OWNER: usize = 128;
@@ -229,3 +248,5 @@ pub const SEARCH_STEP_COST: usize = 6;
 pub const COUNT_COST: usize = 10;
 /// Sorting one element that is no primitive. Set by `par_argsort` of `i128`.
 pub const COMPARED_COST: usize = 256;
+/// Steps of a search among primitives that take as long as one among other types.
+pub const COMPARED_STEPS: usize = 4;

@@ -132,6 +132,58 @@ fn rearrangements() {
 }
 
 #[test]
+fn takes() {
+    let mut a = matrix();
+    says(a.take(1, [[0], [-4]].concat()), "index -4 is out of range for axis 1 of length 3");
+    says(
+        a.slice(s![..0, ..]).take_padded(0, [1], Pad::Edge),
+        "axis 0 is empty, so it has no element to pick or to repeat",
+    );
+    says(a.index_get_as::<Ix1>(ix![&[0]]), "the rank of the result must be 1, not 2");
+    says(
+        a.put_along_axis(1, matrix().t(), 0),
+        "index of shape [3, 2] does not broadcast on axis 0 with the array, of shape [2, 3]",
+    );
+    says(a.roll_axes(&[1]), "the number of shifts (one for each axis) must be 2, not 1");
+}
+
+#[test]
+fn ordering() {
+    let a = matrix();
+    says(a.argsort(2, Sort::Ascending), "axis 2 is out of range for rank 2");
+    says(a.topk(1, 4, Sort::Descending), "k = 4 is beyond axis 1 of length 3");
+    says(a.slice(s![.., ..0]).argmax_axis(1), "axis 1 is empty, so it has no element to pick or to repeat");
+    says(a.searchsorted(0, Side::Left), "the sorted array of shape [2, 3] must be 1-D");
+    says(array![3, -2, -7].bincount(0), "label -2 is negative, so it has no count");
+    says(
+        array![3, u64::MAX].bincount(0),
+        "label 18446744073709551615 is too large to have a count for every label below it; try `unique_all`",
+    );
+}
+
+#[test]
+fn groups() -> Result<()> {
+    says(Groups::new([0, 5, -1, 7], 3), "index 5 is out of range for axis 0 of length 3");
+    says(Groups::new([0, -4], 3), "index -4 is out of range for axis 0 of length 3");
+    says(Groups::skipping(matrix(), 3), "labels of shape [2, 3] must be 1-D");
+    says(Groups::from_offsets([0; 0]), "offsets of shape [0] must have at least the first, which is 0");
+    says(Groups::from_offsets([1, 2]), "the first offset must be 0, not 1");
+    says(Groups::from_offsets([0, 4, 3, 2]), "offset 3 at position 2 is below the one before it, 4");
+    says(Groups::from_offsets([0, -1]), "offset -1 at position 1 is below the one before it, 0");
+
+    let groups = Groups::new([0, 1, 1], 2)?;
+    says(groups.reading([0, 1], 5), "the length of the source (one index for each label) must be 3, not 2");
+    says(groups.reading([0, 5, 6], 5), "index 5 is out of range for axis 0 of length 5");
+    let mut a = matrix();
+    says(
+        a.group_reduce(1, &groups, 1, reduce::Sum),
+        "the length of the axis (one slot for each group) must be 2, not 3",
+    );
+    says(a.group_reduce(0, &groups, matrix(), reduce::Sum), "values of shape [2, 3] must broadcast to [3, 3]");
+    Ok(())
+}
+
+#[test]
 fn errors_of_ndarray_convert() {
     let theirs = matrix().into_shape_with_order(5).unwrap_err();
     assert_eq!(Error::from(theirs.clone()).to_string(), theirs.to_string());

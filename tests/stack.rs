@@ -50,8 +50,27 @@ fn numbers() -> Result<()> {
     cat_cast::<u8, _>(&[&volume, &volume], 2).map(drop)
 }
 
+fn ordering() -> Result<()> {
+    let a = Array2::from_shape_fn((20_000, 3), |(row, col)| ((row * row + col) % 7919) as f64 / 7.0);
+    for axis in [0, 1] {
+        a.par_sorted(axis, Sort::Ascending)?;
+        a.par_argsort(axis, Sort::Ascending)?;
+        a.topk(axis, 2, Sort::Ascending)?;
+        a.t().argmax_axis(axis)?;
+        a.t().cumsum(axis)?;
+        a.unique_slices(axis)?;
+    }
+    let labels = a.cast::<i32>()?;
+    labels.t().bincount(0)?;
+    a.isin(a.column(0))?;
+    a.take_padded(0, labels.t(), Pad::Constant(0.0))?;
+    let groups = Groups::skipping(labels.column(1), 100)?.reading(labels.column(0), a.nrows())?;
+    Array2::zeros((100, 3)).group_reduce(0, &groups, &a, Mean.exclude_self())
+}
+
 #[test]
 fn calls_fit_the_stated_stack() {
-    let calls = || moves::<u8>().and(moves::<f16>()).and(moves::<Complex64>()).and(moves::<i128>()).and(numbers());
+    let moves = || moves::<u8>().and(moves::<f16>()).and(moves::<Complex64>()).and(moves::<i128>());
+    let calls = move || moves().and(numbers()).and(ordering());
     assert_eq!(std::thread::Builder::new().stack_size(BOUND).spawn(calls).unwrap().join().unwrap(), Ok(()));
 }

@@ -71,9 +71,8 @@ impl Groups {
     /// Group `g` is the slices `offsets[g]..offsets[g + 1]`, as with the `indptr` of a CSR matrix.
     ///
     /// # Errors
-    /// [`ShapeMismatch`](Error::ShapeMismatch) unless the offsets are 1-D. [`InvalidCount`](Error::InvalidCount) if
-    /// there are none. [`InvalidOffset`](Error::InvalidOffset) unless they start at 0 and never fall.
-    /// [`TooLarge`](Error::TooLarge).
+    /// [`ShapeMismatch`](Error::ShapeMismatch) unless the offsets are 1-D and not empty.
+    /// [`InvalidOffset`](Error::InvalidOffset) unless they start at 0 and never fall. [`TooLarge`](Error::TooLarge).
     ///
     /// # Examples
     /// ```

@@ -12,6 +12,7 @@
 //! [&a, &a].par_cat(0).unwrap();
 //! a.par_unbind_copy(0).unwrap();
 //! ndarray::arr0(true).par_if_else(&a, &a).unwrap();
+//! a.par_argsort(0, Sort::Ascending).unwrap();
 //! ```
 //!
 //! None does for `Rc`:
@@ -56,4 +57,10 @@
 //! # use ndarray_ops::prelude::*;
 //! let a = ndarray::array![std::rc::Rc::new(1)];
 //! ndarray::arr0(true).par_if_else(&a, &a).unwrap();
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use ndarray_ops::prelude::*;
+//! let a = ndarray::array![std::rc::Rc::new(1)];
+//! a.par_argsort(0, Sort::Ascending).unwrap();
 //! ```

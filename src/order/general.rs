@@ -7,7 +7,7 @@ use crate::args::{Side, Sort};
 use crate::kernel::lanes::{NoMemory, Results};
 use crate::kernel::{Threads, Workers, Written, zeros};
 use crate::strided::View;
-use crate::tuning::{BATCH_BYTES, COMPARED_COST};
+use crate::tuning::{BATCH_BYTES, COMPARED_COST, COMPARED_STEPS};
 
 type Outcome = Result<Written, NoMemory>;
 
@@ -133,7 +133,7 @@ pub(crate) fn searchsorted<A: PartialOrd>(
     results: Results<'_>,
     threads: Threads<A>,
 ) -> Outcome {
-    let workers = threads.workers().worth(queries.len(), 4 * search_cost(sorted.len()));
+    let workers = threads.workers().worth(queries.len(), COMPARED_STEPS * search_cost(sorted.len()));
     let pieces = workers.pieces(queries.len());
     let sorted = threads.lend(sorted);
     let queries = threads.lend(&queries.clone().merged());
@@ -157,7 +157,7 @@ pub(crate) fn isin<A: PartialOrd>(
     let set = set.clone().merged();
     let mut order = zeros(set.len()).ok_or(NoMemory)?;
     sort_positions(&mut order, set.len(), Sort::Ascending, &|a, b| compare(set.get(a), set.get(b)));
-    let workers = threads.workers().worth(queries.len(), 4 * search_cost(set.len()));
+    let workers = threads.workers().worth(queries.len(), COMPARED_STEPS * search_cost(set.len()));
     let pieces = workers.pieces(queries.len());
     let set = threads.lend(&set);
     let queries = threads.lend(&queries.clone().merged());

@@ -5,12 +5,11 @@ use alloc::vec::Vec;
 use ndarray::{Array, Array1, ArrayD, Dimension, Ix1, IxDyn};
 
 use super::along::{self, Along};
-use super::{New, Output, Target, masks, shape, sort};
+use super::{New, Output, Reduce, Target, Update, masks, shape, sort};
 use crate::args::{Sort, Unique};
-use crate::kernel::{self, AxisIndex, Beyond, Bounds, Integers, Threads, zeros};
+use crate::kernel::{self, AxisIndex, Beyond, Bounds, Integers, Rule, Threads, zeros};
 use crate::order::count;
 use crate::order::general::are_alike;
-use crate::reduce::Sum;
 use crate::strided::View;
 use crate::{Error, Result};
 
@@ -140,6 +139,14 @@ fn count_labels(labels: &Integers<'_>, least_len: usize, threads: Threads<usize>
     let index = AxisIndex { axis: 0, values: labels.clone(), beyond: Beyond::Invalid };
     let selection = along::replacing_axis(counts.shape(), index);
     let ones = shape::broadcast("one", &View::of_scalar(&1), &shape)?;
-    Target::in_place(&mut counts).update(&selection, ones, Sum, threads)?;
+    Target::in_place(&mut counts).update(&selection, ones, Count, threads)?;
     Ok(counts)
+}
+
+struct Count;
+
+impl Reduce<usize> for Count {
+    fn reduce(self, update: Update<'_, '_, usize>, _: bool) -> Result<()> {
+        update.fold(Rule::Sum, true, |count, one| *count += one)
+    }
 }

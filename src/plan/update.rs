@@ -133,9 +133,9 @@ impl<A: Clone> Update<'_, '_, A> {
     /// The selection [may repeat](Self::may_repeat).
     fn total<T>(self, how: &Totalling<'_, A, T>, blank: impl Fn() -> T + Sync, threads: Threads<T, A>) -> Result<()> {
         let Target { mut dest, original } = self.target;
-        let copy_original = |dest: &mut ViewMut<'_, A>| {
+        let copy_original = |dest: ViewMut<'_, A>| {
             if let Some(original) = &original {
-                kernel::copy(dest.reborrow(), original, self.threads);
+                kernel::copy(dest, original, self.threads);
             }
         };
         kernel::put_totals(self.selection, &mut dest, &self.values, how, blank, threads, copy_original).map_err(

@@ -4,7 +4,7 @@ use super::lanes::Lanes;
 use super::pairs::{Run, Unroll};
 use super::rule::routines_by_rule;
 use super::{Block, Isa, Pairs, Routine, Step, keep_turns_apart, vectorised};
-use crate::tuning::{LONG_RUN, LONG_RUN_OF_ROWS};
+use crate::tuning::{LIST_SAMPLES, LONG_RUN, LONG_RUN_OF_ROWS};
 
 routines_by_rule!(Routine<'static>, compile);
 
@@ -34,10 +34,9 @@ fn narrow<D, S, L: Lanes<D, S>>(work: impl FnOnce(Isa)) {
 
 /// Whether most of a few samples lie in runs of `len` updates to one slot. Through memory, each would wait for the last.
 fn has_runs(block: &Block<'_>, len: usize) -> bool {
-    const SAMPLES: usize = 8;
-    let Some(listed) = block.dst_rows.filter(|_| block.rows.len >= SAMPLES * len) else { return false };
-    let samples = listed[..block.rows.len].chunks_exact(block.rows.len / SAMPLES);
-    samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[len - 1]).count() > SAMPLES / 2
+    let Some(listed) = block.dst_rows.filter(|_| block.rows.len >= LIST_SAMPLES * len) else { return false };
+    let samples = listed[..block.rows.len].chunks_exact(block.rows.len / LIST_SAMPLES);
+    samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[len - 1]).count() > LIST_SAMPLES / 2
 }
 
 #[inline(never)]

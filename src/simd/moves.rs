@@ -8,7 +8,7 @@ use super::pairs::Unroll;
 use super::{Bits, Pairs, Routine, Step, Width, Word, keep_stores_in_order, keep_turns_apart, transpose, vectorised};
 use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
-/// Slots and values whose bits are only copied, so neither need be valid.
+/// Slots, which need hold no value, and values whose bits are only copied. Those are initialised all the same.
 pub(super) type Moves<'a, T> = Pairs<'a, MaybeUninit<T>, MaybeUninit<T>>;
 
 // Statics are compiled once, in this crate, and a program links only those that it names.

@@ -10,7 +10,7 @@ use ndarray::{Array2, s};
 
 use super::arch::FORCED;
 use super::offsets::Divisor;
-use super::{Bits, Isa, Word, index, mask};
+use super::{Bits, Int, Isa, Word, index, mask, sort};
 use crate::prelude::*;
 
 fn on_each_isa(check: impl Fn()) {
@@ -120,6 +120,32 @@ fn f16_rows_add_as_scalars_do() {
             sums.index_add(0, &[1, 0], &values).unwrap();
             assert_eq!(sums.mapv(f16::to_bits), expected.mapv(f16::to_bits));
         }
+    });
+}
+
+fn check_sorts<K: Int>() {
+    let shapes = (1..140).map(|len| (len, 11)).chain([(300, 9), (5000, 2)]);
+    for ((len, lanes), distinct) in shapes.flat_map(|shape| [3, u64::MAX].map(|distinct| (shape, distinct))) {
+        // The few values are the least, the greatest and -1.
+        let key = |k: usize| match scrambled(k + len) % distinct {
+            0 => K::min_value(),
+            1 => K::max_value(),
+            2 => !K::zero(),
+            bits => K::wrapped((bits << 8).cast_signed() >> (k % 40)),
+        };
+        let mut keys: Vec<K> = (0..len * lanes).map(key).collect();
+        let mut expected = keys.clone();
+        expected.chunks_mut(len).for_each(<[K]>::sort);
+        sort::sort_lanes(&mut keys, &mut vec![K::zero(); len * lanes], len);
+        assert_eq!(keys, expected);
+    }
+}
+
+#[test]
+fn lanes_of_each_length_are_sorted() {
+    on_each_isa(|| {
+        check_sorts::<i32>();
+        check_sorts::<i64>();
     });
 }
 

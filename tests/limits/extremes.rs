@@ -149,7 +149,6 @@ fn vast_results_are_refused() {
     too_large(small.par_index_select(0, index));
     too_large(small.gather(0, index));
     too_large(square.take_along_axis(0, index.insert_axis(Axis(1))));
-    too_large(a.insert_axis(Axis(0)).take_along_axis(1, Array2::<u8>::zeros((64, 1))));
     too_large(a.par_masked_select(flags));
     too_large(a.insert_axis(Axis(1)).masked_select(flags));
     too_large(a.masked_select_into(flags, &mut small));
@@ -206,6 +205,43 @@ fn vast_scans_are_refused_though_their_results_are_small() {
 }
 
 #[test]
+fn vast_lanes_and_groups_are_refused() {
+    let a = vast(&1_u8);
+    too_large(a.argsort(0, Sort::Ascending));
+    too_large(a.sorted(0, Sort::Ascending));
+    too_large(a.argsort_slices(0, Sort::Ascending));
+    too_large(a.topk(0, 1, Sort::Ascending));
+    too_large(a.argmax_axis(0));
+    too_large(a.unique_all());
+    too_large(a.unique_slices(0));
+    too_large(a.cumsum(0));
+    too_large(a.bincount(0));
+    too_large(a.isin(1));
+    too_large(array![1].bincount(usize::MAX));
+    too_large(array![1].searchsorted(a, Side::Left));
+    too_large(array![1].take(0, a));
+    too_large(vast(&true).flatnonzero());
+    too_large(Groups::new(a, 2));
+    too_large(Groups::new([0], usize::MAX));
+    too_large(Groups::skipping([0], VAST));
+    too_large(Groups::from_offsets([0, VAST]));
+    too_large(Groups::from_offsets([0, u64::MAX]));
+
+    // These need to look at only a few elements.
+    assert_eq!(a.unique(), Ok(array![1]));
+    assert_eq!(array![0, 1].isin(a), Ok(array![false, true]));
+    assert_eq!(a.searchsorted(1, Side::Right), Ok(arr0(VAST)));
+}
+
+#[test]
+fn elements_of_no_size_may_lie_any_way_apart() -> Result<()> {
+    let values = ArrayView::from_shape((16, 2).strides((0, 1 << 62)), &[(); usize::MAX])?;
+    Array2::from_elem((16, 2), ()).index_copy(1, [0, 1], values)?;
+    assert_eq!(values.masked_select(true)?.len(), 32);
+    Ok(())
+}
+
+#[test]
 fn large_elements_stay_off_the_stack() {
     let (mut a, values) =
         (Array1::from_vec(vec![[0_u8; 1 << 18]; 2]), Array1::from_vec(vec![[1; 1 << 18], [2; 1 << 18]]));
@@ -226,6 +262,8 @@ fn scratch_that_is_refused_is_an_error() {
 
 #[test]
 fn small_results_of_vast_views_come_at_once() -> Result<()> {
+    let ones = vast(&1_u8).insert_axis(Axis(0)).take_along_axis(1, Array2::<u8>::zeros((64, 1)))?;
+    assert_eq!(ones, Array2::ones((64, 1)));
     let (a, none) = (vast(&1_u8), vast(&false));
     assert_eq!(a.masked_select(none)?.len() + a.par_compress(0, none)?.len() + a.index_get(ix![none])?.len(), 0);
     assert_eq!(none.par_argwhere()?.shape(), [0, 1]);

@@ -116,3 +116,54 @@ fn totals_follow_the_smaller_of_the_updates_and_the_destination() {
     let mask = Array1::from_elem(100_000, true);
     assert_eq!(used_by(|| means.index_put_reduce(ix![&mask], 1.0, Mean.include_self())).peak, 0);
 }
+
+#[test]
+fn ordering_takes_scratch_for_a_few_lanes() {
+    #[track_caller]
+    fn at_most<A, D: Dimension>(bytes: usize, call: impl Fn() -> Result<Array<A, D>>) {
+        let result = call().unwrap().len() * size_of::<A>();
+        let scratch = used_by(|| call().map(drop)).peak as usize - result;
+        assert!(scratch <= bytes + (256 << 10), "{scratch} against {bytes}");
+    }
+
+    const WORD: usize = size_of::<u64>();
+    let keys =
+        |shape: (usize, usize)| Array2::from_shape_fn(shape, |(row, col)| ((row + 3) * col * 7919 % 99_991) as f64);
+    for (a, axis) in [(keys((2000, 100)), 1), (keys((3, 60_000)), 1), (keys((4000, 60)), 0)] {
+        // Lanes that are not contiguous go 16 at a time.
+        let elements = a.len_of(Axis(axis)) * if axis == 0 { 16 } else { 1 };
+        at_most(6 * WORD * elements, || a.argsort(axis, Sort::Ascending));
+        at_most(6 * WORD * elements, || a.sorted(axis, Sort::Descending));
+        at_most(0, || a.argmax_axis(axis));
+        at_most(0, || a.cumsum(axis));
+        at_most(6 * WORD * a.len(), || a.unique());
+        at_most(6 * WORD * a.len(), || a.argsort_slices(axis, Sort::Ascending));
+        at_most(0, || a.isin([1.0, 2.0]));
+        at_most(0, || array![1.0, 2.0].searchsorted(&a, Side::Left));
+    }
+}
+
+#[test]
+fn groups_take_three_words_for_each_label_and_none_to_reduce() -> Result<()> {
+    const WORD: usize = size_of::<usize>();
+    for (len, count) in [(50_000, 10), (50_000, 200_000), (10, 200_000)] {
+        let labels = Array1::from_shape_fn(len, |k| k * 7919 % count);
+        let most = (3 * len + count + 1) * WORD + 4096;
+        assert!(used_by(|| Groups::new(&labels, count).map(drop)).peak as usize <= most);
+        assert!(used_by(|| Groups::skipping(&labels, count - 1).map(drop)).peak as usize <= most);
+        let plain = Groups::new(&labels, count)?;
+        assert!(used_by(|| plain.reading(&labels, count).map(drop)).peak as usize <= most);
+
+        let reading = plain.reading(&labels, count)?;
+        let segments = Groups::from_offsets(plain.offsets()?)?;
+        for width in [1, 3, 70] {
+            let mut slots = Array2::<f32>::zeros((count, width));
+            for (groups, slices) in [(&plain, len), (&reading, count), (&segments, len)] {
+                let values = Array2::ones((slices, width));
+                assert_eq!(used_by(|| slots.group_reduce(0, groups, &values, Sum)).allocations, 0);
+                assert_eq!(used_by(|| slots.group_reduce(0, groups, &values, Max.exclude_self())).allocations, 0);
+            }
+        }
+    }
+    Ok(())
+}

@@ -4,6 +4,7 @@ use std::error::Error;
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 use ndarray::{ArrayBase, ArrayD, Data, Dimension};
+use ndarray_ops::Unique;
 use serde_json::{Value, json};
 
 type Outcome = Result<Value, Box<dyn Error>>;
@@ -16,7 +17,10 @@ mod calls {
 
     use super::{Answer, Outcome, decode};
 
+    #[cfg(feature = "written")]
     include!("../../target/porting/calls.rs");
+    #[cfg(not(feature = "written"))]
+    pub const CALLS: &[fn() -> Outcome] = &[];
 }
 
 fn decode<A: CheckedBitPattern>(shape: &[usize], bytes: &[u8]) -> ArrayD<A> {
@@ -46,6 +50,18 @@ impl<A: NoUninit, S: Data<Elem = A>, D: Dimension> Answer for ArrayBase<S, D, A>
 impl<T: Answer> Answer for Vec<T> {
     fn encode(self) -> Outcome {
         self.into_iter().map(T::encode).collect()
+    }
+}
+
+impl<A: Answer, B: Answer> Answer for (A, B) {
+    fn encode(self) -> Outcome {
+        Ok(json!([self.0.encode()?, self.1.encode()?]))
+    }
+}
+
+impl<A: NoUninit, D: Dimension, E: Dimension> Answer for Unique<A, D, E> {
+    fn encode(self) -> Outcome {
+        Ok(json!([self.values.encode()?, self.first.encode()?, self.inverse.encode()?, self.counts.encode()?]))
     }
 }
 

@@ -50,6 +50,6 @@ def answers(calls: list[tuple[str, Input]]) -> list[Answer]:
     closures = "".join(closure(spelling, given) for spelling, given in calls)
     BUILD.mkdir(parents=True, exist_ok=True)
     (BUILD / "calls.rs").write_text(f"pub const CALLS: &[fn() -> Outcome] = &[\n{closures}];\n")
-    command = ["cargo", "run", "--quiet", "--target-dir", BUILD]
+    command = ["cargo", "run", "--quiet", "--features", "written", "--target-dir", BUILD]
     output = subprocess.run(command, cwd=HERE, stdout=subprocess.PIPE, check=True).stdout
     return [decode(json.loads(line)) for line in output.splitlines()]

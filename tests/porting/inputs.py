@@ -55,12 +55,6 @@ def many_ones(mark: str | None, slot_shape: tuple[int, ...], index_rank: int = 1
     ]
 
 
-def with_rows(given: Input) -> Input:
-    """For a spelling that numbers the rows of a matrix, in place of naming axis 1."""
-    variables = {name: value for name, value in given.variables.items() if name != "k"}
-    return Input(**variables, rows=np.arange(len(variables["a"]))[:, None])
-
-
 SUBTRACT = Code(rust="|slot: &mut _, value: &_| std::ops::SubAssign::sub_assign(slot, value)")
 SQUARE_MASK = mask([[1, 0, 1], [0, 0, 1], [1, 1, 0]])
 
@@ -146,6 +140,18 @@ CASTS = [
     Input(a=np.array([1 + 2**-11 + 2**-40]), T=np.dtype(f16)),
     Input(a=np.array([1 + 2**-8 + 2**-40]), T=np.dtype(bf16)),
 ]
+PADDED = [*SLICES, Input(a=floats(2, 3), k=1, i=ints([[-7, -1], [3, 100]]))]
+TIED = np.array([[2, np.nan, 0.0, -0.0, 2, -np.nan, -np.inf, 0.0] * 5, [1] * 40], f32)
+LANES = [
+    *AXES,
+    Input(a=TIED, k=1),
+    Input(a=TIED.T.astype(f16), k=0),
+    Input(a=np.array([3, 200, 3, 0], np.uint8), k=0),
+    Input(a=mask([0, 1, 1, 0]), k=0),
+]
+ROWS = ints([[2, 1], [1, 9], [2, 0], [1, 9]])
+DISTINCT = [Input(a=ROWS), Input(a=count(0)), Input(a=mask([1, 0, 1])), Input("nan", a=np.abs(TIED))]
+LONG_SUMS = [np.ones(5000, f16), np.array([[1e8, 1, -1e8, 1]], f32).T]
 
 INPUTS: dict[str, list[Input]] = {
     "a.index_get(ix![&i, .., &j])": [
@@ -167,6 +173,9 @@ INPUTS: dict[str, list[Input]] = {
     "a.index_put_with(ix![&i], &v, closure)": [
         given.replace(ufunc=Code(python=np.subtract), closure=SUBTRACT) for given in SLICE_WRITES
     ],
+    "a.take(k, &i)": SLICES,
+    "a.take_padded(k, &i, Pad::Edge)": PADDED,
+    "a.take_padded(k, &i, Pad::Wrap)": PADDED,
     "a.index_select(k, &i)": SLICES,
     "a.index_add(k, &i, &v)": [
         *SLICE_WRITES,
@@ -183,7 +192,7 @@ INPUTS: dict[str, list[Input]] = {
     "a.gather(k, &i)": ELEMENTS,
     "a.take_along_axis(k, &i)": ELEMENTS,
     "a.scatter(k, &i, &v)": ELEMENTS,
-    "a.index_put(ix![&rows, &i], &v)": [with_rows(given) for given in ELEMENTS if given.variables["k"] == 1],
+    "a.put_along_axis(k, &i, &v)": ELEMENTS,
     "a.scatter_add(k, &i, &v)": [
         *ELEMENTS,
         *SUMS,
@@ -202,7 +211,7 @@ INPUTS: dict[str, list[Input]] = {
         into_one_slot("mean", 0, [8320, -0.955] + [0] * 8193, f16),
     ],
     "a.masked_select(&m)": MASKED,
-    "a.flatten().index_select(0, m.flatten().argwhere()?.column(0))": MASKED,
+    "a.flatten().take(0, m.flatnonzero()?)": MASKED,
     "a.compress(k, &m)": [
         Input(a=floats(3, 3), k=0, m=mask([1, 0, 1])),
         Input(a=floats(2, 3, dtype=bf16), k=-1, m=mask([0, 0, 0])),
@@ -291,4 +300,47 @@ INPUTS: dict[str, list[Input]] = {
     ],
     "x.pad(&[(0, 0), (0, 0), (t, b), (l, r)], Pad::Reflect)": [Input(x=floats(2, 1, 3, 4), l=3, r=0, t=1, b=2)],
     "a.cast::<T>()": CASTS,
+    "m.flatnonzero()": [Input(m=m) for m in [SQUARE_MASK, mask([[], []]), mask(True)]],
+    "a.roll_axes(&n)": [Input(a=floats(3, 4), n=[-4, 2]), Input(a=floats(0, 2), n=[1, 1])],
+    "a.sorted(k, Sort::Ascending)": LANES,
+    "a.argsort(k, Sort::Ascending)": LANES,
+    "a.argsort(k, Sort::Descending)": LANES,
+    "a.argsort(0, Sort::Ascending)?.slice_move(s![..;-1])": [Input(a=TIED[0])],
+    "a.argsort_slices(0, Sort::Ascending)": [Input(a=ROWS), Input(a=TIED.reshape(-1, 2)), Input(a=floats(0, 2))],
+    "a.topk(k, n, Sort::Descending)": [
+        Input(a=floats(2, 3), k=1, n=2),
+        Input(a=floats(2, 3, dtype=bf16), k=0, n=0),
+        Input("ties", a=TIED, k=1, n=20),
+    ],
+    "a.argmax_axis(k)": LANES,
+    "a.argmin_axis(k)": LANES,
+    "a.searchsorted(&v, Side::Left)": [
+        Input(a=np.array([-3, 0.0, 0.0, 2, np.inf], f32), v=floats(3, 4)),
+        Input(a=count(0), v=floats(2)),
+        Input("nan", a=np.array([1, np.nan, np.nan], f32), v=floats(3, 4)),
+    ],
+    "a.isin(&v)": [Input(a=floats(3, 4), v=TIED), Input(a=ROWS, v=ints([])), Input(a=ROWS, v=ints(9))],
+    "a.unique()": DISTINCT,
+    "a.unique_all()": DISTINCT,
+    "a.unique_slices(k)": [Input(a=ROWS, k=0), Input(a=ROWS.T, k=-1), Input("nan", a=np.abs(TIED), k=1)],
+    "i.bincount(n)": [Input(i=ints([4, 0, 4]), n=2), Input(i=np.array([1], np.uint8), n=4), Input(i=ints([]), n=0)],
+    "a.cumsum(k)": [
+        Input(a=floats(2, 3, dtype=np.float64), k=-1),
+        Input(a=ROWS, k=0),
+        Input(a=floats(0, 2), k=0),
+        Input("totals", a=np.array([100, 100], np.int8), k=0),
+        *[Input("totals", a=terms, k=0) for terms in LONG_SUMS],
+    ],
+    "i.cast::<i64>()?.cumsum(k)": [Input(i=np.array([100, 100], np.int8), k=0), Input(i=SQUARE_MASK, k=1)],
+    "x.accumulate(k, WideSum)": [Input(x=terms, k=0) for terms in [*LONG_SUMS, np.ones((5000, 2), bf16)]],
+    "a.accumulate(k, Max)": [
+        Input(a=floats(2, 3), k=1),
+        Input(a=ROWS, k=0),
+        Input("zeros", a=np.array([-0.0, 0.0, -0.0], f32), k=0),
+    ],
+    "a.group_reduce(0, &Groups::new(&i, n)?.reading(&j, m)?, &v, Sum)": [
+        crowded(None, f32).replace(j=np.arange(300) * 7 % 300, n=3, m=300),
+        Input(a=floats(3), i=ints([]), j=ints([]), v=count(2), n=3, m=2),
+        Input("negative", a=floats(3), i=ints([0, 2]), j=ints([-1, 0]), v=count(2), n=3, m=2),
+    ],
 }

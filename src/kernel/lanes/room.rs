@@ -27,7 +27,7 @@ impl<'a> Room<'a> {
         Self { memory, kind, patch, taken: 0, workers }
     }
 
-    /// The next `len` slots, as bits. Panics unless they lie side by side, and any `T` is a valid one.
+    /// The next `len` slots, as bits. Panics unless some are left, they lie side by side, and any `T` is a valid one.
     pub fn take<T: Pod>(&mut self, len: usize) -> &'a mut [T] {
         bytemuck::cast_slice_mut(self.take_bytes(len))
     }

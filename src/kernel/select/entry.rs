@@ -10,7 +10,7 @@ use crate::kernel::copy;
 use crate::kernel::support::{Op, Stage, Threads, Transfer, Written, reserve};
 use crate::simd::Kind;
 use crate::strided::{Layout, View, ViewMut};
-use crate::tuning::{SNAPSHOT_BYTES, SNAPSHOT_PAYS_FROM};
+use crate::tuning::{SNAPSHOT_BYTES, SNAPSHOT_COST, SNAPSHOT_PAYS_FROM};
 
 /// Copies the selected elements of `table` to `out`. Panics unless the selection fits both.
 pub(crate) fn take<A: Clone>(
@@ -55,7 +55,7 @@ pub(crate) fn put_or_restore<A: Clone>(
     let bytes = table.layout().len().checked_mul(Kind::of::<A>()?.width() as usize)?;
     let indices = selection.unchecked_indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
     // Copying the table and back must cost less than reading the indices again.
-    let pays = bytes <= SNAPSHOT_BYTES && indices > 4 * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
+    let pays = bytes <= SNAPSHOT_BYTES && indices > SNAPSHOT_COST * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
     if !pays {
         return None;
     }

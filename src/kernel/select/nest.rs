@@ -10,8 +10,8 @@ use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FOLDED_LEN, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES,
-    TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FOLDED_LEN, FOLDED_PLANES, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW,
+    TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -254,7 +254,7 @@ impl LoopNest {
         // SAFETY: each arm covers the same pairs, and keeps each slot's order.
         unsafe {
             match self.order {
-                Order::Any if folds && self.planes.last().len.min(pass.planes.len()) >= SHORT_LIST / 4 => {
+                Order::Any if folds && self.planes.last().len.min(pass.planes.len()) >= FOLDED_PLANES => {
                     self.run_folded(route, pass, picks);
                 }
                 Order::Any if self.turns => self.run_turned(route, pass, picks),
@@ -356,7 +356,7 @@ impl LoopNest {
         offsets::repeat(&mut table[..together * len], len, plane.strides[0]);
         let mut listed = [0; FOLDED_LEN];
         let stream = match picks.stream {
-            even @ StreamRows::From(_) if plane.strides[1] == len as isize * self.picks.last().stride() => even,
+            even @ StreamRows::From(_) if [plane.strides[1]] == self.picks.last().advance([0], len) => even,
             rows => {
                 listed[..len].iter_mut().enumerate().for_each(|(k, offset)| *offset = self.stream_offset(rows, k));
                 offsets::repeat(&mut listed[..together * len], len, plane.strides[1]);

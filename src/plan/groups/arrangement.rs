@@ -74,7 +74,8 @@ impl Arrangement {
     pub fn from_offsets(given: &Integers<'_>) -> Result<Self> {
         let len = list_len("offsets", given)?;
         if len == 0 {
-            return Err(Error::InvalidCount { count: 0, least: 1 });
+            let error = Error::mismatch("offsets", &[0], "be at least as long as", &[1]);
+            return Err(error.saying(format_args!("must have at least the first, which is 0")));
         }
         let mut offsets: Vec<usize> = table(len)?;
         // A negative becomes 0, and one that no array could reach becomes the greatest that one could.

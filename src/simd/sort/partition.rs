@@ -8,6 +8,7 @@ use crate::simd::{Int, vectorised};
 /// Copies the keys that are at most `pivot` to the front of `dst` and the others to its back, and counts the former.
 ///
 /// Each step writes all its keys to both ends of the gap between the two, and moves each end past those that belong.
+/// The gap stays a whole number of vectors, so those two writes lie apart until the last step, where they are the same.
 #[inline(never)]
 pub(crate) fn partition<K: Int>(src: &[K], dst: &mut [K], pivot: K) -> usize {
     assert!(src.len() == dst.len() && size_of::<K>() >= 4);

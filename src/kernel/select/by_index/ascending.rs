@@ -10,7 +10,7 @@ use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::Workers;
 use crate::simd::index;
 use crate::strided::{chunks, share};
-use crate::tuning::LIST_LEN;
+use crate::tuning::{LIST_LEN, ORDER_SAMPLES};
 
 /// If the table offsets never fall: ranges that cover the picks, of which no two have an offset in common.
 pub(super) fn ranges(decoder: &Decoder<'_>, workers: Workers) -> Option<Vec<Range<usize>>> {
@@ -20,7 +20,7 @@ pub(super) fn ranges(decoder: &Decoder<'_>, workers: Workers) -> Option<Vec<Rang
         decoder.decode(pick, &mut offset).ok().map(|()| offset[0])
     };
     // A few samples turn most other indices away.
-    let samples = len.min(16);
+    let samples = len.min(ORDER_SAMPLES);
     if !(0..samples).map(|k| offset(share(len, samples, k).start)).is_sorted() {
         return None;
     }

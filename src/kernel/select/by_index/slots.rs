@@ -11,7 +11,7 @@ use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::{reserve, zeros};
 use crate::simd::offsets::Locator;
 use crate::strided::{Few, Layout, chunks, share};
-use crate::tuning::{DENSE_CELLS_PER_PICK, LIST_LEN, RADIX_BITS, SORTED_ROW};
+use crate::tuning::{DENSE_CELLS_PER_PICK, LIST_LEN, RADIX_BITS, SORTED_FOR_PLANES, SORTED_ROW};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Strategy {
@@ -23,7 +23,7 @@ pub(super) enum Strategy {
 
 /// `row` is the elements of a cell that lie together, and `planes` the number of such rows that it has.
 pub(super) fn choose(picks: usize, cells: usize, row: usize, planes: usize) -> Strategy {
-    let is_sparse = cells / DENSE_CELLS_PER_PICK > picks.saturating_mul(planes.min(4));
+    let is_sparse = cells / DENSE_CELLS_PER_PICK > picks.saturating_mul(planes.min(SORTED_FOR_PLANES));
     // Sorting takes four words for each pick, which must stay below what the table's size allows.
     let has_room = picks <= cells.saturating_mul(row) / 2;
     if is_sparse || (row >= SORTED_ROW && has_room) { Strategy::Sorted } else { Strategy::Dense }

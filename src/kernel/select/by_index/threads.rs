@@ -50,7 +50,8 @@ fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, us
     }
     // An axis with a stride in the table is walked, so no index can lead from one of its positions to another.
     let reach = |axis: usize| grid.dims[axis].pace(0).saturating_mul(grid.dims[axis].len);
-    let long_enough = (0..grid.dims.len()).filter(|&axis| grid.dims[axis].len >= workers.count());
+    let walked = (0..grid.dims.len()).filter(|&axis| grid.dims[axis].pace(0) != 0);
+    let long_enough = walked.filter(|&axis| grid.dims[axis].len >= workers.count());
     let axis = long_enough.max_by_key(|&axis| reach(axis))?;
     let bytes = reach(axis).saturating_mul(route.transfer.op().size);
     let pieces = workers.pieces(grid.dims[axis].len).min(bytes / (2 * LEAST_SHARE)).max(workers.count());

@@ -7,7 +7,7 @@ use super::slots::{Batch, Slots, TotalsError};
 use crate::kernel::select::nest::{Direction, LoopNest, StreamRows};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::Selection;
-use crate::kernel::support::{Memory, Op, RawOp, Threads, Transfer, reserve};
+use crate::kernel::support::{Memory, Op, Order, RawOp, Threads, Transfer, reserve};
 use crate::simd::{Block, Prefetch, Step};
 use crate::strided::{Dim, Few, View, ViewMut, chunks, share};
 use crate::tuning::{FAR_ROWS, PICK_COST, TOTALS_BYTES, TOTALS_WINDOW};
@@ -28,7 +28,7 @@ pub(crate) struct Totalling<'f, A, T> {
 /// with no terms.
 ///
 /// It checks the indices and finds its scratch first, and calls `ready` only once nothing can fail.
-/// Panics unless the selection is by index arrays, has elements, and fits both views.
+/// Panics unless the selection is by index arrays, has elements and fits both views, and any thread may run the ops.
 pub(crate) fn put_totals<A, T>(
     selection: &Selection<'_>,
     table: &mut ViewMut<'_, A>,
@@ -36,7 +36,7 @@ pub(crate) fn put_totals<A, T>(
     how: &Totalling<'_, A, T>,
     blank: impl Fn() -> T + Sync,
     threads: Threads<T, A>,
-    ready: impl FnOnce(&mut ViewMut<'_, A>),
+    ready: impl FnOnce(ViewMut<'_, A>),
 ) -> Result<(), TotalsError> {
     assert!(selection.len() > 0 && !table.is_fresh());
     let add = how.add.erased(false);
@@ -50,7 +50,7 @@ pub(crate) fn put_totals<A, T>(
     let mut scratch = reserve(tiling.pieces * tiling.len()).ok_or(TotalsError::NoMemory)?;
     scratch.resize_with(tiling.pieces * tiling.len(), &blank);
     let ends: Few<usize> = (1..=tiling.pieces).map(|pieces| pieces * tiling.len()).collect();
-    ready(table);
+    ready(table.reborrow());
 
     let job = TotalsJob {
         table: Memory::of_mut(table),
@@ -60,6 +60,7 @@ pub(crate) fn put_totals<A, T>(
         store: how.store.erased(false),
         nest: &nest,
     };
+    assert!(job.start.iter().chain([&job.add, &job.store]).all(|op| op.order == Order::Any));
     let settle = how.settle;
     threads.each_piece(&mut scratch, &ends, &|piece, scratch| {
         let mut lists = [OffsetList::new(), OffsetList::new()];

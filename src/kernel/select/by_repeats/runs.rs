@@ -30,7 +30,7 @@ pub(super) fn typical_len(flags: &View<'_, bool>) -> usize {
 #[inline(never)]
 pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
     let RepeatJob { route, nest, cells } = job;
-    let pitch = nest.picks.last().stride();
+    let after = |first: isize, picks: usize| nest.picks.last().advance([first], picks)[0];
     let mut spare = Stage::<{ 2 * LIST_LEN }>::new();
     let mut list = OffsetList::new();
     let mut first_output = piece.outputs.start;
@@ -39,11 +39,10 @@ pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece:
         let count = mask::edges(stage::read(flags, positions.clone(), spare.slots()), positions.start, edges);
         let runs = edges[..count].as_chunks().0.iter().map(|&[start, end]| start as usize..end as usize);
         nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
-            let mut next = stream + first_output as isize * pitch;
+            let mut next = after(stream, first_output);
             for run in runs.clone() {
                 cells.patches(run, |patch| {
-                    let step =
-                        |dim: Dim, picks: usize| Step { len: dim.len, dst: dim.stride(), src: picks as isize * pitch };
+                    let step = |dim: Dim, picks: usize| Step { len: dim.len, dst: dim.stride(), src: after(0, picks) };
                     let origin = [table + patch.origin[0], next];
                     let [lines, picks] = [step(patch.rows, patch.cols.len), step(patch.cols, 1)];
                     let block = match nest.cols.len {
@@ -52,7 +51,7 @@ pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece:
                     };
                     // SAFETY: the patch is picked cells of the piece in this plane, and their outputs come next.
                     unsafe { route.run(block) };
-                    next += patch.len() as isize * pitch;
+                    next = after(next, patch.len());
                 });
             }
         });
