@@ -7,10 +7,10 @@
 
 /// Bytes of a cache line.
 pub const CACHE_LINE: usize = 64;
-/// Bytes that one pass may touch and still find in the second-level cache on the next. Set by `pad` on images.
+/// Bytes that one pass may touch and still find in the second-level cache on the next. Set by `index_select` on the last axis.
 pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
-pub const FLOODS_CACHE: usize = 16 << 20;
+pub const FLOODS_CACHE: usize = 8 << 20;
 /// Bytes from which glibc always maps new pages, which the system zeroes as they are reached.
 pub const NEW_PAGES: usize = 32 << 20;
 /// Bytes from which a result asks for huge pages: the least that always holds a whole one of 2 MB.
@@ -23,18 +23,16 @@ pub const HUGE_PAGES_FROM: usize = 4 << 20;
 pub const LINES_AHEAD: usize = 32;
 /// Cache lines into a row after which the processor's own prefetcher has taken over. Set by embedding lookups.
 pub const LINES_PER_ROW: usize = 8;
-/// Bytes ahead of a long copy or conversion. Set by `cat` of large parts.
+/// Bytes by which a stream is fetched ahead. Set by `cat` of large parts, and `scatter_add` of long lanes.
 pub const STREAM_AHEAD: usize = 1 << 10;
-/// Bytes of a copy from which that pays. Shorter ones are often in cache. Set by the same.
-pub const PREFETCHED_COPY: usize = 256 << 10;
-/// Bytes to ask for at once at most. Set by `cat` of narrow parts.
-pub const MOST_PREFETCHED: usize = 8 << 10;
+/// Picks by which the lanes of a table are fetched ahead, at least. Set by `scatter_add` on a last axis of 64.
+pub const PICKS_AHEAD: usize = 256;
+/// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
+pub const FAR_STREAM: usize = 2 << 20;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
 pub const FAR_ROWS: usize = 1 << 20;
 /// The same for single elements, of which the processor keeps many on their way by itself. Set by histograms.
 pub const FAR_SINGLES: usize = 8 << 20;
-/// Bytes of a join from which each band prefetches the next. Set by `cat` of narrow parts.
-pub const FAR_WHOLE: usize = 4 << 20;
 
 // Element loops.
 
@@ -75,17 +73,33 @@ pub const CONVERTED_ROW: usize = 24;
 pub const CHOICE_TILE_BYTES: usize = 16 << 10;
 /// Bytes of a result, or of a part, up to which any set-up would be most of the work. Set by 8 by 8 matrices.
 pub const TINY_BYTES: usize = 1 << 10;
+/// Picked rows up to which a plain copy of each is quicker than any set-up. Set by `index_select` of 56 and 164 rows.
+pub const FEW_ROWS: usize = 192;
+/// Their bytes at most, which no second thread would help with.
+pub const FEW_ROWS_BYTES: usize = 256 << 10;
+/// Bytes of a padded result whose borders are all written before it goes on. Set by `pad` of volumes.
+pub const PADDED_BAND: usize = 512 << 10;
+/// Elements of both borders of a row, up to which they are written along with it. Set by `pad` by 3 of images.
+pub const SHORT_BORDERS: usize = 24;
+/// Bytes of a row from which that beats a loop over each column of the borders. Set by `roll` of rows of 3 to 16.
+pub const BORDERED_ROW: usize = 48;
 
 // Joins.
 
-/// Bytes of the whole that all parts visit in turn, to find it in the first-level cache. Set by narrow parts.
-pub const BAND_BYTES: usize = 16 << 10;
+/// Bytes of the whole that all parts visit in turn, to find it in cache. Set by narrow parts of mixed types.
+pub const BAND_BYTES: usize = 128 << 10;
 /// Bytes of a band for each part at least, so that starting on it is not most of the work. Set by 200 parts.
 pub const BAND_PER_PART: usize = 2 << 10;
 /// The same for parts that are not row-major, which take longer to start on.
 pub const STRIDED_BAND_PER_PART: usize = 4 << 10;
 /// Slices of such a band at least. Set by `cat` of column-major parts.
 pub const THINNEST_BAND: usize = TILE_SIDE / 4;
+/// Parts up to which the processor's prefetcher follows them all at once. Set by 8 and 32 parts with rows of 16.
+pub const ALTERNATING_PARTS: usize = 8;
+/// Bytes of a part's row from which the whole is then written row by row. Set by parts with rows of 3 and 6.
+pub const ALTERNATING_ROW: usize = 16;
+/// Rows from which that matters, and threads can share them.
+pub const ALTERNATING_ROWS: usize = 64;
 /// Parts that are transposed together. Set by `unbind` of 100 columns.
 pub const PARTS_IN_A_TILE: usize = 32;
 
@@ -100,7 +114,7 @@ pub const FOLDED_PLANES: usize = 16;
 /// Picks in the one list that several such planes are folded into.
 pub const FOLDED_LEN: usize = 512;
 /// Bytes of the stream that a pick from a transposed table fills at a time. Set by column-major `index_select`.
-pub const WINDOW_BYTES: usize = 64;
+pub const WINDOW_BYTES: usize = 256;
 /// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.
 pub const TURNED_PICK: usize = 128;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
@@ -125,8 +139,6 @@ pub const STAGING_PAYS_FROM: usize = 6;
 pub const RUN_SAMPLES: usize = 4;
 /// Flags in a typical run from which it is moved as one block. Set by the same, over cropped views and narrow rows.
 pub const MOVED_RUN: usize = 24;
-/// Cells for each pick, from which moving runs beats vectors over contiguous cells. Set by the same.
-pub const RUNS_FROM_CELLS_PER_PICK: usize = 4;
 /// Bytes of a row beyond which joining it to its neighbours gains nothing. Set by `compress` of rows of 64 and 300.
 pub const WIDE_PICK: usize = 4 * CACHE_LINE;
 /// Bytes of a table for each pick, beyond which most of its cache lines are not needed. Set by masks of 1%.
@@ -155,6 +167,8 @@ pub const RADIX_BITS: u32 = 11;
 
 /// Bytes of a row from which reading the values group by group beats reading them as they lie. Set by rows of 16 and 64.
 pub const GROUPED_ROW: usize = 256;
+/// The same on several threads, which then need not each go through all the labels. Set by rows of 3 and 16.
+pub const GROUPED_SHARED_ROW: usize = 64;
 /// The same where the values are read at random either way, and the slots are in cache. Set by rows of 3 and 16.
 pub const GROUPED_READ: usize = 32;
 
@@ -196,6 +210,8 @@ pub const SEARCHED_PER_QUERY: usize = 16;
 pub const COMPARED_SET: usize = 12;
 /// Labels up to which a thread always counts in a table of its own. Set by `bincount` into 256 and 100,000.
 pub const PRIVATE_COUNTS: usize = 4096;
+/// Counts for each label that it reads, up to which it does so beyond that. Set by the same.
+pub const COUNTS_PER_LABEL: usize = 4;
 
 // Threads.
 
@@ -208,6 +224,10 @@ pub const PIECES_PER_THREAD: usize = 4;
 pub const EVEN_SHARE: usize = 8;
 /// Bytes that threads writing side by side each need, or they fight over cache lines. Set by `par_index_add` of rows.
 pub const LEAST_SHARE: usize = 2 << 10;
+/// Bytes of such a share from which it is cut further, to even out the work. Set by the same.
+pub const SHARED_STRETCH: usize = 32 << 10;
+/// Updates for each thread from which shorter rows are shared by owner, and not cut. Set by 508 rows of 5,376.
+pub const WHOLE_ROWS_EACH: usize = 64;
 /// Times that a caller yields to wait for the last pieces before it sleeps, which costs some 50 µs to wake from.
 #[cfg(feature = "rayon")]
 pub const YIELDS_BEFORE_SLEEP: usize = 500;
@@ -235,9 +255,15 @@ pub const MISS_COST: usize = 32;
 /// Testing whether an update is this thread's, and keeping it if so.
 #[cfg(feature = "rayon")]
 pub const KEEP_COST: usize = 8;
+/// Bytes around a value that the processor fetches along with it.
+#[cfg(feature = "rayon")]
+pub const FETCHED_TOGETHER: usize = 3 * CACHE_LINE;
+/// Sharing must promise to save one part in so many, since these costs are rough.
+#[cfg(feature = "rayon")]
+pub const SHARING_MARGIN: usize = 5;
 /// Sorting one update by its owner, and handing it to that thread.
 #[cfg(feature = "rayon")]
-pub const SORT_COST: usize = 100;
+pub const SORT_COST: usize = 60;
 /// Computing and writing one coordinate, in `argwhere`.
 pub const COORDINATE_COST: usize = 12;
 /// Sorting one element of a lane. Set by `par_sorted` against `sorted`, as are the next two by their operators.

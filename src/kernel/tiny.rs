@@ -5,7 +5,7 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::support::reserve;
-use crate::tuning::TINY_BYTES;
+use crate::tuning::{FEW_ROWS, FEW_ROWS_BYTES, TINY_BYTES};
 
 #[inline]
 fn is_small<A>(len: usize) -> bool {
@@ -23,7 +23,10 @@ pub(crate) fn select<A: Clone, D: Dimension>(
     let count = positions.len();
     let planes: usize = shape[..axis].iter().product();
     let width: usize = shape[axis + 1..].iter().product();
-    let len = (planes * width).checked_mul(count).filter(|&len| is_small::<A>(len))?;
+    let rows = planes.checked_mul(count)?;
+    let are_few =
+        |len: usize| rows <= FEW_ROWS && width > 1 && (1..=FEW_ROWS_BYTES / size_of::<A>().max(1)).contains(&len);
+    let len = rows.checked_mul(width).filter(|&len| is_small::<A>(len) || are_few(len))?;
     let mut rest = table.as_slice().filter(|_| positions.clone().all(|at| at < shape[axis]))?;
     let mut picked = reserve(len)?;
     for _ in 0..planes {

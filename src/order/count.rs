@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::kernel::{Bounds, Integers, Workers, zeros};
 use crate::strided::{Few, chunks, share};
-use crate::tuning::{COUNT_COST, LIST_LEN, PRIVATE_COUNTS};
+use crate::tuning::{COUNT_COST, COUNTS_PER_LABEL, LIST_LEN, PRIVATE_COUNTS};
 
 /// How often each label occurs, up to the greatest. `None` if one is negative, or they are too sparse for this.
 pub(crate) fn in_tables(labels: &Integers<'_>, workers: Workers) -> Option<Vec<usize>> {
@@ -27,7 +27,7 @@ fn add(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
 }
 
 fn count(labels: &Integers<'_>, positions: Range<usize>) -> Option<Vec<usize>> {
-    let most = positions.len().max(PRIVATE_COUNTS);
+    let most = positions.len().saturating_mul(COUNTS_PER_LABEL).max(PRIVATE_COUNTS);
     let mut counts = Vec::new();
     let mut list = [0; LIST_LEN];
     for positions in chunks(positions, LIST_LEN) {

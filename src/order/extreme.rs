@@ -7,7 +7,7 @@ use super::keys;
 use super::values::Lanes;
 use crate::kernel::Workers;
 use crate::kernel::lanes::{NoMemory, Room, Scratch, Sheets};
-use crate::simd::{Int, keep_turns_apart, vectorised};
+use crate::simd::{Int, keep_turns_apart, vectorised, vectorised_widest};
 use crate::strided::Few;
 use crate::tuning::{EXTREME_BLOCK, VECTOR_LANE};
 
@@ -101,7 +101,7 @@ fn of_long_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut 
 }
 
 fn best_block<S: Int>(codec: Codec<S>, lane: &[S], block_len: usize) -> usize {
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |_| {
             let mut least = S::max_value();
@@ -122,7 +122,7 @@ fn best_block<S: Int>(codec: Codec<S>, lane: &[S], block_len: usize) -> usize {
 /// Writes a row of positions for each sheet, one for each column.
 pub(super) fn of_columns<S: Int>(codec: Codec<S>, sheets: &Sheets<'_>, room: &mut Room<'_>) -> Result<(), NoMemory> {
     let &Sheets { count, rows, width, pitch, .. } = sheets;
-    let values: &[S] = cast_slice(sheets.values);
+    let values: &[S] = &cast_slice(sheets.input.as_bytes().expect("the input is row-major"))[sheets.first..];
     let mut scratch = Scratch::default();
     let (least, found) = scratch.slots::<S>(2 * width)?.split_at_mut(width);
     let slots = room.take::<usize>(count * width);

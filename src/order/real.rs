@@ -117,7 +117,7 @@ impl<S: Int> Operators for Of<S> {
     fn extreme(&self, reals: &Reals<'_>, axis: usize, sort: Sort, results: Results<'_>) -> Outcome {
         let codec = reals.codec::<S>(sort).with_nan_first();
         let effort = reals.effort(size_of::<S>());
-        if reals.input.sheet_width(axis).is_some_and(|width| width >= VECTOR_LANE) {
+        if reals.input.as_bytes().is_some() && reals.input.sheet_width(axis) >= VECTOR_LANE {
             return reals
                 .input
                 .map_sheets(axis, results, effort, &|sheets, room| extreme::of_columns(codec, &sheets, room));

@@ -8,7 +8,7 @@ use super::keys;
 use crate::args::Side;
 use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::kernel::{Workers, zeros};
-use crate::simd::{Int, vectorised};
+use crate::simd::{Int, vectorised_widest};
 use crate::tuning::{CACHE_BLOCK, COMPARED_SET, SEARCHED_PER_QUERY, SEARCHES_AT_ONCE};
 
 /// Sets each slot to how many of the `sorted`, which are not empty, have a key below that of its query.
@@ -121,7 +121,7 @@ impl<S: Int> Set<S> {
         let wanted = scratch.slots(queries.len())?;
         keys::map(wanted, queries, Workers::ONE, move |bits| codec.key(bits));
         match self {
-            Self::Few(keys) => vectorised(
+            Self::Few(keys) => vectorised_widest(
                 #[inline(always)]
                 move |_| {
                     for &key in keys {

@@ -2,7 +2,7 @@
 
 use bytemuck::{bytes_of, bytes_of_mut};
 
-use crate::kernel::lanes::{Effort, NoMemory, Primitives, Results, Room, Scratch, Sheets};
+use crate::kernel::lanes::{Batch, Effort, NoMemory, Primitives, Results, Room, Scratch, Sheets};
 use crate::kernel::{Kind, Rule, Workers, Written};
 use crate::simd::identity_bits;
 use crate::simd::scan::{self, Routine, Scan};
@@ -62,50 +62,54 @@ impl Totals {
         let shared = workers.worth(len, effort.cost);
         match input.as_bytes() {
             Some(lane) if self.is_exact && shared.count() > 1 && len == input.layout().len() => {
-                self.of_one_lane(lane, results, shared)
+                self.of_one_lane(input, lane, results, shared)
             }
-            Some(_) => {
-                input.map_sheets(axis, results, effort, &|sheets, room| self.of_sheets(&sheets, size, None, room))
+            _ if input.layout().len() > 0 && input.layout().transposed_axis(0).is_none() => {
+                input.map_sheets(axis, results, effort, &|sheets, room| self.of_sheets(&sheets, None, room))
             }
-            None => input.map_lanes(axis, results, effort, &|batch, room| {
-                let count = batch.values.len() / size / len;
-                self.of_sheets(&Sheets { values: batch.values, count, rows: len, width: 1, pitch: 1 }, size, None, room)
+            _ => input.map_lanes(axis, results, effort, &|Batch { values, scratch, .. }, room| {
+                let slots = room.take_bytes(values.len() / size);
+                let totals = scratch.slots(self.size)?;
+                (self.routine)(Scan { values, slots, totals, rows: len, start: Some(self.blank()) });
+                Ok(())
             }),
         }
     }
 
-    /// `size` is the bytes of a value. The totals of each sheet begin at `start`, or else are blank.
-    fn of_sheets(
-        &self,
-        sheets: &Sheets<'_>,
-        size: usize,
-        start: Option<&[u8]>,
-        room: &mut Room<'_>,
-    ) -> Result<(), NoMemory> {
+    /// The totals of each sheet begin at `start`, or else are blank.
+    fn of_sheets(&self, sheets: &Sheets<'_>, start: Option<&[u8]>, room: &mut Room<'_>) -> Result<(), NoMemory> {
         let &Sheets { count, rows, width, pitch, .. } = sheets;
-        let mut scratch = Scratch::default();
+        let size = sheets.input.size();
+        let [scratch, staged] = &mut [Scratch::default(), Scratch::default()];
         let totals = scratch.slots(width * self.size)?;
         let start = start.unwrap_or(self.blank());
         let mut scan = |first_row: usize, len: usize, rows: usize, start: Option<&[u8]>| {
-            let values = &sheets.values[first_row * pitch * size..][..len * width * size];
+            let values = sheets.values(first_row..first_row + len, staged)?;
             (self.routine)(Scan { values, slots: room.take_bytes(len * width), totals, rows, start });
+            Ok(())
         };
         // A little at a time, so that the slots are still in cache from being zeroed.
         let band = if width == pitch { (BATCH_BYTES / (width * size)).max(1) } else { 1 };
         if rows <= band || (pitch == 1 && count >= SIDE) {
             for sheets in chunks(0..count, (band / rows).max(1).next_multiple_of(if pitch == 1 { SIDE } else { 1 })) {
-                scan(sheets.start * rows, sheets.len() * rows, rows, Some(start));
+                scan(sheets.start * rows, sheets.len() * rows, rows, Some(start))?;
             }
         } else {
             for (sheet, band) in (0..count).flat_map(|sheet| chunks(0..rows, band).map(move |band| (sheet, band))) {
-                scan(sheet * rows + band.start, band.len(), band.len(), (band.start == 0).then_some(start));
+                scan(sheet * rows + band.start, band.len(), band.len(), (band.start == 0).then_some(start))?;
             }
         }
         Ok(())
     }
 
     /// Each thread first finds the total of its share, from which the next then starts.
-    fn of_one_lane(&self, lane: &[u8], results: Results<'_>, workers: Workers) -> Result<Written, NoMemory> {
+    fn of_one_lane(
+        &self,
+        input: &Primitives<'_>,
+        lane: &[u8],
+        results: Results<'_>,
+        workers: Workers,
+    ) -> Result<Written, NoMemory> {
         let len = lane.len() / self.size;
         let pieces = workers.count().min(len);
         let values = |positions: core::ops::Range<usize>| &lane[positions.start * self.size..positions.end * self.size];
@@ -121,8 +125,8 @@ impl Totals {
             start.copy_from_slice(self.blank());
             let before = shares.iter().enumerate().take_while(|&(k, _)| share(len, pieces, k).start < positions.start);
             before.for_each(|(_, total)| self.fold(&bytes_of(total)[..self.size], start));
-            let sheets = Sheets { count: 1, rows: positions.len(), values: values(positions), width: 1, pitch: 1 };
-            self.of_sheets(&sheets, self.size, Some(start), room)
+            let sheets = Sheets { input, first: positions.start, count: 1, rows: positions.len(), width: 1, pitch: 1 };
+            self.of_sheets(&sheets, Some(start), room)
         })
     }
 

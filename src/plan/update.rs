@@ -125,7 +125,8 @@ impl<A: Clone> Update<'_, '_, A> {
             None => *total = Some(value.clone()),
         };
         let store = |slot: &mut A, total: &Option<A>| total.iter().for_each(|total| slot.clone_from(total));
-        let how = Totalling { start: None, add: Op::each(&add), settle: None, store: Op::each(&store) };
+        let how =
+            Totalling { start: None, add: Op::each(&add), settle: None, store: Op::each(&store), all_at_once: None };
         let threads = self.threads.with_optional_slots();
         self.total(&how, || None, threads)
     }
@@ -201,6 +202,7 @@ impl<A: Float> Update<'_, '_, A> {
             add: Op::widening_sum().unwrap_or(Op::each(&add)),
             settle: (finish == Finish::Mean).then_some(divide),
             store: Op::widening_or_narrowing().unwrap_or(Op::each(&store)),
+            all_at_once: Op::totalling_runs(include_self, finish == Finish::Mean),
         };
         // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
         self.total(&how, W::neg_zero, threads)

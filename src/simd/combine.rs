@@ -18,8 +18,14 @@ fn run<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
         Step { len: 2, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 2>(pairs),
         Step { len: 3, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 3>(pairs),
         Step { len: 4, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 4>(pairs),
-        Step { len: 8.., dst: 1, src: 1 } if L::IS_HOT && has_runs(pairs.block(), LONG_RUN_OF_ROWS) => {
-            runs_of_rows::<D, S, L>(pairs);
+        Step { len: len @ 8.., dst: 1, src: 1 } if L::IS_HOT && has_runs(pairs.block(), LONG_RUN_OF_ROWS) => {
+            match len {
+                8 => runs_of_one_group::<D, S, L, 8>(pairs),
+                16 => runs_of_one_group::<D, S, L, 16>(pairs),
+                32 => runs_of_one_group::<D, S, L, 32>(pairs),
+                64 if size_of::<D>() <= 4 => runs_of_one_group::<D, S, L, 64>(pairs),
+                _ => runs_of_rows::<D, S, L>(pairs),
+            }
         }
         Step { dst: 1, src: 0 | 1, .. } => long_rows::<D, S, L>(pairs),
         _ => strided::<D, S, L>(pairs),
@@ -88,6 +94,20 @@ fn long_rows<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
                     |slots, values| row::<D, S, L>(isa, slots, values),
                 );
             }
+        },
+    );
+}
+
+/// For a row that is one group of registers, whose run need not be collected first.
+#[inline(never)]
+fn runs_of_one_group<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Pairs<'_, D, S>) {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            pairs.fold_runs::<N>(
+                #[inline(always)]
+                |slots, values| L::combine(isa, slots, values),
+            );
         },
     );
 }

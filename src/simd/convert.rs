@@ -7,8 +7,7 @@ use half::{bf16, f16};
 
 use super::arch::float16::{narrow_bf16, narrow_f16, odd_f32, odd_f64, widen_bf16, widen_f16};
 use super::arch::portable::{map, saturate};
-use super::{Isa, Kind, Pairs, Routine, Width, keep_turns_apart, prefetch, vectorised_widest};
-use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
+use super::{Isa, Kind, Pairs, Routine, Width, keep_turns_apart, vectorised_widest};
 
 /// Every source fits one of four types exactly, so each destination needs only four conversions.
 pub trait Convert: Copy + bytemuck::Zeroable + Send + Sync + 'static {
@@ -113,9 +112,6 @@ fn in_groups<D: Copy, S: Copy, const N: usize>(
     convert: impl Fn([S; N]) -> [D; N],
 ) -> usize {
     for (slots, values) in slots.as_chunks_mut::<N>().0.iter_mut().zip(values.as_chunks::<N>().0) {
-        for line in 0..size_of_val(values).div_ceil(CACHE_LINE) {
-            prefetch(values.as_ptr().wrapping_byte_add(STREAM_AHEAD + line * CACHE_LINE));
-        }
         for (slot, converted) in slots.iter_mut().zip(convert(*values)) {
             slot.write(converted);
         }
@@ -124,7 +120,7 @@ fn in_groups<D: Copy, S: Copy, const N: usize>(
     // The last group overlaps the one before it.
     let Some((slots, last)) = slots.last_chunk_mut::<N>().zip(values.last_chunk::<N>()) else { return 0 };
     if !values.len().is_multiple_of(N) {
-        slots.iter_mut().zip(convert(*last)).for_each(|(slot, converted)| _ = slot.write(converted));
+        *slots = convert(*last).map(MaybeUninit::new);
     }
     values.len()
 }

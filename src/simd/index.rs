@@ -2,7 +2,7 @@
 
 use num_traits::{AsPrimitive, PrimInt};
 
-use super::vectorised;
+use super::{vectorised, vectorised_widest};
 use crate::tuning::PADDED_GROUP;
 
 pub(crate) trait Index:
@@ -133,7 +133,7 @@ pub(crate) fn to_offsets<I: Index>(
     // Hidden, or the compiler splits the product of two 32-bit halves again.
     let narrow = core::hint::black_box(stride as u32);
     let is_narrow = u32::try_from(stride).is_ok() && u32::try_from(bounds.len).is_ok();
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |_| match (stride, is_narrow) {
             (1, _) => scaled(indices, bounds, replace, offsets, |at| at),
@@ -242,23 +242,20 @@ pub(crate) fn ascend(offsets: &[isize]) -> bool {
     )
 }
 
-/// Keeps the pairs of offsets whose first lies in `owned`, in order and without a branch, and counts them.
-/// `others` is the second of each pair.
+/// Flags the offsets that lie in `owned`, which is not empty.
 #[cfg(feature = "rayon")]
-pub(crate) fn keep_owned(
-    owned: &core::ops::RangeInclusive<isize>,
-    offsets: &mut [isize],
-    others: &mut [isize],
-) -> usize {
-    let others = &mut others[..offsets.len()];
-    let width = owned.end().wrapping_sub(*owned.start()) as usize;
-    let mut kept = 0;
-    for k in 0..offsets.len() {
-        let offset = offsets[k];
-        // `kept` never passes `k`, which the `min` shows the compiler.
-        offsets[kept.min(k)] = offset;
-        others[kept.min(k)] = others[k];
-        kept += usize::from(offset.wrapping_sub(*owned.start()) as usize <= width);
-    }
-    kept
+pub(crate) fn flag_owned(owned: &core::ops::RangeInclusive<isize>, offsets: &[isize], flags: &mut [bool]) {
+    let (&first, &last) = (owned.start(), owned.end());
+    vectorised_widest(
+        #[inline(always)]
+        move |_| flags.iter_mut().zip(offsets).for_each(|(flag, &offset)| *flag = (first <= offset) & (offset <= last)),
+    );
+}
+
+/// Copies the flagged offsets to the front of `kept`, and counts them. It may scribble on the rest.
+#[cfg(feature = "rayon")]
+pub(crate) fn keep(flags: &[bool], offsets: &[isize], kept: &mut [isize]) -> usize {
+    // SAFETY: a word has the size of an offset and no alignment, and compressing writes only initialised ones.
+    let kept = unsafe { core::slice::from_raw_parts_mut(kept.as_mut_ptr().cast(), kept.len()) };
+    super::mask::compress::<super::Bits<usize>>(flags, bytemuck::cast_slice(offsets), kept)
 }

@@ -13,6 +13,8 @@ pub trait Lanes<D, S = D>: 'static {
     /// It is common enough for rows of 2 to 4 to get loops of their own, which cost build time.
     const IS_HOT: bool = false;
     const CONVERTS_F16: bool = false;
+    /// One step takes a cycle, so a chain of them need not wait.
+    const IS_QUICK: bool = false;
 
     fn combine<const N: usize>(isa: Isa, slots: [D; N], values: [S; N]) -> [D; N];
 
@@ -59,6 +61,8 @@ pub struct Extreme16<const FORMAT: u16, const MAX: bool>;
 pub struct Widening<const FORMAT: u16>;
 
 impl<T: Copy + WrappingAdd + WrappingMul, const PROD: bool> Lanes<T> for Wrapping<PROD> {
+    const IS_QUICK: bool = !PROD;
+
     #[inline(always)]
     fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
         zip(slots, values, |slot, value| if PROD { slot.wrapping_mul(&value) } else { slot.wrapping_add(&value) })

@@ -184,7 +184,7 @@ pub(crate) fn positions(flags: &[bool], expected: usize, first: usize, out: &mut
                 } else if expected < DENSE_WORD && set <= SLACK {
                     list(&mut out[done..done + SLACK]);
                 } else if set > 0 {
-                    by_bytes(bits, first, &mut out[done..done + set + 8]);
+                    by_bytes(isa, bits, first, &mut out[done..done + set + 8]);
                 }
                 done += set;
             }
@@ -210,7 +210,7 @@ pub(crate) fn edges(flags: &[bool], first: usize, out: &mut [isize]) -> usize {
                 if count <= 3 {
                     out[done..done + 3].iter_mut().for_each(|slot| *slot = first + take_lowest(&mut changes) as isize);
                 } else {
-                    by_bytes(changes, first, &mut out[done..done + count + 8]);
+                    by_bytes(isa, changes, first, &mut out[done..done + count + 8]);
                 }
                 done += count;
             }
@@ -221,12 +221,10 @@ pub(crate) fn edges(flags: &[bool], first: usize, out: &mut [isize]) -> usize {
 }
 
 #[inline(always)]
-fn by_bytes(bits: u64, first: isize, out: &mut [isize]) {
+fn by_bytes(isa: Isa, bits: u64, first: isize, out: &mut [isize]) {
     let mut done = 0;
     for (k, byte) in bits.to_le_bytes().into_iter().enumerate() {
-        for (slot, &bit) in out[done..done + 8].iter_mut().zip(&SET_BITS[usize::from(byte)]) {
-            *slot = first + 8 * k as isize + isize::from(bit);
-        }
+        out[done..done + 8].copy_from_slice(&isa.add_bytes(first + 8 * k as isize, &SET_BITS[usize::from(byte)]));
         done += byte.count_ones() as usize;
         keep_turns_apart();
     }

@@ -5,7 +5,9 @@ use core::slice;
 
 use super::arch::portable::copy_ends;
 use super::pairs::Unroll;
-use super::{Bits, Pairs, Routine, Step, Width, Word, keep_stores_in_order, keep_turns_apart, transpose, vectorised};
+use super::{
+    Bits, Isa, Pairs, Routine, Step, Width, Word, keep_stores_in_order, keep_turns_apart, transpose, vectorised,
+};
 use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
 /// Slots, which need hold no value, and values whose bits are only copied. Those are initialised all the same.
@@ -35,6 +37,9 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
     match block.cols {
         Step { len: 1, .. } => singles(pairs),
         Step { len, dst: 1, src: 1 } => match len * size_of::<T>() {
+            4 if size_of::<T>() < 4 => word_rows::<T, 4>(pairs),
+            8 if size_of::<T>() < 8 => word_rows::<T, 8>(pairs),
+            16 if size_of::<T>() < 16 => word_rows::<T, 16>(pairs),
             ..4 if size_of::<T>() < 2 => short_rows::<T, 2>(pairs),
             ..8 if size_of::<T>() < 4 => short_rows::<T, 4>(pairs),
             ..16 if size_of::<T>() < 8 => short_rows::<T, 8>(pairs),
@@ -64,6 +69,20 @@ pub(super) fn bytes<'a, T: Word>(
     }
 }
 
+/// Contiguous rows of `N` bytes, which are one move.
+#[inline(never)]
+fn word_rows<T: Word, const N: usize>(pairs: Moves<'_, T>) {
+    assert_eq!(pairs.block().cols.len, N / size_of::<T>());
+    pairs.for_each_short_row(
+        Unroll::AnySide,
+        #[inline(always)]
+        |slots, values| {
+            let (dst, src) = bytes(slots, values);
+            dst[..N].copy_from_slice(&src[..N]);
+        },
+    );
+}
+
 /// Contiguous rows of `N` to `2 * N` bytes.
 #[inline(never)]
 fn short_rows<T: Word, const N: usize>(pairs: Moves<'_, T>) {
@@ -87,15 +106,34 @@ fn long_rows<T: Word>(pairs: Moves<'_, T>) {
                 #[inline(always)]
                 |slots, values| {
                     let (dst, src) = bytes(slots, values);
-                    match src.len() {
-                        len if len <= CACHE_LINE => copy_ends::<_, 32>(dst, src),
-                        len if len < LONG_COPY => copy_lines(dst, src),
-                        _ => isa.copy_long(dst, src),
-                    }
+                    copy_over_32(isa, dst, src);
                 },
             )
         },
     );
+}
+
+/// Copies any number of bytes, with no call.
+#[inline(always)]
+pub(super) fn copy_any(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    match src.len() {
+        33.. => copy_over_32(isa, dst, src),
+        16.. => copy_ends::<_, 16>(dst, src),
+        8.. => copy_ends::<_, 8>(dst, src),
+        4.. => copy_ends::<_, 4>(dst, src),
+        2.. => copy_ends::<_, 2>(dst, src),
+        1 => copy_ends::<_, 1>(dst, src),
+        0 => {}
+    }
+}
+
+#[inline(always)]
+fn copy_over_32(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    match src.len() {
+        len if len <= CACHE_LINE => copy_ends::<_, 32>(dst, src),
+        len if len < LONG_COPY => copy_lines(dst, src),
+        _ => isa.copy_long(dst, src),
+    }
 }
 
 /// The last vector overlaps the one before it.

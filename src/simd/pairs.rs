@@ -6,15 +6,16 @@ use core::slice;
 use super::prefetch::{prefetch, prefetch_through};
 use super::{Block, RowOffsets, Step, keep_turns_apart};
 use crate::strided::chunks;
-use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, ROWS_OF_A_RUN, UNROLLED_ROWS};
+use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, ROWS_OF_A_RUN, STREAM_AHEAD, UNROLLED_ROWS};
 
 /// The slots and the values that a block pairs up.
 ///
 /// Its invariant: each destination offset of the block is a `D` that nothing else uses for `'a`, and each source
 /// offset is an `S` that nothing writes for `'a`. Slots that may hold no value yet are `MaybeUninit`.
 pub(crate) struct Pairs<'a, D, S> {
-    dst: *mut D,
-    src: *const S,
+    /// Where the offsets count from. Behind a reference, so that the whole is passed in two registers: a copy through
+    /// memory would wait for all the stores of the block before.
+    arrays: &'a (*mut D, *const S),
     block: &'a Block<'a>,
     borrow: PhantomData<(&'a mut D, &'a S)>,
 }
@@ -30,12 +31,12 @@ pub(super) enum Unroll {
 
 impl<'a, D, S> Pairs<'a, D, S> {
     /// # Safety
-    /// - Each destination offset of `block`, counted from `dst`, is a `D` that nothing else uses for `'a`.
-    /// - Each source offset, counted from `src`, is an `S` that nothing writes for `'a`.
+    /// - Each destination offset of `block`, counted from the first address, is a `D` that nothing else uses for `'a`.
+    /// - Each source offset, counted from the second, is an `S` that nothing writes for `'a`.
     /// - Both may be used on this thread.
     #[inline(always)]
-    pub(super) unsafe fn new(dst: *mut D, src: *const S, block: &'a Block<'a>) -> Self {
-        Self { dst, src, block, borrow: PhantomData }
+    pub(super) unsafe fn new(arrays: &'a (*mut D, *const S), block: &'a Block<'a>) -> Self {
+        Self { arrays, block, borrow: PhantomData }
     }
 
     #[inline(always)]
@@ -170,7 +171,8 @@ impl<'a, D, S> Pairs<'a, D, S> {
         S: Copy,
     {
         assert_eq!(self.contiguous_len(), N);
-        let Block { rows, dst_rows, src_rows, .. } = *self.block;
+        let Block { rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
+        let (last_byte, ahead) = prefetch_reach::<S>(N);
         let dst_rows = &dst_rows.expect("runs are found in a list")[..rows.len];
         self.plane_starts(
             #[inline(always)]
@@ -182,9 +184,13 @@ impl<'a, D, S> Pairs<'a, D, S> {
                     let slots = unsafe { &mut *dst.offset(offset).cast::<[D; N]>() };
                     let mut totals = *slots;
                     while dst_rows.get(row) == Some(&offset) {
+                        if hints.listed_rows {
+                            values.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                        }
                         // SAFETY: `row` is one of the block's, and is `N` neighbouring values.
                         totals = fold(totals, unsafe { *values.next(row).cast::<[S; N]>() });
                         row += 1;
+                        keep_turns_apart();
                     }
                     *slots = totals;
                 }
@@ -217,6 +223,9 @@ impl<'a, D, S> Pairs<'a, D, S> {
                         count += 1;
                         row += 1;
                     }
+                    if let Some(&later) = dst_rows.get(row + ahead).filter(|_| hints.listed_rows) {
+                        prefetch_through(dst.wrapping_offset(later), last_byte);
+                    }
                     // SAFETY: a row of the block is `len` neighbouring slots, and the slice ends with the call.
                     let slots = unsafe { slice::from_raw_parts_mut(dst.offset(offset), len) };
                     visit(slots, Run { starts: &starts[..count], len });
@@ -236,8 +245,8 @@ impl<'a, D, S> Pairs<'a, D, S> {
     #[inline(always)]
     pub(super) fn plane_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
         let planes = self.block.planes;
-        let mut dst = self.dst.wrapping_offset(self.block.dst);
-        let mut src = self.src.wrapping_offset(self.block.src);
+        let mut dst = self.arrays.0.wrapping_offset(self.block.dst);
+        let mut src = self.arrays.1.wrapping_offset(self.block.src);
         for _ in 0..planes.len {
             visit(dst, src);
             dst = dst.wrapping_offset(planes.dst);
@@ -294,7 +303,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
         let Block { rows, prefetch: hints, .. } = *self.block;
         let whole = rows.len / UNROLLED_ROWS * UNROLLED_ROWS;
         let is_listed = dst_rows.is_some() || src_rows.is_some();
-        let looks_ahead = is_listed && hints.next[0].bytes_per_row != 0;
+        let looks_ahead = is_listed && hints.next.iter().any(|next| next.bytes_per_row != 0);
         let mut plane_ahead = hints.next.map(|next| next.start.get::<u8>());
         self.plane_starts(
             #[inline(always)]
@@ -308,9 +317,17 @@ impl<'a, D, S> Pairs<'a, D, S> {
                         slots.peek(row + LINES_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
                         values.peek(row + LINES_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
                     }
+                    if is_listed && hints.even_rows {
+                        slots.prefetch_even(UNROLLED_ROWS * len);
+                        values.prefetch_even(UNROLLED_ROWS * len);
+                    }
                     if looks_ahead {
                         for (address, next) in ahead.iter_mut().zip(&hints.next) {
                             prefetch(*address);
+                            if next.bytes_per_row > CACHE_LINE / UNROLLED_ROWS {
+                                prefetch(address.wrapping_add(CACHE_LINE));
+                                prefetch(address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row - CACHE_LINE));
+                            }
                             *address = address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row);
                         }
                     }
@@ -353,6 +370,18 @@ pub(super) struct Run<'a, S> {
 }
 
 impl<S> Run<'_, S> {
+    /// There is at least one.
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.starts.len()
+    }
+
+    #[inline(always)]
+    pub fn first(&self) -> &[S] {
+        // SAFETY: `for_each_run` made this of rows of a block, each of which is `len` neighbouring values.
+        unsafe { slice::from_raw_parts(self.starts[0], self.len) }
+    }
+
     /// The `N` values from column `first` on, of each row in turn. Panics unless the rows have them.
     #[inline(always)]
     pub fn groups<const N: usize>(&self, first: usize) -> impl Iterator<Item = &[S; N]> {
@@ -414,6 +443,16 @@ impl<'a, T> RowCursor<'a, T> {
             None => {
                 self.at = at.wrapping_offset(self.step);
                 at
+            }
+        }
+    }
+
+    /// Asks for so many elements, some way after the next row, unless rows are listed.
+    #[inline(always)]
+    fn prefetch_even(&self, len: usize) {
+        if self.listed.is_none() {
+            for line in 0..(len * size_of::<T>()).div_ceil(CACHE_LINE) {
+                prefetch(self.at.wrapping_byte_add(STREAM_AHEAD + line * CACHE_LINE));
             }
         }
     }

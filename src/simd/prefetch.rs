@@ -1,19 +1,21 @@
 //! Hints that bring memory into the cache before it is needed. None of their addresses need be valid.
 
 use crate::strided::Shared;
-use crate::tuning::{CACHE_LINE, MOST_PREFETCHED, UNROLLED_ROWS};
+use crate::tuning::{CACHE_LINE, UNROLLED_ROWS};
 
 /// What to fetch while a block runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Prefetch {
     /// The listed rows are unlikely to be in cache.
     pub listed_rows: bool,
+    /// Nor are the short rows of the other side, which lie one after another.
+    pub even_rows: bool,
     /// What the next block or plane will read. Fetching it meanwhile keeps memory busy all the time.
     pub next: [Lookahead; 2],
 }
 
 impl Prefetch {
-    pub const NONE: Self = Self { listed_rows: false, next: [Lookahead::NONE; 2] };
+    pub const NONE: Self = Self { listed_rows: false, even_rows: false, next: [Lookahead::NONE; 2] };
 }
 
 /// Memory to fetch bit by bit, along with the short rows of each plane.
@@ -26,16 +28,8 @@ pub(crate) struct Lookahead {
 
 impl Lookahead {
     pub const NONE: Self = Self { start: Shared::NULL, bytes_per_row: 0, bytes_per_plane: 0 };
-    /// One cache line is fetched for each unrolled group of rows.
-    pub const MOST_PER_ROW: usize = CACHE_LINE / UNROLLED_ROWS;
-}
-
-/// Asks for the first `bytes` from `start`, up to a limit.
-#[inline]
-pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
-    for line in 0..bytes.min(MOST_PREFETCHED).div_ceil(CACHE_LINE) {
-        prefetch(start.wrapping_add(line * CACHE_LINE));
-    }
+    /// Up to three cache lines are fetched for each unrolled group of rows.
+    pub const MOST_PER_ROW: usize = 3 * CACHE_LINE / UNROLLED_ROWS;
 }
 
 /// Asks for every cache line from `start` to the byte `last` after it.

@@ -20,7 +20,7 @@ impl<'f> Routine<'f> {
         Self {
             enter: |function, dst, src, block| {
                 // SAFETY: `function` is the `&'f F` below, and the conditions of `run` are those of `Pairs::new`.
-                unsafe { (*function.get::<F>())(Pairs::new(dst.cast(), src.cast(), block)) }
+                unsafe { (*function.get::<F>())(Pairs::new(&(dst.cast(), src.cast()), block)) }
             },
             function: Shared::new(function),
             borrow: PhantomData,
@@ -33,8 +33,7 @@ impl<'f> Routine<'f> {
         Self {
             enter: |function, dst, src, block| {
                 // SAFETY: `function` is the `&'f F` below, and the conditions of `run` are those of `Pairs::new`.
-                let (function, pairs) = unsafe { (&*function.get::<F>(), Pairs::new(dst.cast(), src.cast(), block)) };
-                pair_by_pair(pairs, function);
+                unsafe { pair_by_pair(Pairs::new(&(dst.cast(), src.cast()), block), &*function.get::<F>()) }
             },
             function: Shared::new(function),
             borrow: PhantomData,

@@ -92,7 +92,7 @@ fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots
     let mut last = start;
     for (values, slots) in values.chunks(SIDE * len).zip(slots.chunks_mut(SIDE * len)) {
         let mut totals = [start; SIDE];
-        let turns = size_of::<S>() <= 8 && values.len() == SIDE * len;
+        let turns = !L::IS_QUICK && size_of::<S>() <= 8 && values.len() == SIDE * len;
         let turned = if turns { len / SIDE * SIDE } else { 0 };
         for first in (0..turned).step_by(SIDE) {
             let line =

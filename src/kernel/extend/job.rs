@@ -1,12 +1,14 @@
 //! Covers the destination with copies of parts of the source, in bands that stay in cache until their borders are done.
 
+use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::border::{Border, Segment, segments};
+use super::rows::Rows;
 use crate::kernel::copy;
 use crate::kernel::support::{Transfer, Workers};
 use crate::strided::{Dim, Few, Grid, Layout, Shape};
-use crate::tuning::CACHE_BLOCK;
+use crate::tuning::PADDED_BAND;
 
 /// Its invariant: `src` is the layout of the source of `from_source`, and a constant is offset 0 of its own transfer.
 pub(super) struct ExtendJob<'a> {
@@ -85,18 +87,25 @@ impl ExtendJob<'_> {
         let strides = |(out, src): (&Dim, &Dim)| Dim { len: out.len, strides: [out.stride(), src.stride()] };
         let dims = out.dims.iter().zip(&self.src.dims).map(strides).collect();
         let grid = Grid { origin: [out.origin[0], self.src.origin[0]], dims };
-        // SAFETY: the windows are ranges of `out`, and each is handed to one thread once.
+        let op = self.from_source.op();
+        let has_primitives = op.moved_width().is_some() && self.src.len() > 0;
+        let rows = has_primitives.then(|| Rows::of(out, &self.src, &self.before, &self.border, op.size)).flatten();
+        // SAFETY: the windows are ranges of `out`, and each is handed to one thread once. The rows are this job's.
         let write = |windows: &Windows| unsafe {
-            if self.src.len() == 0 { self.fill(grid.clone(), windows, 0) } else { self.cover(grid.clone(), windows, 0) }
+            if self.src.len() == 0 {
+                self.fill(grid.clone(), windows, 0)
+            } else {
+                self.cover(grid.clone(), windows, 0, rows.as_ref())
+            }
         };
         if out.dims.is_empty() {
             return write(&Windows::new());
         }
-        let size = self.from_source.op().size;
+        let size = op.size;
         let workers = workers.worth(out.len(), 2 * size);
         // A thin band of a transposed source would use a sliver of each of its cache lines.
         let is_transposed = self.src.transposed_axis(0).is_some();
-        let room = if is_transposed { out.len().div_ceil(workers.count()) } else { (CACHE_BLOCK / size).max(1) };
+        let room = if is_transposed { out.len().div_ceil(workers.count()) } else { (PADDED_BAND / size).max(1) };
         let bands = Bands::new(out, room);
         workers.split(bands.slices(), |slices| bands.for_each(slices, write));
     }
@@ -106,8 +115,16 @@ impl ExtendJob<'_> {
     /// # Safety
     /// - The source is not empty. The axes of `grid` before `first_axis` are narrowed to positions of both arrays.
     /// - The windows are ranges of the other axes of the destination, and no other thread is using those slots.
-    unsafe fn cover(&self, mut grid: Grid<2>, windows: &Windows, first_axis: usize) {
+    /// - The `rows` are of this job and its destination.
+    unsafe fn cover(&self, mut grid: Grid<2>, windows: &Windows, first_axis: usize, rows: Option<&Rows>) {
         for (axis, window) in windows.iter().enumerate().skip(first_axis) {
+            if let Some(rows) = rows.filter(|rows| rows.axis == axis)
+                && windows[axis..].iter().zip(&grid.dims[axis..]).all(|(window, dim)| window.len() == dim.len)
+            {
+                grid.dims.drain(axis..windows.len());
+                // SAFETY: the other axes are narrowed to positions of both arrays, and the windows are whole rows.
+                return unsafe { rows.write(&self.from_source, &self.border, grid) };
+            }
             let before = self.before[axis];
             let len = self.src.dims[axis].len;
             if before <= window.start && window.end - before <= len {
@@ -115,13 +132,16 @@ impl ExtendJob<'_> {
                 narrow(&mut grid, axis, Segment { at: window.start, len: window.len(), times: 1, period: 0, source });
                 continue;
             }
-            for segment in segments(window.clone(), before, len, &self.border) {
+            // The longest goes first, and so meets the memory in an order that the processor can foresee.
+            let mut segments = segments(window.clone(), before, len, &self.border);
+            segments.sort_unstable_by_key(|segment| Reverse(segment.len));
+            for segment in segments {
                 let mut part = grid.clone();
                 narrow(&mut part, axis, segment);
                 // SAFETY: a segment lies within its window and within the source, and no two overlap.
                 unsafe {
                     match segment.source {
-                        Some(_) => self.cover(part, windows, axis + 1),
+                        Some(_) => self.cover(part, windows, axis + 1, rows),
                         None => self.fill(part, windows, axis + 1),
                     }
                 }

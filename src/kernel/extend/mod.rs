@@ -3,6 +3,7 @@
 mod border;
 mod entry;
 mod job;
+mod rows;
 
 pub(crate) use border::Border;
 pub(crate) use entry::{extend, extend_each};

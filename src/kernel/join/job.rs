@@ -34,6 +34,10 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
             Strategy::Columns(width) => share(job, workers, part_len, |job, positions| {
                 by_width!(width, T => columns::transpose::<T>(job, positions));
             }),
+            Strategy::RowByRow => {
+                let matrix = Matrix::new(&job.whole, survey.size);
+                share(job, workers, matrix.height, |job, rows| matrix.copy_row_by_row(job, rows));
+            }
             Strategy::RowMajor => {
                 let matrix = Matrix::new(&job.whole, survey.size);
                 if workers.count() == 1 || matrix.height >= matrix.width.min(workers.even_share()) {
@@ -63,6 +67,8 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         parts: 0,
         moved: None,
         size: 1,
+        rows: before.iter().map(|dim| dim.len).product(),
+        len: whole.len(),
     };
     let mut covered = 0;
     let mut all_move = true;

@@ -4,10 +4,11 @@ use core::ops::Range;
 
 use super::parts::{Direction, JoinJob, Part, Whole};
 use crate::kernel::copy;
-use crate::kernel::support::Effect;
-use crate::simd::{Block, prefetch_bytes};
+use crate::kernel::support::{Effect, Memory};
+use crate::simd::Block;
+use crate::simd::pieces::{self, Rows};
 use crate::strided::{Dim, Few, Grid, chunks};
-use crate::tuning::{BAND_BYTES, BAND_PER_PART, FAR_WHOLE};
+use crate::tuning::{ALTERNATING_PARTS, BAND_BYTES, BAND_PER_PART};
 
 #[derive(Clone, Copy)]
 pub(super) struct Matrix {
@@ -27,7 +28,7 @@ impl Matrix {
         Self { height: whole.layout.len() / width, width, unit, size }
     }
 
-    /// Goes in bands of rows that all parts visit in turn, so that they find the band in the first-level cache.
+    /// Goes in bands of rows that all parts visit in turn, so that they find the band in cache.
     ///
     /// # Safety
     /// - The job's arrays are all row-major, and this is their matrix.
@@ -35,14 +36,9 @@ impl Matrix {
     pub unsafe fn copy(&self, job: &JoinJob<'_, '_>, rows: Range<usize>, cols: Range<usize>) {
         let row_bytes = self.width.saturating_mul(self.size);
         let band_bytes = job.count.saturating_mul(BAND_PER_PART).max(BAND_BYTES);
-        let is_far = self.height.saturating_mul(row_bytes) > FAR_WHOLE;
-        let prefetches = is_far && row_bytes <= band_bytes && cols.len() == self.width;
         for band in chunks(rows, band_bytes / row_bytes) {
             for (part, positions) in job.parts() {
                 let own = positions.start * self.unit..positions.end * self.unit;
-                if prefetches {
-                    self.prefetch_next(job, &part, &band, &own);
-                }
                 let shared = own.start.max(cols.start)..own.end.min(cols.end);
                 if shared.is_empty() {
                     continue;
@@ -56,14 +52,28 @@ impl Matrix {
         }
     }
 
-    /// Asks for the part's next band. Between them, the parts ask for that of the whole too.
-    #[inline]
-    fn prefetch_next(&self, job: &JoinJob<'_, '_>, part: &Part<'_>, band: &Range<usize>, own: &Range<usize>) {
-        let len = band.len() * own.len();
-        prefetch_bytes(part.memory.address((band.end * own.len()) as isize), len * part.memory.size());
-        let whole = &job.whole;
-        let first = whole.layout.origin[0] + (band.end * self.width + own.start * band.len()) as isize;
-        prefetch_bytes(whole.memory.address(first), len * whole.memory.size());
+    /// # Safety
+    /// - The job's arrays are all row-major primitives that it only moves, and this is their matrix.
+    /// - It has these rows, and no other thread is working on them.
+    pub unsafe fn copy_row_by_row(&self, job: &JoinJob<'_, '_>, rows: Range<usize>) {
+        let address = |memory: Memory<'_>, origin: isize, width: usize| {
+            let first = origin + (rows.start * width) as isize;
+            memory.check(|| Some([first, first + (rows.len() * width).checked_sub(1)? as isize]));
+            memory.address(first)
+        };
+        let rows_of = |(part, positions): (Part<'_>, Range<usize>)| {
+            let width = positions.len() * self.unit;
+            Rows { first: address(part.memory, 0, width), bytes: width * self.size }
+        };
+        let parts: Few<Rows, ALTERNATING_PARTS> = job.parts().map(rows_of).collect();
+        let whole = address(job.whole.memory, job.whole.layout.origin[0], self.width);
+        // SAFETY: the parts cover the whole, so their rows add up to its own. The direction says which is written.
+        unsafe {
+            match job.whole.direction {
+                Direction::Join => pieces::alternate::<true>(whole, &parts, rows.len()),
+                Direction::Split => pieces::alternate::<false>(whole, &parts, rows.len()),
+            }
+        }
     }
 }
 

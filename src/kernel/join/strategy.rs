@@ -1,6 +1,7 @@
 //! Chooses how to go through a join or a split.
 
 use crate::simd::{Width, channels, transpose};
+use crate::tuning::{ALTERNATING_PARTS, ALTERNATING_ROW, ALTERNATING_ROWS, LONG_COPY};
 
 /// What the choice depends on.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,20 @@ pub(super) struct Survey {
     pub moved: Option<Width>,
     /// The bytes of the largest element.
     pub size: usize,
+    /// The positions of the axes before that of the parts.
+    pub rows: usize,
+    /// The elements of the whole.
+    pub len: usize,
+}
+
+impl Survey {
+    /// Narrower rows are better off with a loop for their own width, and wider ones leave few gaps anyway.
+    fn suits_rows(&self) -> bool {
+        let part_row = self.len / self.rows / self.parts * self.size;
+        self.parts <= ALTERNATING_PARTS
+            && self.rows >= ALTERNATING_ROWS
+            && (ALTERNATING_ROW..LONG_COPY).contains(&part_row)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +38,8 @@ pub(super) enum Strategy {
     Channels(Width),
     /// The same with many channels: a transposition, in tiles.
     Columns(Width),
+    /// Every array is row-major, and the rows of a few parts are copied in the order of the whole.
+    RowByRow,
     /// Every array is row-major, so the whole is a matrix and each part a range of its columns.
     RowMajor,
     /// Each part is a copy of its own.
@@ -34,6 +51,7 @@ pub(super) fn choose(survey: &Survey) -> Strategy {
     match survey.moved.filter(|_| survey.parts_alternate && survey.parts_are_row_major) {
         Some(width) if is_row_major && (2..=channels::MOST).contains(&survey.parts) => Strategy::Channels(width),
         Some(width) if survey.parts >= transpose::SIDE => Strategy::Columns(width),
+        _ if is_row_major && survey.moved.is_some() && survey.suits_rows() => Strategy::RowByRow,
         _ if is_row_major => Strategy::RowMajor,
         _ => Strategy::Strided,
     }
@@ -48,6 +66,8 @@ fn single_columns_of_primitives_are_shuffled() {
         parts,
         moved: Some(Width::Four),
         size: 4,
+        rows: 1000,
+        len: 1000 * parts,
     };
     assert_eq!(choose(&columns(1)), Strategy::RowMajor);
     assert_eq!(choose(&columns(3)), Strategy::Channels(Width::Four));
@@ -57,5 +77,6 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { whole_is_row_major: false, ..columns(3) }), Strategy::Strided);
     assert_eq!(choose(&Survey { parts_are_row_major: false, ..columns(200) }), Strategy::Strided);
     assert_eq!(choose(&Survey { parts_alternate: false, ..columns(3) }), Strategy::RowMajor);
+    assert_eq!(choose(&Survey { parts_alternate: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
     assert_eq!(choose(&Survey { moved: None, ..columns(3) }), Strategy::RowMajor);
 }

@@ -31,15 +31,24 @@ pub(crate) struct Batch<'a> {
     pub workers: Workers,
 }
 
-/// Some columns of some *sheets*, which are the matrices whose columns are the lanes of a row-major input.
+/// Some columns of some *sheets*, which are the matrices whose columns are the lanes of an input.
 pub(crate) struct Sheets<'a> {
-    /// From the first of the elements on.
-    pub values: &'a [u8],
+    pub input: &'a Primitives<'a>,
+    /// The row-major position of the first element.
+    pub first: usize,
     pub count: usize,
     pub rows: usize,
     pub width: usize,
     /// The elements from one row to the next. There is one sheet unless that is the width.
     pub pitch: usize,
+}
+
+impl Sheets<'_> {
+    /// The bytes of some rows, counted through all the sheets. They are one row unless the width is the pitch.
+    pub fn values<'s>(&'s self, rows: Range<usize>, scratch: &'s mut Scratch) -> Result<&'s [u8], NoMemory> {
+        let first = self.first + rows.start * self.pitch;
+        self.input.lanes(None, first..first + rows.len() * self.width, scratch, Workers::ONE)
+    }
 }
 
 type Job<'f, Input> = &'f (dyn Fn(Input, &mut Room<'_>) -> Result<(), NoMemory> + Sync);
@@ -83,35 +92,38 @@ impl<'a> Primitives<'a> {
         })
     }
 
-    /// The width of the sheets for `axis`, if the input is row-major and not empty.
-    pub fn sheet_width(&self, axis: usize) -> Option<usize> {
-        self.as_bytes().map(|_| self.layout().lens().skip(axis + 1).product())
+    /// The width of the sheets for `axis`.
+    pub fn sheet_width(&self, axis: usize) -> usize {
+        self.layout().lens().skip(axis + 1).product()
     }
 
-    /// Has `job` write the rows of the results for some sheets. Panics unless there is a [`Self::sheet_width`].
+    /// Has `job` write the rows of the results for some sheets. The input is not empty.
     pub fn map_sheets(
-        &self,
+        &'a self,
         axis: usize,
         results: Results<'_>,
         effort: Effort,
         job: Job<'_, Sheets<'a>>,
     ) -> Result<Written, NoMemory> {
-        let (all, pitch) = self.as_bytes().zip(self.sheet_width(axis)).expect("the input is row-major");
+        let pitch = self.sheet_width(axis);
         let rows = self.layout().dims[axis].len;
         let count = self.layout().len() / (rows * pitch);
-        let from = |sheet: usize, col: usize| &all[(sheet * rows * pitch + col) * self.size()..];
+        let sheets = |sheets: Range<usize>, cols: Range<usize>| {
+            let first = sheets.start * rows * pitch + cols.start;
+            Sheets { input: self, first, count: sheets.len(), rows, width: cols.len(), pitch }
+        };
         let workers = effort.workers.worth(self.layout().len(), effort.cost);
         let row_bytes = pitch * self.size();
         let shared = if count < workers.even_share() / 2 { workers.count().min(row_bytes / LEAST_SHARE) } else { 1 };
         let windows = row_bytes.div_ceil(WINDOW_OF_SHEET).next_multiple_of(shared.max(1));
         let result_rows = results.layout().dims[axis].len;
         if windows == 1 {
-            return results.in_pieces(result_rows * pitch, workers.pieces(count), workers, &|sheets, room| {
-                job(Sheets { values: from(sheets.start, 0), count: sheets.len(), rows, width: pitch, pitch }, room)
+            return results.in_pieces(result_rows * pitch, workers.pieces(count), workers, &|range, room| {
+                job(sheets(range, 0..pitch), room)
             });
         }
         results.in_windows([result_rows, pitch], windows, workers, &|(sheet, cols), room| {
-            job(Sheets { values: from(sheet, cols.start), count: 1, rows, width: cols.len(), pitch }, room)
+            job(sheets(sheet..sheet + 1, cols), room)
         })
     }
 }

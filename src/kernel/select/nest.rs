@@ -10,8 +10,8 @@ use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FOLDED_LEN, FOLDED_PLANES, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW,
-    TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FAR_STREAM, FOLDED_LEN, FOLDED_PLANES, LIST_LEN, SHORT_LIST,
+    SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +109,8 @@ pub(super) struct LoopNest {
     pub spread: usize,
     /// The same for the stream, if it is read at random.
     pub stream_spread: usize,
+    /// The stream is long, and each row carries on from the last.
+    has_far_stream: bool,
     order: Order,
     size: usize,
 }
@@ -138,7 +140,9 @@ impl LoopNest {
         }
         let cols = inner.pop();
         let spread = span.saturating_mul(op.size);
+        let is_long = grid.len() > FAR_STREAM / op.size;
         let mut nest = Self {
+            has_far_stream: is_long && picks.last().stride() == cols.len as isize,
             planes,
             picks,
             inner,
@@ -207,7 +211,6 @@ impl LoopNest {
     }
 
     /// One pass over everything.
-    #[cfg(feature = "rayon")]
     pub fn whole(&self) -> Pass {
         Pass { planes: 0..self.planes.len(), cols: 0..self.cols.len }
     }
@@ -293,7 +296,7 @@ impl LoopNest {
             cols: self.cols.with_len(cols.len()).into(),
             dst_rows: Some(picks.table),
             src_rows: listed,
-            prefetch: Prefetch { listed_rows: is_far, next: picks.next },
+            prefetch: Prefetch { listed_rows: is_far, even_rows: self.has_far_stream, next: picks.next },
         }
     }
 
@@ -369,7 +372,7 @@ impl LoopNest {
             for (origin, groups, planes) in [(origin, groups, together), (rest, Dim::ONE, planes.len % together)] {
                 let mut block =
                     self.block(origin, groups, Picks::new(&table[..planes * len], stream), pass.cols.clone());
-                block.prefetch = Prefetch::NONE;
+                block.prefetch.listed_rows = false;
                 // SAFETY: the folded list is the picks of `planes` neighbouring planes, and the groups tile the run.
                 unsafe { route.run(block) };
             }

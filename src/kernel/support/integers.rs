@@ -8,7 +8,7 @@ use super::workers::Workers;
 use crate::simd::index::{self, Bounds, Index};
 use crate::simd::{Kind, Lookahead, Width};
 use crate::strided::{Layout, Shared, View, chunks};
-use crate::tuning::STAGED_INTEGERS;
+use crate::tuning::{FAR_STREAM, STAGED_INTEGERS};
 
 /// A view of integers whose type is known only at run time.
 #[derive(Clone, Debug)]
@@ -74,12 +74,12 @@ impl<'a> Integers<'a> {
         self.distinct_len().saturating_mul(self.width as usize)
     }
 
-    /// Where to prefetch the integers from a row-major position on, if there are any and they lie side by side.
+    /// Where to prefetch the integers from a row-major position on, if they are many and lie side by side.
     #[inline]
     pub(in crate::kernel) fn lookahead(&self, position: usize) -> Lookahead {
         let layout = self.layout();
         let width = self.width as usize;
-        if layout.last().stride() != 1 || position >= layout.len() {
+        if layout.last().stride() != 1 || position >= layout.len() || layout.len() <= FAR_STREAM / width {
             return Lookahead::NONE;
         }
         let start = self.view.base().get::<u8>().wrapping_offset(layout.offsets_of(position)[0] * width as isize);

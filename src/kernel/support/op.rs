@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use crate::simd::convert::{self, Convert};
-use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, moves, pair_by_pair, stream};
+use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, mean, moves, pair_by_pair, stream};
 use crate::tuning::{FLOODS_CACHE, NEW_PAGES};
 
 /// Combines a source element `S` into a destination slot `D`.
@@ -126,6 +126,12 @@ impl<'f, A: 'f> Op<'f, A, A> {
             None if fresh => Self::new(Routine::of_blocks(&clone_into_fresh::<A>), Effect::Opaque, true),
             None => Self::new(Routine::of_pairs(&A::clone_from), Effect::Opaque, false),
         }
+    }
+
+    /// Sums or averages whole runs of rows in a wider float, if `A` is a primitive one. See [`mean::of_whole_runs`].
+    #[inline(always)]
+    pub fn totalling_runs(include_self: bool, divides: bool) -> Option<Self> {
+        Some(Self::new(mean::of_whole_runs(Kind::of::<A>()?, include_self, divides)?, Effect::Opaque, false))
     }
 
     /// Reduces in vectors, if `A` is a primitive that has them for this rule.

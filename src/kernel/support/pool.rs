@@ -9,7 +9,7 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, Thread};
 
-use crate::strided::Shared;
+use crate::strided::{Few, Shared, share};
 use crate::tuning::{GRAIN, MOST_LATE_HELPERS, YIELDS_BEFORE_SLEEP};
 
 type Task<'a> = &'a (dyn Fn(usize) + Sync);
@@ -27,17 +27,34 @@ pub(super) fn run(helpers: usize, pieces: usize, task: Task<'_>) {
     if rayon::current_thread_index().is_none() {
         return run_from_outside(helpers, pieces, task);
     }
-    let next = AtomicUsize::new(0);
-    let work = || claims(&next, pieces).for_each(task);
+    let claims = Claims::new(helpers + 1, pieces);
+    let work = |home: usize| claims.from(home).for_each(task);
     rayon::in_place_scope(|scope| {
-        (0..helpers).for_each(|_| scope.spawn(|_| work()));
-        work();
+        (1..=helpers).for_each(|home| scope.spawn(move |_| work(home)));
+        work(0);
     });
 }
 
-/// The numbers that this thread is the first to ask for.
-fn claims(next: &AtomicUsize, pieces: usize) -> impl Iterator<Item = usize> {
-    core::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(move |&k| k < pieces)
+/// Hands out each piece once. A thread starts on a share of its own, so that call after call it meets the same memory,
+/// which may still be in its cache. Then it helps with the others.
+struct Claims {
+    pieces: usize,
+    /// How many of each share have been asked for.
+    asked: Few<AtomicUsize>,
+}
+
+impl Claims {
+    fn new(threads: usize, pieces: usize) -> Self {
+        Self { pieces, asked: (0..threads).map(|_| AtomicUsize::new(0)).collect() }
+    }
+
+    /// The numbers that this thread is the first to ask for, from its `home` share on.
+    fn from(&self, home: usize) -> impl Iterator<Item = usize> {
+        let shares = self.asked.len();
+        (home..shares).chain(0..home).flat_map(move |k| {
+            core::iter::from_fn(move || share(self.pieces, shares, k).nth(self.asked[k].fetch_add(1, Relaxed)))
+        })
+    }
 }
 
 /// A scope would put a thread outside the pool to sleep until every helper had woken, even with nothing left to do.
@@ -48,19 +65,18 @@ fn run_from_outside(helpers: usize, pieces: usize, task: Task<'_>) {
 
     let job = Arc::new(Job {
         task: Shared::new::<Task<'_>>(&task),
-        pieces,
-        next: AtomicUsize::new(0),
+        claims: Claims::new(helpers + 1, pieces),
         finished: AtomicUsize::new(0),
         caller: thread::current(),
         panic: Mutex::new(None),
     });
     let finish = Finish(&job);
-    for _ in (0..helpers).take_while(|_| LATE.load(Relaxed) < MOST_LATE_HELPERS) {
+    for home in (1..=helpers).take_while(|_| LATE.load(Relaxed) < MOST_LATE_HELPERS) {
         let job = Arc::clone(&job);
         LATE.fetch_add(1, Relaxed);
         rayon::spawn(move || {
             LATE.fetch_sub(1, Relaxed);
-            if job.work() {
+            if job.work(home) {
                 job.caller.unpark();
             }
         });
@@ -71,11 +87,10 @@ fn run_from_outside(helpers: usize, pieces: usize, task: Task<'_>) {
     }
 }
 
-/// Its invariant: `task` points to a live [`Task`] until `finished` reaches `pieces`.
+/// Its invariant: `task` points to a live [`Task`] until `finished` reaches the number of pieces.
 struct Job {
     task: Shared,
-    pieces: usize,
-    next: AtomicUsize,
+    claims: Claims,
     finished: AtomicUsize,
     caller: Thread,
     /// A panic of some piece, for the caller to pass on.
@@ -84,9 +99,9 @@ struct Job {
 
 impl Job {
     /// Does pieces until none is left to begin, and says whether this thread finished the last.
-    fn work(&self) -> bool {
+    fn work(&self, home: usize) -> bool {
         let mut was_last = false;
-        for k in claims(&self.next, self.pieces) {
+        for k in self.claims.from(home) {
             // SAFETY: piece `k` is not finished, so the task is live. It is `Sync`, so any thread may call it.
             let task = unsafe { *self.task.get::<Task<'_>>() };
             if let Err(payload) = std::panic::catch_unwind(AssertUnwindSafe(|| task(k))) {
@@ -94,7 +109,7 @@ impl Job {
                 // Dropping an earlier payload could itself panic, and the piece would never be counted.
                 core::mem::forget(kept.replace(payload));
             }
-            was_last = self.finished.fetch_add(1, Release) + 1 == self.pieces;
+            was_last = self.finished.fetch_add(1, Release) + 1 == self.claims.pieces;
         }
         was_last
     }
@@ -105,9 +120,9 @@ struct Finish<'a>(&'a Job);
 
 impl Drop for Finish<'_> {
     fn drop(&mut self) {
-        self.0.work();
+        self.0.work(0);
         let mut yields = 0;
-        while self.0.finished.load(Acquire) < self.0.pieces {
+        while self.0.finished.load(Acquire) < self.0.claims.pieces {
             yields += 1;
             if yields < YIELDS_BEFORE_SLEEP { thread::yield_now() } else { thread::park() }
         }

@@ -7,7 +7,7 @@ use crate::kernel::{AxisIndex, Beyond, Picker, Prepared, Threads};
 use crate::plan::along::{of_full_rank, replacing_axis};
 use crate::plan::{Reduce, Target, shape};
 use crate::strided::View;
-use crate::tuning::{FAR_ROWS, GROUPED_READ, GROUPED_ROW};
+use crate::tuning::{FAR_ROWS, GROUPED_READ, GROUPED_ROW, GROUPED_SHARED_ROW};
 
 /// What the order of the picks depends on.
 #[derive(Clone, Copy)]
@@ -23,7 +23,8 @@ impl Work {
     /// Going group by group keeps each slot at hand and lets threads share the picks, but reads the values at random.
     fn goes_by_group(self) -> bool {
         let saves = self.is_shared || self.table_bytes > FAR_ROWS;
-        if self.is_reading { saves || self.row_bytes >= GROUPED_READ } else { saves && self.row_bytes >= GROUPED_ROW }
+        let least_row = if self.is_shared { GROUPED_SHARED_ROW } else { GROUPED_ROW };
+        if self.is_reading { saves || self.row_bytes >= GROUPED_READ } else { saves && self.row_bytes >= least_row }
     }
 }
 

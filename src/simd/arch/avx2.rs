@@ -10,7 +10,7 @@ use super::portable::{self, Vector, copy_ends};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
 use crate::simd::primitive::{Int, Word};
-use crate::tuning::{CACHE_LINE, PREFETCHED_COPY, STREAM_AHEAD};
+use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
 
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
@@ -111,9 +111,8 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     copy_ends::<_, CACHE_LINE>(dst, src);
     let head = dst.as_ptr().addr().wrapping_neg() % CACHE_LINE;
     let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
-    let prefetches = PAST_CACHE || src.len() >= PREFETCHED_COPY;
     for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
-        if prefetches {
+        if PAST_CACHE {
             prefetch(from.as_ptr().wrapping_add(STREAM_AHEAD));
         }
         for half in [0, 32] {
@@ -236,4 +235,11 @@ pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
         }
         _ => portable::transpose(square),
     }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn add_bytes(first: i64, bytes: &[u8; 8]) -> [i64; 8] {
+    let four = |bytes| _mm256_add_epi64(_mm256_cvtepu8_epi64(bytes), _mm256_set1_epi64x(first));
+    recast([four(low_half(bytes)), four(_mm_srli_si128::<4>(low_half(bytes)))])
 }

@@ -62,6 +62,17 @@ impl Isa {
         }
     }
 
+    /// `first` plus each byte.
+    #[inline(always)]
+    pub(crate) fn add_bytes(self, first: isize, bytes: &[u8; 8]) -> [isize; 8] {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+            Level::Avx2 | Level::Avx512 => bytemuck::cast(unsafe { avx2::add_bytes(first as i64, bytes) }),
+            _ => portable::map(*bytes, |byte| first + isize::from(byte)),
+        }
+    }
+
     /// Copies at least a cache line of bytes.
     #[inline(always)]
     pub(crate) fn copy_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {

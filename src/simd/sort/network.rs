@@ -127,8 +127,7 @@ fn store<K: Int>(isa: Isa, tables: &Tables, lanes: &mut [K], starts: [usize; SID
 /// Compares each of these pairs of eight rows. So few at a time are always unrolled, and stay in registers.
 #[inline(always)]
 fn layer<K: Int, const N: usize>(isa: Isa, rows: &mut [Vector; SIDE], pairs: [(usize, usize); N]) {
-    for k in 0..N {
-        let (low, high) = pairs[k];
+    for &(low, high) in &pairs {
         [rows[low], rows[high]] = isa.order::<K>(rows[low], rows[high]);
     }
 }

@@ -8,7 +8,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::simd::Lookahead;
 use crate::strided::{Grid, Shared, chunks};
-use crate::tuning::{CACHE_BLOCK, LIST_LEN, SHORT_LIST};
+use crate::tuning::{CACHE_BLOCK, LIST_LEN, PICKS_AHEAD};
 
 /// Its invariant: the decoder and the nest are of one selection, which is bound to the route's arrays.
 pub(super) struct IndexJob<'a> {
@@ -65,12 +65,12 @@ impl<'a> IndexJob<'a> {
         let walked = &self.decoder.walked;
         let picks = walked.last();
         let bytes_per_row = self.decoder.lane_len()?.saturating_mul(table.size()).div_ceil(picks.len);
-        let is_dense = picks.stride() == 0 && picks.len >= SHORT_LIST && bytes_per_row <= Lookahead::MOST_PER_ROW;
+        let is_dense = picks.stride() == 0 && bytes_per_row <= Lookahead::MOST_PER_ROW;
         if !is_dense || self.nest.spread > CACHE_BLOCK {
             return None;
         }
         let plane_stride = self.nest.planes.last().strides[0];
-        let lane = match first + picks.len {
+        let lane = match first + PICKS_AHEAD.next_multiple_of(picks.len) {
             next if next < walked.len() => walked.offsets_of(next)[0],
             _ if plane_stride != 0 => plane_stride,
             _ => return None,

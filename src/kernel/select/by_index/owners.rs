@@ -52,13 +52,19 @@ pub(super) unsafe fn scan_and_keep(job: &IndexJob<'_>, workers: Workers) -> Resu
         let owned = cuts.owned_by(owner);
         let mut table = OffsetList::new();
         let mut stream = OffsetList::new();
+        let mut decoded = [0; LIST_LEN];
+        let mut flags = [false; LIST_LEN];
         let mut kept = 0;
         for list in chunks(picks.clone(), LIST_LEN).filter(|_| !owned.is_empty()) {
             let table = table.first(kept + list.len());
             let stream = stream.first(kept + list.len());
-            job.decoder.decode(list.start, &mut table[kept..])?;
-            job.decoder.list_stream(&job.nest, list.start, &mut stream[kept..])?;
-            kept += index::keep_owned(&owned, &mut table[kept..], &mut stream[kept..]);
+            let decoded = &mut decoded[..list.len()];
+            let flags = &mut flags[..list.len()];
+            job.decoder.decode(list.start, decoded)?;
+            index::flag_owned(&owned, decoded, flags);
+            index::keep(flags, decoded, &mut table[kept..]);
+            job.decoder.list_stream(&job.nest, list.start, decoded)?;
+            kept += index::keep(flags, decoded, &mut stream[kept..]);
             if kept >= LIST_LEN || (list.end == picks.end && kept > 0) {
                 let stream = StreamRows::Listed(&stream[..kept]);
                 let picks = Picks { table: &table[..kept], stream, next: job.decoder.lookahead(list.end) };

@@ -3,7 +3,7 @@
 //! Each slot must meet its updates in index order, so each gets one thread, its *owner*. The ways differ in how an
 //! owner finds its updates. All costs are for one update, in the bytes that could be streamed meanwhile.
 
-use crate::tuning::{CACHE_LINE, DECODE_COST, KEEP_COST, MISS_COST, PICK_COST, SORT_COST};
+use crate::tuning::{DECODE_COST, FETCHED_TOGETHER, KEEP_COST, MISS_COST, PICK_COST, SHARING_MARGIN, SORT_COST};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Sharing {
@@ -37,8 +37,8 @@ impl Update {
 
     /// The work of the busiest thread, for each update of the whole job.
     pub fn cost(&self, sharing: Sharing, threads: usize) -> usize {
-        // An owner's values are scattered among the others', so it reads whole cache lines for them.
-        let wasted = CACHE_LINE.min(self.bytes.saturating_mul(threads)).saturating_sub(self.bytes);
+        // An owner's values are scattered among the others', so the processor fetches some of theirs too.
+        let wasted = FETCHED_TOGETHER.min(self.bytes.saturating_mul(threads)).saturating_sub(self.bytes);
         let owned = self.moving().saturating_add(wasted);
         match sharing {
             Sharing::Alone => self.moving().saturating_add(self.decoding()),
@@ -50,8 +50,10 @@ impl Update {
 
 /// The quickest way. If `eager`, it is one that shares, whether or not that pays.
 pub(super) fn choose(update: Update, threads: usize, eager: bool) -> Sharing {
-    let ways = [Sharing::Alone, Sharing::ScanAndKeep, Sharing::SortByOwner];
-    ways.into_iter().skip(usize::from(eager)).min_by_key(|&way| update.cost(way, threads)).unwrap_or(Sharing::Alone)
+    let ways = [Sharing::ScanAndKeep, Sharing::SortByOwner];
+    let best = ways.into_iter().min_by_key(|&way| update.cost(way, threads)).unwrap_or(Sharing::Alone);
+    let alone = update.cost(Sharing::Alone, threads);
+    if eager || update.cost(best, threads) <= alone - alone / SHARING_MARGIN { best } else { Sharing::Alone }
 }
 
 #[cfg(test)]

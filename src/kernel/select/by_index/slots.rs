@@ -52,7 +52,7 @@ enum Hits {
 }
 
 /// The number of its cell, and its offset in the stream.
-type Pick = [isize; 2];
+pub(super) type Pick = [isize; 2];
 
 impl<'a> Slots<'a> {
     /// Reads and checks all the indices.
@@ -75,26 +75,52 @@ impl<'a> Slots<'a> {
         Ok(Self { decoder, cells: Locator::new(&cells), hits })
     }
 
+    /// Takes away the cells that are hit at most so often, if the picks are sorted.
+    pub fn take_seldom_hit(&mut self, most: usize) -> Result<Vec<Pick>, TotalsError> {
+        let Hits::Sorted(sorted) = &mut self.hits else { return Ok(Vec::new()) };
+        let runs = || sorted.chunk_by(|a, b| a[0] == b[0]);
+        let mut often = reserve(runs().map(<[_]>::len).filter(|&len| len > most).sum()).ok_or(TotalsError::NoMemory)?;
+        runs().filter(|run| run.len() > most).for_each(|run| often.extend_from_slice(run));
+        let mut taken = often.iter().peekable();
+        sorted.retain(|pick| taken.next_if(|next| next[0] == pick[0]).is_none());
+        Ok(core::mem::replace(sorted, often))
+    }
+
+    /// Calls `visit(cells, rows)` with lists of the table and stream offsets of sorted picks, which cover piece `k` of
+    /// so many `pieces`. No cell is in two lists. Panics if one has more picks than a list.
+    pub fn for_each_list_of(&self, sorted: &[Pick], piece: (usize, usize), mut visit: impl FnMut(&[isize], &[isize])) {
+        let mut lists = [OffsetList::new(), OffsetList::new()];
+        let mut rest = piece_of(sorted, piece);
+        while !rest.is_empty() {
+            let list = rest.split_off(..start_of_cell(rest, rest.len().min(LIST_LEN))).expect("it is within");
+            assert!(!list.is_empty());
+            let [cells, rows] = lists.each_mut().map(|offsets| offsets.first(list.len()));
+            for (k, &[cell, row]) in list.iter().enumerate() {
+                cells[k] = cell;
+                rows[k] = row;
+            }
+            self.cells.locate(cells);
+            visit(cells, rows);
+        }
+    }
+
     /// How many slots must have their totals at once, if they cannot go in batches of any size.
     pub fn dense_len(&self) -> Option<usize> {
         if let Hits::Dense(hits) = &self.hits { Some(hits.len()) } else { None }
     }
 
     pub fn picks(&self) -> usize {
-        self.decoder.len()
+        if let Hits::Sorted(sorted) = &self.hits { sorted.len() } else { self.decoder.len() }
     }
 
     /// Calls `visit` with batches of at most `most` sorted slots, which cover piece `k` of so many `pieces`.
     /// Pieces have different cells. Dense slots are all one batch, in every piece.
-    pub fn for_each_batch(&self, most: usize, (k, pieces): (usize, usize), mut visit: impl FnMut(&Batch<'_, '_>)) {
+    pub fn for_each_batch(&self, most: usize, piece: (usize, usize), mut visit: impl FnMut(&Batch<'_, '_>)) {
         let sorted = match &self.hits {
             Hits::Dense(hits) => return visit(&Batch { slots: self, hits, sorted: None }),
             Hits::Sorted(sorted) => sorted,
         };
-        let Range { start, end } = share(sorted.len(), pieces, k);
-        let start_of_cell =
-            |at: usize| sorted.get(at).map_or(at, |&[cell, _]| sorted.partition_point(|pick| pick[0] < cell));
-        let mut rest = &sorted[start_of_cell(start)..start_of_cell(end)];
+        let mut rest = piece_of(sorted, piece);
         let mut hits = Few::<usize, LIST_LEN>::new();
         while !rest.is_empty() {
             hits.clear();
@@ -103,6 +129,17 @@ impl<'a> Slots<'a> {
             visit(&Batch { slots: self, hits: &hits, sorted });
         }
     }
+}
+
+/// The first pick with the cell of pick `at`, or the end.
+fn start_of_cell(sorted: &[Pick], at: usize) -> usize {
+    sorted.get(at).map_or(at, |&[cell, _]| sorted.partition_point(|pick| pick[0] < cell))
+}
+
+/// Piece `k` of so many, of which no two have a cell in common.
+fn piece_of(sorted: &[Pick], (k, pieces): (usize, usize)) -> &[Pick] {
+    let Range { start, end } = share(sorted.len(), pieces, k);
+    &sorted[start_of_cell(sorted, start)..start_of_cell(sorted, end)]
 }
 
 fn for_each_list(

@@ -11,7 +11,9 @@ use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::Workers;
 use crate::strided::{Grid, share};
-use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST};
+#[cfg(feature = "rayon")]
+use crate::tuning::FAR_SINGLES;
+use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST, SHARED_STRETCH, WHOLE_ROWS_EACH};
 
 /// # Safety
 /// - The grid is not empty, and is a selection bound to the route's arrays. The terms are its own, for those arrays.
@@ -30,7 +32,7 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
         // SAFETY: there is no other thread.
         return unsafe { whole.run() };
     }
-    let Some((axis, pieces)) = cut(route, grid, workers) else {
+    let Some((axis, pieces)) = cut(route, grid, workers).filter(|_| !keeps_rows_whole(&whole, workers)) else {
         // SAFETY: the destination is this function's, and the workers are the transfer's.
         return unsafe { by_owner(&whole, workers) };
     };
@@ -40,6 +42,13 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
         // SAFETY: the grid and the terms are narrowed alike, and `cut` chose an axis along which the slots differ.
         unsafe { IndexJob::new(route, &grid.narrowed(axis, range), &terms).run() }
     })
+}
+
+/// Whether a write has so many rows to share out that cutting each would only make them short.
+fn keeps_rows_whole(job: &IndexJob<'_>, workers: Workers) -> bool {
+    let share = job.nest.row_bytes() / workers.count();
+    let has_many = job.nest.planes.len() == 1 && job.decoder.len() / workers.count() >= WHOLE_ROWS_EACH;
+    job.route.direction == Direction::Write && has_many && (LEAST_SHARE..SHARED_STRETCH).contains(&share)
 }
 
 /// An axis of the selection and a number of pieces to cut it into, such that no two pieces write the same slot.
@@ -54,7 +63,7 @@ fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, us
     let long_enough = walked.filter(|&axis| grid.dims[axis].len >= workers.count());
     let axis = long_enough.max_by_key(|&axis| reach(axis))?;
     let bytes = reach(axis).saturating_mul(route.transfer.op().size);
-    let pieces = workers.pieces(grid.dims[axis].len).min(bytes / (2 * LEAST_SHARE)).max(workers.count());
+    let pieces = workers.pieces(grid.dims[axis].len).min(bytes / SHARED_STRETCH).max(workers.count());
     (bytes / workers.count() >= LEAST_SHARE).then_some((axis, pieces))
 }
 
@@ -69,7 +78,9 @@ unsafe fn by_owner(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex>
         }
         let planes = job.nest.planes.len();
         let bytes = job.nest.row_bytes().saturating_mul(planes);
-        let update = Update { arrays: job.decoder.arrays(), bytes, misses: job.nest.misses().saturating_mul(planes) };
+        // Threads gain nothing on a table that is in the cache that they share.
+        let misses = if job.nest.spread > FAR_SINGLES { job.nest.misses().saturating_mul(planes) } else { 0 };
+        let update = Update { arrays: job.decoder.arrays(), bytes, misses };
         // SAFETY: the job writes the table, and the other conditions are this function's own.
         let outcome = unsafe {
             match sharing::choose(update, workers.count(), workers.are_eager()) {

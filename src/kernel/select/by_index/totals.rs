@@ -1,16 +1,17 @@
 //! Reductions that keep a running total of another type for each slot, and write the slot once at the end.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::decoder::{Decoder, Terms};
 use super::slots::{Batch, Slots, TotalsError};
-use crate::kernel::select::nest::{Direction, LoopNest, StreamRows};
+use crate::kernel::select::nest::{Direction, LoopNest, Picks, Route, StreamRows};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::Selection;
 use crate::kernel::support::{Memory, Op, Order, RawOp, Threads, Transfer, reserve};
 use crate::simd::{Block, Prefetch, Step};
 use crate::strided::{Dim, Few, View, ViewMut, chunks, share};
-use crate::tuning::{FAR_ROWS, PICK_COST, TOTALS_BYTES, TOTALS_WINDOW};
+use crate::tuning::{FAR_ROWS, PICK_COST, ROWS_OF_A_RUN, SORTED_ROW, TOTALS_BYTES, TOTALS_WINDOW};
 
 /// Finishes a row of totals for each of some slots, given how often each was hit.
 type Settle<T> = fn(totals: &mut [T], hits: &[usize]);
@@ -22,6 +23,8 @@ pub(crate) struct Totalling<'f, A, T> {
     pub add: Op<'f, T, A>,
     pub settle: Option<Settle<T>>,
     pub store: Op<'f, A, T>,
+    /// All four steps in one, for contiguous rows of slots that are hit at most [`ROWS_OF_A_RUN`] times.
+    pub all_at_once: Option<Op<'f, A, A>>,
 }
 
 /// Reduces `values` into the slots of `table` that index arrays select, and touches no others. `blank` gives a total
@@ -43,7 +46,9 @@ pub(crate) fn put_totals<A, T>(
     let terms = Terms::of(selection, table.layout(), values.layout());
     let grid = selection.bind(table.layout(), values.layout());
     let (decoder, nest) = Decoder::with_nest(&grid, &terms, Direction::Write, &add);
-    let slots = Slots::new(decoder, &nest)?;
+    let mut slots = Slots::new(decoder, &nest)?;
+    let all_at_once = how.all_at_once.as_ref().filter(|_| nest.cols.strides == [1, 1] && nest.cols.len >= SORTED_ROW);
+    let seldom_hit = if all_at_once.is_some() { slots.take_seldom_hit(ROWS_OF_A_RUN)? } else { Vec::new() };
     let threads = threads.worth(selection.len(), 2 * add.size + PICK_COST / nest.cols.len);
     let tiling = Tiling::new(&nest, &slots, add.size, threads.workers().count());
 
@@ -51,6 +56,23 @@ pub(crate) fn put_totals<A, T>(
     scratch.resize_with(tiling.pieces * tiling.len(), &blank);
     let ends: Few<usize> = (1..=tiling.pieces).map(|pieces| pieces * tiling.len()).collect();
     ready(table.reborrow());
+
+    if let Some(op) = all_at_once.map(|op| op.erased(false)) {
+        assert_eq!(op.order, Order::Any);
+        // SAFETY: the op is for the type of both arrays, for which `threads` vouches, and the table is borrowed.
+        let transfer = unsafe { Transfer::assembled(Memory::of_mut(table), Memory::of(values), op) };
+        let route = Route { transfer, direction: Direction::Write };
+        let pieces = threads.workers().pieces(seldom_hit.len());
+        threads.workers().each(pieces, &|k| {
+            slots.for_each_list_of(&seldom_hit, (k, pieces), |cells, rows| {
+                // SAFETY: the lists are checked picks of this nest, and no other piece has their cells.
+                unsafe { nest.run(&route, &nest.whole(), Picks::new(cells, StreamRows::Listed(rows))) };
+            });
+        });
+    }
+    if slots.picks() == 0 {
+        return Ok(());
+    }
 
     let job = TotalsJob {
         table: Memory::of_mut(table),
@@ -106,7 +128,7 @@ impl Tiling {
         let cols = nest.cols.len.min(TOTALS_WINDOW).min(room);
         let pieces = if slots.dense_len().is_some() { threads.min(nest.planes.len()) } else { threads };
         let slots = slots.dense_len().unwrap_or((room / cols).min(slots.picks()));
-        let planes = (room / (slots * cols)).min(nest.planes.last().len / pieces).max(1);
+        let planes = (room / (slots * cols).max(1)).min(nest.planes.last().len / pieces).max(1);
         Self { planes, slots, cols, pieces }
     }
 

@@ -3,7 +3,7 @@
 use crate::kernel::select::nest::Direction;
 use crate::simd::transpose::SIDE;
 use crate::strided::Layout;
-use crate::tuning::{LONG_STRETCH, RUNS_FROM_CELLS_PER_PICK, SHORT_STRETCH, SPARSE_PICK, TILE_BYTES, WIDE_PICK};
+use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, TILE_BYTES, WIDE_PICK};
 
 /// What a vector routine does to a stretch of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,13 +64,12 @@ pub(super) struct Row {
 }
 
 /// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
-/// are as quick where much is picked from contiguous cells.
+/// are as quick on contiguous cells.
 pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
     let is_in_place =
         row.has_vectors && row.bytes <= size_of::<u64>() && choose(cells, picks, row.bytes) == Strategy::InPlace;
-    let is_dense = picks > cells.len() / RUNS_FROM_CELLS_PER_PICK;
     let is_wide = row.bytes > WIDE_PICK;
-    cells.len() >= SHORT_STRETCH && cells.transposed_axis(0).is_none() && !is_wide && !(is_in_place && is_dense)
+    cells.len() >= SHORT_STRETCH && cells.transposed_axis(0).is_none() && !is_wide && !is_in_place
 }
 
 /// So little is picked that most cache lines of the table are not needed.

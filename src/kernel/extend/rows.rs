@@ -1,0 +1,88 @@
+//! Rows whose borders are short. Each is written whole, where the segments would each take a pass.
+
+use super::border::{Border, Segment, segments};
+use crate::kernel::support::Transfer;
+use crate::simd::pieces::{self, Bordered};
+use crate::simd::{Word, by_width};
+use crate::strided::{Few, Grid, Layout};
+use crate::tuning::{BORDERED_ROW, SHORT_BORDERS};
+
+/// How each *row*, which is the axes from `axis` on, comes from a contiguous one of the source.
+pub(super) struct Rows {
+    pub axis: usize,
+    /// The offset of each element of both borders. Those of a constant mean nothing.
+    borders: Few<usize, SHORT_BORDERS>,
+    /// How many of those come before the stretch.
+    before: usize,
+    first: usize,
+    len: usize,
+    /// The elements of a source row.
+    source_len: usize,
+}
+
+impl Rows {
+    /// `None` unless the rows suit. `size` is the bytes of an element, and the source has some.
+    pub fn of<T>(out: &Layout, src: &Layout, before: &[usize], border: &Border<T>, size: usize) -> Option<Self> {
+        let axis = (0..before.len()).rfind(|&axis| before[axis] != 0 || out.dims[axis].len != src.dims[axis].len)?;
+        let source_row = Layout { origin: [0], dims: Few::from_slice(&src.dims[axis..]) };
+        if source_row.flat_stride() != Some(1) || out.lens().take(axis).all(|len| len == 1) {
+            return None;
+        }
+        let unit = source_row.len() / src.dims[axis].len;
+        let mut all = segments(0..out.dims[axis].len, before[axis], src.dims[axis].len, border);
+        let is_forward = |segment: &&Segment| matches!(segment.source, Some((_, 1)));
+        let longest = *all.iter().filter(is_forward).max_by_key(|segment| segment.len)?;
+        let is_short = (out.dims[axis].len - longest.len) * unit <= SHORT_BORDERS;
+        if !is_short || longest.len * unit * size < BORDERED_ROW || all.iter().any(|segment| segment.times > 1) {
+            return None;
+        }
+        all.sort_unstable_by_key(|segment| segment.at);
+        let mut borders = Few::new();
+        for segment in all.iter().filter(|segment| segment.at != longest.at) {
+            let (first, step) = segment.source.unwrap_or_default();
+            for position in (0..segment.len as isize).map(|k| first.wrapping_add_signed(k * step)) {
+                borders.extend(position * unit..(position + 1) * unit);
+            }
+        }
+        let first = longest.source?.0 * unit;
+        let len = longest.len * unit;
+        let source_len = source_row.len();
+        assert_eq!(borders.len() + len, out.dims[axis].len * unit);
+        assert!(first + len <= source_len && borders.iter().all(|&offset| offset < source_len));
+        Some(Self { axis, borders, before: longest.at * unit, first, len, source_len })
+    }
+
+    /// Panics unless the transfer moves primitives.
+    ///
+    /// # Safety
+    /// - The rows are of the transfer's arrays, and `starts` pairs whole ones that no other thread is writing.
+    /// - If the border is a constant, it is offset 0 of its own transfer's source.
+    pub unsafe fn write(&self, transfer: &Transfer<'_>, border: &Border<Transfer<'_>>, starts: Grid<2>) {
+        let width = transfer.op().moved_width().expect("only primitives have such rows");
+        // SAFETY: the words are the width of the primitives, and the other conditions are this function's own.
+        unsafe { by_width!(width, T => self.write_words::<T>(transfer, border, starts)) }
+    }
+
+    /// # Safety
+    /// The conditions of [`Self::write`], and the primitives have the width of `T`.
+    unsafe fn write_words<T: Word>(&self, transfer: &Transfer<'_>, border: &Border<Transfer<'_>>, mut starts: Grid<2>) {
+        let constant = match border {
+            // SAFETY: the constant is a primitive of this width, at offset 0.
+            Border::Constant(constant) => Some(unsafe { constant.src().slice::<T>(0, 1)[0] }),
+            _ => None,
+        };
+        let (before, after) = self.borders.split_at(self.before);
+        let row = Bordered { before, first: self.first, len: self.len, after };
+        let addresses = |[dst, src]: [isize; 2]| {
+            (transfer.dst().run::<T>(dst, self.borders.len() + self.len), transfer.src().run::<T>(src, self.source_len))
+        };
+        starts.merge();
+        starts.runs(0..starts.len(), |origin, rows| {
+            // In debug builds, finding the last row checks it too.
+            addresses(rows.advance(origin, rows.len - 1));
+            let (dst, src) = addresses(origin);
+            // SAFETY: these are whole rows of both arrays, and `of` asserted that the offsets and slots fit one.
+            unsafe { pieces::bordered(dst, src, rows.into(), &row, constant) };
+        });
+    }
+}
