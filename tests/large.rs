@@ -4,7 +4,7 @@ use ndarray::prelude::*;
 use ndarray::{Slice, Zip};
 use ndarray_ops::{Result, par_cat_cast, prelude::*};
 
-/// A little over 16 MiB of them is what it takes.
+/// A little over 16 MiB of them, which is beyond every threshold for far memory.
 const LEN: usize = 2_200_003;
 
 fn numbered(len: usize) -> Vec<u64> {
