@@ -7,10 +7,12 @@ use super::arch::portable::map;
 use super::lanes::{BF16, F16, Lanes, Rounding, Widening};
 use super::pairs::Run;
 use super::{Isa, Kind, Pairs, Routine, keep_turns_apart, vectorised};
+use crate::tuning::ROWS_OF_A_RUN;
 
 /// Divides each row of `sums` by its number of `hits`, plus `EXTRA` terms that are not among them.
 pub(crate) fn divide_by_hits<W: Float, const EXTRA: usize>(sums: &mut [W], hits: &[usize]) {
-    let terms = |hits: usize| W::from((hits + EXTRA) as i64).unwrap_or(W::nan());
+    // Some floats refuse to hold a NaN, so none is made on the way: not even by a slot with no terms.
+    let terms = |hits: usize| W::from((hits + EXTRA).max(1) as i64).unwrap_or_else(W::nan);
     vectorised(
         #[inline(always)]
         move |_| {
@@ -39,7 +41,7 @@ static OF_F64: [[Routine<'_>; 2]; 2] = variants::<f64, f64, Rounding<false>>();
 
 /// A routine that takes each run of rows to be all the terms of its slots, and gives those their sums or means.
 ///
-/// Its blocks have listed slots, contiguous rows, and runs of at most [`ROWS_OF_A_RUN`](crate::tuning::ROWS_OF_A_RUN).
+/// Its blocks have listed slots, contiguous rows, and runs of at most [`ROWS_OF_A_RUN`].
 #[inline(always)]
 pub(crate) fn of_whole_runs(kind: Kind, include_self: bool, divides: bool) -> Option<Routine<'static>> {
     let variants = match kind {
@@ -82,7 +84,8 @@ fn whole_runs<W: Float + Pod, S: Pod, L: Lanes<W, S>>(pairs: Pairs<'_, S, S>, in
                     if terms == 1 {
                         return slots.copy_from_slice(run.first());
                     }
-                    let count = W::from(if divides { terms as u8 } else { 1 }).unwrap_or(W::nan());
+                    const { assert!(ROWS_OF_A_RUN < u8::MAX as usize) };
+                    let count = W::from(if divides { terms as u8 } else { 1 }).unwrap_or_else(W::nan);
                     let is_exact = !divides || terms.is_power_of_two();
                     let scale = if is_exact { Scale::Times(count.recip()) } else { Scale::Over(count) };
                     let done = finish_groups::<W, S, L, 16>(isa, slots, &run, (include_self, scale), 0);

@@ -113,7 +113,7 @@ fn long_rows<T: Word>(pairs: Moves<'_, T>) {
     );
 }
 
-/// Copies any number of bytes, with no call.
+/// Copies any number of bytes. Short copies make no call.
 #[inline(always)]
 pub(super) fn copy_any(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     match src.len() {

@@ -16,7 +16,7 @@ unsafe fn copy(isa: Isa, dst: *mut u8, src: *const u8, bytes: usize) {
 }
 
 /// Rows that lie one after another.
-pub(crate) struct Rows {
+pub(crate) struct PartRows {
     pub first: *mut u8,
     /// Of each.
     pub bytes: usize,
@@ -27,12 +27,12 @@ pub(crate) struct Rows {
 /// # Safety
 /// - Each part has so many rows, and the whole as many bytes as they have together.
 /// - The whole is written if `JOINS`, and otherwise the parts. Nothing else uses that side, or writes the other.
-pub(crate) unsafe fn alternate<const JOINS: bool>(mut whole: *mut u8, parts: &[Rows], rows: usize) {
+pub(crate) unsafe fn alternate<const JOINS: bool>(mut whole: *mut u8, parts: &[PartRows], rows: usize) {
     vectorised(
         #[inline(always)]
         move |isa| {
             for row in 0..rows {
-                for &Rows { first, bytes } in parts {
+                for &PartRows { first, bytes } in parts {
                     let part = first.wrapping_add(row * bytes);
                     let (dst, src) = if JOINS { (whole, part) } else { (part, whole) };
                     // SAFETY: it is a row of the part, and the next as many bytes of the whole.

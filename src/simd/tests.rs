@@ -168,3 +168,10 @@ fn a_reciprocal_divides_exactly_up_to_its_bound() {
         }
     }
 }
+
+#[test]
+fn a_slot_with_no_terms_keeps_its_sum() {
+    let mut sums = [0.0, 6.0, 5.0];
+    super::mean::divide_by_hits::<f64, 0>(&mut sums, &[0, 3, 1]);
+    assert_eq!(sums, [0.0, 2.0, 5.0]);
+}

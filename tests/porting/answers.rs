@@ -29,6 +29,7 @@ fn decode<A: CheckedBitPattern>(shape: &[usize], bytes: &[u8]) -> ArrayD<A> {
 }
 
 /// What a spelling can give. A write gives null, and its answer is then the array `a`.
+#[cfg_attr(not(feature = "written"), allow(dead_code))]
 trait Answer {
     fn encode(self) -> Outcome;
 }

@@ -37,6 +37,16 @@ pub(super) struct Segment {
     pub source: Option<(usize, isize)>,
 }
 
+impl Segment {
+    /// Where position `at` comes from, if this segment covers it. For the constant that is 0.
+    pub fn source_of(&self, at: usize) -> Option<usize> {
+        let distance = at.checked_sub(self.at)?;
+        let (turn, k) = if self.times > 1 { (distance / self.period, distance % self.period) } else { (0, distance) };
+        let (first, step) = self.source.unwrap_or_default();
+        (turn < self.times && k < self.len).then(|| first.wrapping_add_signed(k as isize * step))
+    }
+}
+
 /// Covers the `window` of a destination axis in which a source axis of length `n` starts at `before`.
 pub(super) fn segments<T>(window: Range<usize>, before: usize, n: usize, border: &Border<T>) -> Few<Segment> {
     let mut found = Few::new();

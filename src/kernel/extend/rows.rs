@@ -29,20 +29,17 @@ impl Rows {
             return None;
         }
         let unit = source_row.len() / src.dims[axis].len;
-        let mut all = segments(0..out.dims[axis].len, before[axis], src.dims[axis].len, border);
+        let all = segments(0..out.dims[axis].len, before[axis], src.dims[axis].len, border);
         let is_forward = |segment: &&Segment| matches!(segment.source, Some((_, 1)));
         let longest = *all.iter().filter(is_forward).max_by_key(|segment| segment.len)?;
         let is_short = (out.dims[axis].len - longest.len) * unit <= SHORT_BORDERS;
-        if !is_short || longest.len * unit * size < BORDERED_ROW || all.iter().any(|segment| segment.times > 1) {
+        if !is_short || longest.len * unit * size < BORDERED_ROW {
             return None;
         }
-        all.sort_unstable_by_key(|segment| segment.at);
         let mut borders = Few::new();
-        for segment in all.iter().filter(|segment| segment.at != longest.at) {
-            let (first, step) = segment.source.unwrap_or_default();
-            for position in (0..segment.len as isize).map(|k| first.wrapping_add_signed(k * step)) {
-                borders.extend(position * unit..(position + 1) * unit);
-            }
+        for at in (0..longest.at).chain(longest.at + longest.len..out.dims[axis].len) {
+            let position = all.iter().find_map(|segment| segment.source_of(at))?;
+            borders.extend(position * unit..(position + 1) * unit);
         }
         let first = longest.source?.0 * unit;
         let len = longest.len * unit;
@@ -55,7 +52,8 @@ impl Rows {
     /// Panics unless the transfer moves primitives.
     ///
     /// # Safety
-    /// - The rows are of the transfer's arrays, and `starts` pairs whole ones that no other thread is writing.
+    /// - The rows are of the transfer's arrays, and contiguous in both.
+    /// - `starts` pairs whole ones that no other thread is writing.
     /// - If the border is a constant, it is offset 0 of its own transfer's source.
     pub unsafe fn write(&self, transfer: &Transfer<'_>, border: &Border<Transfer<'_>>, starts: Grid<2>) {
         let width = transfer.op().moved_width().expect("only primitives have such rows");

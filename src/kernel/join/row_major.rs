@@ -6,7 +6,7 @@ use super::parts::{Direction, JoinJob, Part, Whole};
 use crate::kernel::copy;
 use crate::kernel::support::{Effect, Memory};
 use crate::simd::Block;
-use crate::simd::pieces::{self, Rows};
+use crate::simd::pieces::{self, PartRows};
 use crate::strided::{Dim, Few, Grid, chunks};
 use crate::tuning::{ALTERNATING_PARTS, BAND_BYTES, BAND_PER_PART};
 
@@ -63,9 +63,9 @@ impl Matrix {
         };
         let rows_of = |(part, positions): (Part<'_>, Range<usize>)| {
             let width = positions.len() * self.unit;
-            Rows { first: address(part.memory, 0, width), bytes: width * self.size }
+            PartRows { first: address(part.memory, 0, width), bytes: width * self.size }
         };
-        let parts: Few<Rows, ALTERNATING_PARTS> = job.parts().map(rows_of).collect();
+        let parts: Few<PartRows, ALTERNATING_PARTS> = job.parts().map(rows_of).collect();
         let whole = address(job.whole.memory, job.whole.layout.origin[0], self.width);
         // SAFETY: the parts cover the whole, so their rows add up to its own. The direction says which is written.
         unsafe {

@@ -42,6 +42,8 @@ impl Written {
 /// A row-major result that is not written yet. If it is dropped, the elements written so far are leaked.
 pub(crate) struct Buffer<A, D> {
     slots: Vec<A>,
+    /// Where they start, by a pointer that may write.
+    base: Shared,
     dim: D,
 }
 
@@ -52,7 +54,8 @@ impl<A, D: Dimension> Buffer<A, D> {
         let mut dim = D::zeros(shape.len());
         dim.slice_mut().copy_from_slice(shape);
         let extent = shape.iter().try_fold(1_isize, |extent, &len| extent.checked_mul(len.max(1).try_into().ok()?));
-        Some(Self { slots: reserve(extent.map(|_| dim.size())?)?, dim })
+        let mut slots = reserve::<A>(extent.map(|_| dim.size())?)?;
+        Some(Self { base: Shared::new(slots.as_mut_ptr()), slots, dim })
     }
 
     #[inline]
@@ -63,13 +66,13 @@ impl<A, D: Dimension> Buffer<A, D> {
     /// The slots, for a kernel that fills several buffers at once.
     #[inline]
     pub(in crate::kernel) fn memory(&self) -> Memory<'_> {
-        Memory::new(Shared::new(self.slots.as_ptr()), size_of::<A>(), || Layout::new(&[self.dim.size()], &[1]))
+        Memory::new(self.base, size_of::<A>(), || Layout::new(&[self.dim.size()], &[1]))
     }
 
     /// Panics unless the receipt is for the whole of this buffer.
     #[inline]
     pub fn finish(mut self, written: Written) -> Array<A, D> {
-        assert!(written.base == Shared::new(self.slots.as_ptr()) && written.len == self.dim.size());
+        assert!(written.base == self.base && written.len == self.dim.size());
         // SAFETY: `new` reserved this many slots and checked the shape, and the receipt covers as many different ones.
         unsafe {
             self.slots.set_len(self.dim.size());

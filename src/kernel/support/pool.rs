@@ -28,7 +28,7 @@ pub(super) fn run(helpers: usize, pieces: usize, task: Task<'_>) {
         return run_from_outside(helpers, pieces, task);
     }
     let claims = Claims::new(helpers + 1, pieces);
-    let work = |home: usize| claims.from(home).for_each(task);
+    let work = |home: usize| claims.starting_at(home).for_each(task);
     rayon::in_place_scope(|scope| {
         (1..=helpers).for_each(|home| scope.spawn(move |_| work(home)));
         work(0);
@@ -49,7 +49,7 @@ impl Claims {
     }
 
     /// The numbers that this thread is the first to ask for, from its `home` share on.
-    fn from(&self, home: usize) -> impl Iterator<Item = usize> {
+    fn starting_at(&self, home: usize) -> impl Iterator<Item = usize> {
         let shares = self.asked.len();
         (home..shares).chain(0..home).flat_map(move |k| {
             core::iter::from_fn(move || share(self.pieces, shares, k).nth(self.asked[k].fetch_add(1, Relaxed)))
@@ -101,7 +101,7 @@ impl Job {
     /// Does pieces until none is left to begin, and says whether this thread finished the last.
     fn work(&self, home: usize) -> bool {
         let mut was_last = false;
-        for k in self.claims.from(home) {
+        for k in self.claims.starting_at(home) {
             // SAFETY: piece `k` is not finished, so the task is live. It is `Sync`, so any thread may call it.
             let task = unsafe { *self.task.get::<Task<'_>>() };
             if let Err(payload) = std::panic::catch_unwind(AssertUnwindSafe(|| task(k))) {

@@ -11,7 +11,9 @@ use crate::kernel::select::selection::Selection;
 use crate::kernel::support::{Memory, Op, Order, RawOp, Threads, Transfer, reserve};
 use crate::simd::{Block, Prefetch, Step};
 use crate::strided::{Dim, Few, View, ViewMut, chunks, share};
-use crate::tuning::{FAR_ROWS, PICK_COST, ROWS_OF_A_RUN, SORTED_ROW, TOTALS_BYTES, TOTALS_WINDOW};
+use crate::tuning::{
+    FAR_ROWS, LIST_LEN, PICK_COST, ROWS_OF_A_RUN, SHORT_STRIDED_ROW, SORTED_ROW, TOTALS_BYTES, TOTALS_WINDOW,
+};
 
 /// Finishes a row of totals for each of some slots, given how often each was hit.
 type Settle<T> = fn(totals: &mut [T], hits: &[usize]);
@@ -47,6 +49,8 @@ pub(crate) fn put_totals<A, T>(
     let grid = selection.bind(table.layout(), values.layout());
     let (decoder, nest) = Decoder::with_nest(&grid, &terms, Direction::Write, &add);
     let mut slots = Slots::new(decoder, &nest)?;
+    // A slot's run must reach the routine whole: in one list, and with its row as the columns of the block.
+    const { assert!(ROWS_OF_A_RUN <= LIST_LEN && SORTED_ROW >= SHORT_STRIDED_ROW) };
     let all_at_once = how.all_at_once.as_ref().filter(|_| nest.cols.strides == [1, 1] && nest.cols.len >= SORTED_ROW);
     let seldom_hit = if all_at_once.is_some() { slots.take_seldom_hit(ROWS_OF_A_RUN)? } else { Vec::new() };
     let threads = threads.worth(selection.len(), 2 * add.size + PICK_COST / nest.cols.len);
