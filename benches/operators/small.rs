@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use ndarray::{Array2, Axis, concatenate};
+use ndarray::{Array2, ArrayD, Axis, concatenate};
 use ndarray_ops::prelude::*;
 
 use crate::timing::{BUDGET, medians};
@@ -28,4 +28,18 @@ pub fn report() {
             || concatenate(Axis(axis), black_box(&[a.view(), a.view()])).unwrap(),
         );
     }
+
+    // What a kernel would pay for each piece, if it cut ndarray's views at a rank that is known only at run time.
+    let volume = ArrayD::<f32>::ones(vec![8, 8, 8]);
+    let index = [7, 2, 2, 0, 5, 1, 6, 3];
+    let by_views = || {
+        let mut picked = ArrayD::<f32>::uninit(volume.shape());
+        for (slice, &at) in picked.axis_iter_mut(Axis(1)).zip(black_box(&index)) {
+            black_box(&volume).index_axis(Axis(1), at).assign_to(slice);
+        }
+        picked
+    };
+    let (ours, theirs) =
+        (|| drop(black_box(&volume).index_select(1, black_box(&index))), || drop(black_box(by_views())));
+    compare("index_select by IxDyn views", ours, theirs);
 }

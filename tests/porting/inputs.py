@@ -325,9 +325,10 @@ INPUTS: dict[str, list[Input]] = {
     "a.unique_slices(k)": [Input(a=ROWS, k=0), Input(a=ROWS.T, k=-1), Input("nan", a=np.abs(TIED), k=1)],
     "i.bincount(n)": [Input(i=ints([4, 0, 4]), n=2), Input(i=np.array([1], np.uint8), n=4), Input(i=ints([]), n=0)],
     "a.cumsum(k)": [
-        Input(a=floats(2, 3, dtype=np.float64), k=-1),
-        Input(a=ROWS, k=0),
+        Input(a=floats(2, 3, dtype=np.float64), k=0),
+        Input(a=ROWS, k=-1),
         Input(a=floats(0, 2), k=0),
+        Input("totals", a=np.array([-0.0, -0.0, 1.0]), k=0),
         Input("totals", a=np.array([100, 100], np.int8), k=0),
         *[Input("totals", a=terms, k=0) for terms in LONG_SUMS],
     ],
