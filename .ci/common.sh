@@ -4,11 +4,17 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/ndarray-ops
 export CARGO_INCREMENTAL=0
 
-# Puts Python packages on the PATH.
+# Runs an installer while no other step does.
+alone() {
+  mkdir -p "$tools"
+  flock "$tools/lock" "$@"
+}
+
+# Puts Python packages on the PATH. All steps share one NumPy, which is the one that the manual names.
 need_python() {
-  [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
+  [ -x "$tools/python/bin/pip" ] || alone python3 -m venv "$tools/python"
   PATH=$tools/python/bin:$PATH
-  pip install --quiet "$@"
+  alone pip install --quiet 'numpy==2.4.*' "$@"
 }
 
 # need_debian COMMAND PACKAGE...
@@ -16,8 +22,8 @@ need_debian() {
   command -v "$1" >/dev/null && return
   local sudo=
   [ "$(id -u)" = 0 ] || sudo=sudo
-  $sudo apt-get update -qq
-  $sudo apt-get install -qq -y --no-install-recommends "${@:2}"
+  alone $sudo apt-get update -qq
+  alone $sudo apt-get install -qq -y --no-install-recommends "${@:2}"
 }
 
 # What examples/cluster builds and runs with. Its bindings are made with libclang.
@@ -34,7 +40,7 @@ need_conda() {
   local prefix=$tools/$1-$2
   if [ ! -x "$prefix/bin/$1" ]; then
     command -v micromamba >/dev/null || { echo "install $1, or micromamba so that it can be fetched" >&2 && exit 1; }
-    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2"
+    alone micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2"
   fi
   PATH=$PATH:$prefix/bin
 }
@@ -52,7 +58,7 @@ need_crate() {
 need_rust() {
   if command -v micromamba >/dev/null; then
     local prefix=$tools/rust-$1
-    [ -x "$prefix/bin/cargo" ] || micromamba create -q -y -p "$prefix" -c conda-forge "rust=$1" ${2:+"rust-std-$2=$1"}
+    [ -x "$prefix/bin/cargo" ] || alone micromamba create -q -y -p "$prefix" -c conda-forge "rust=$1" ${2:+"rust-std-$2=$1"}
     # Only the toolchain: the C compiler that comes with it must not hide the system's.
     export RUSTC=$prefix/bin/rustc RUSTDOC=$prefix/bin/rustdoc
     eval "cargo() { '$prefix/bin/cargo' \"\$@\"; }"

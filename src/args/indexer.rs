@@ -79,13 +79,13 @@ pub enum Indexer<'a> {
     Position(i128),
     /// A range with a step.
     #[non_exhaustive]
-    Range(#[doc(hidden)] Span),
+    Range(Span),
     /// An array of positions.
     #[non_exhaustive]
-    Array(#[doc(hidden)] Integers<'a>),
+    Array(Integers<'a>),
     /// A mask over one or more axes.
     #[non_exhaustive]
-    Mask(#[doc(hidden)] View<'a, bool>),
+    Mask(View<'a, bool>),
 }
 
 impl Indexer<'_> {
