@@ -48,6 +48,9 @@ pub const LIST_SAMPLES: usize = 8;
 pub const ROWS_OF_A_RUN: usize = 16;
 /// Bytes of a row from which aligning its stores pays. Set by `index_select` of embeddings.
 pub const LONG_COPY: usize = 1 << 10;
+/// Bytes of a row from which the processor's own copy, where it is good, repays its start. Set by `tile` of matrices.
+#[cfg(target_arch = "x86_64")]
+pub const STRING_COPY: usize = 16 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
 /// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.

@@ -241,6 +241,7 @@ pub(crate) fn repeat<T: Word>(counts: &[isize], src: &[T], dst: &mut [MaybeUnini
             for (&count, &element) in counts.iter().zip(src) {
                 // Writing a whole group whatever the count spares a branch that cannot be predicted.
                 match dst[done..].first_chunk_mut::<8>() {
+                    Some(group) if size_of::<T>() > 8 && count <= 4 => group[..4].fill(MaybeUninit::new(element)),
                     Some(group) if count <= 8 => *group = [MaybeUninit::new(element); 8],
                     _ => dst[done..][..count as usize].fill(MaybeUninit::new(element)),
                 }

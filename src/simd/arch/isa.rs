@@ -108,7 +108,7 @@ impl Isa {
 
     #[cfg(feature = "std")]
     #[inline]
-    fn best() -> Self {
+    pub(super) fn best() -> Self {
         #[cfg(test)]
         if let Some(forced) = FORCED.get() {
             return forced;
@@ -119,7 +119,7 @@ impl Isa {
 
     #[cfg(not(feature = "std"))]
     #[inline]
-    fn best() -> Self {
+    pub(super) fn best() -> Self {
         Self::up_to("")
     }
 }

@@ -77,7 +77,8 @@ impl Isa {
     #[inline(always)]
     pub(crate) fn copy_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
         match self.level() {
-            // The string instruction in `memcpy` is slow on AMD before Zen 4.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 if suits_string_copy(dst, src) => dst.copy_from_slice(src),
             // SAFETY: `self` proves AVX2, and this copy needs no fence.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<false>(dst, src) },
@@ -214,4 +215,17 @@ fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
         to[first..first + len].copy_from_slice(&convert(eight)[..len]);
     }
     to
+}
+
+/// The string instruction in `memcpy` beats a loop on processors that have AVX-512. It is slow on AMD's before those,
+/// and is reported to be so on Zen 4 where the destination lies just past the source within their pages.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
+    use crate::tuning::{CACHE_LINE, FLOODS_CACHE, STRING_COPY};
+    const PAGE: usize = 4096;
+    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % PAGE;
+    (STRING_COPY..FLOODS_CACHE).contains(&src.len())
+        && !(1..CACHE_LINE).contains(&lead)
+        && Isa::best().level() == Level::Avx512
 }
