@@ -15,6 +15,7 @@ pub fn report() {
     mean_of_one_update();
     repeats_that_are_mostly_zero();
     empty_parts();
+    sparse_mask_across_its_table();
 }
 
 fn compare<T>(name: &str, call: impl Fn() -> T, yardstick_name: &str, yardstick: impl Fn() -> T) {
@@ -86,4 +87,14 @@ fn empty_parts() {
         move || parts.cat(1).unwrap()
     };
     compare("cat of 20,000 empty parts and one, 256 rows", cat_with(256), "257 rows", cat_with(257));
+}
+
+/// Few flags are set, so it must matter little that the mask and the array lie in different orders.
+fn sparse_mask_across_its_table() {
+    let fill = |column_major: bool| {
+        let table = RefCell::new(Array2::<f64>::ones((1500, 1500).set_f(column_major)));
+        let mask = Array2::from_shape_fn((1500, 1500), |(i, j)| (i * 37 + j * j) % 100 == 0);
+        move || table.borrow_mut().masked_fill(&mask, 0.0).unwrap()
+    };
+    compare("masked_fill of 1% of a column-major matrix", fill(true), "row-major", fill(false));
 }

@@ -159,6 +159,14 @@ impl<'a, A> View<'a, A> {
         self.with(both.operand(1))
     }
 
+    /// The same elements, with the axes in their own memory order. `other` has this shape and follows suit.
+    pub(crate) fn sorted_along_with(&self, other: &mut Layout) -> Self {
+        let mut both = Grid::zip([&self.layout, other]);
+        both.sort_and_merge();
+        *other = both.operand(1);
+        self.with(both.operand(0))
+    }
+
     /// The same elements with `axis` first.
     pub(crate) fn with_axis_first(mut self, axis: usize) -> Self {
         self.layout.dims[..=axis].rotate_right(1);

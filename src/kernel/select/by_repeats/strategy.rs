@@ -1,8 +1,9 @@
 //! Chooses how to go through a mask or a list of counts.
 
 use crate::kernel::select::nest::Direction;
+use crate::simd::mask;
 use crate::simd::transpose::SIDE;
-use crate::strided::Layout;
+use crate::strided::{Layout, View};
 use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, TILE_BYTES, WIDE_PICK};
 
 /// What a vector routine does to a stretch of the table.
@@ -72,6 +73,16 @@ pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
     cells.len() >= SHORT_STRETCH && cells.transposed_axis(0).is_none() && !is_wide && !is_in_place
 }
 
+/// Whether to list the picks as a mask lies, and not turn it to match its table of elements of `size` bytes.
+/// The axes of `flags` are in the memory order of that table.
+pub(super) fn suits_mask_order(flags: &View<'_, bool>, size: usize) -> bool {
+    if flags.len() < SHORT_STRETCH || flags.layout().transposed_axis(0).is_none() {
+        return false;
+    }
+    let as_it_lies = flags.sorted_like(&mut flags.layout().clone()).slice(0..flags.len());
+    as_it_lies.is_some_and(|flags| is_sparse(flags.len(), mask::count(flags), size))
+}
+
 /// So little is picked that most cache lines of the table are not needed.
 pub(super) fn is_sparse(cells: usize, picks: usize, size: usize) -> bool {
     picks.saturating_mul(SPARSE_PICK) < cells.saturating_mul(size)
@@ -92,4 +103,12 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded);
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
     assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4), Strategy::Listed);
+}
+
+#[test]
+fn only_a_sparse_mask_that_lies_across_its_table_is_followed() {
+    let one_in = |period: usize| ndarray::Array2::from_shape_fn((300, 200), |(i, j)| (i * 200 + j) % period == 0);
+    assert!(suits_mask_order(&View::of(&one_in(100).t()), 4));
+    assert!(!suits_mask_order(&View::of(&one_in(2).t()), 4));
+    assert!(!suits_mask_order(&View::of(&one_in(100)), 4));
 }

@@ -59,13 +59,20 @@ pub(in crate::kernel::select) unsafe fn uncounted(
     assert!(route.direction == Direction::Write && route.transfer.op().order == Order::Any);
     assert_eq!(grid.dims[along].strides[1], 0);
     // Each slot is written once at most, and all with the same value, so any order will do.
-    let flags = flags.sorted_like(&mut cells);
+    let mut flags = flags.sorted_like(&mut cells);
+    let follows_mask = strategy::suits_mask_order(&flags, route.transfer.op().size);
+    if follows_mask {
+        flags = flags.sorted_along_with(&mut cells);
+    }
     // SAFETY: it is this function's first condition, and the cells were only reordered.
     let job = unsafe { RepeatJob::new(route, grid, cells, along..along + 1) };
     let len = flags.len();
     assert_eq!(job.nest.picks.len(), len);
     // SAFETY: the mask has the shape of the cells, the stream does not move, and pieces differ in planes or positions.
-    let run = |planes, positions| unsafe { by_mask(&job, &flags, Piece { planes, positions, outputs: 0..len }) };
+    let run = |planes, positions| unsafe {
+        let piece = Piece { planes, positions, outputs: 0..len };
+        if follows_mask { listed::by_mask(&job, &flags, piece) } else { by_mask(&job, &flags, piece) }
+    };
     let planes = job.nest.planes.len();
     let workers = worth(&job, len / 2);
     if shares_planes(&job, workers) {
