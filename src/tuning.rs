@@ -195,6 +195,8 @@ pub const MOST_COUNTED_KEYS: usize = 1 << 16;
 pub const MOST_SCATTERED_KEYS: usize = 1 << 12;
 /// Bits of a position up to which it shares 32 with the top of its key. Set by `argsort` of `f32` lanes of 768.
 pub const SHORT_POSITION_BITS: u32 = 10;
+/// Columns of bytes up to which a counting pass for each beats sorting. Set by `argsort_slices` of rows of 2 to 4.
+pub const COUNTED_COLUMNS: usize = 4;
 /// Tied positions up to which comparing them beats packing them anew. Set by `argsort_slices` with few values.
 pub const FEW_TIES: usize = 24;
 /// Keys that are looked at for each bucket of a parallel sort, to make all the same size within a tenth or so.

@@ -1,11 +1,10 @@
 //! Finds the first position of the least key.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 
 use super::codec::Codec;
 use super::keys;
 use super::values::Lanes;
-use crate::kernel::Workers;
 use crate::kernel::lanes::{NoMemory, Room, Scratch, Sheets};
 use crate::simd::{Int, keep_turns_apart, vectorised, vectorised_widest};
 use crate::strided::Few;
@@ -18,10 +17,12 @@ pub(super) fn of_lanes<S: Int>(
     scratch: &mut Scratch,
 ) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = lanes;
-    if len <= EXTREME_BLOCK / size_of::<S>() {
+    if len < VECTOR_LANE {
         let keys = scratch.slots(values.len())?;
         keys::map(keys, values, workers, move |bits| codec.key(bits));
-        of_short_lanes(keys, len, slots);
+        one_by_one(keys, len, slots);
+    } else if len <= EXTREME_BLOCK / size_of::<S>() {
+        of_short_lanes(codec, values, len, slots);
     } else if workers.count() == 1 {
         of_long_lanes(codec, values, len, slots);
     } else {
@@ -38,64 +39,72 @@ pub(super) fn of_lanes<S: Int>(
     Ok(())
 }
 
-/// The lanes are keys, and no longer than a block.
+/// The lanes are no longer than a block.
 #[inline(never)]
-fn of_short_lanes<S: Int>(keys: &[S], len: usize, slots: &mut [usize]) {
-    vectorised(
+fn of_short_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
+    vectorised_widest(
         #[inline(always)]
         move |_| {
-            for (slot, keys) in slots.iter_mut().zip(keys.chunks_exact(len)) {
-                *slot = if len < VECTOR_LANE { one_by_one(keys) } else { in_groups(keys) };
+            for (slot, lane) in slots.iter_mut().zip(values.chunks_exact(len)) {
+                // Positions as wide as the keys fill a vector alike, but a byte is too narrow for them.
+                *slot = if S::BITS > 8 { in_groups::<S, S>(codec, lane) } else { in_groups::<S, i16>(codec, lane) };
+                keep_turns_apart();
             }
         },
     );
 }
 
-#[inline(always)]
-fn one_by_one<S: Int>(keys: &[S]) -> usize {
-    let mut least = keys[0];
-    let mut found = 0;
-    for (position, &key) in keys.iter().enumerate().skip(1) {
-        found = core::hint::select_unpredictable(key < least, position, found);
-        least = least.min(key);
-        keep_turns_apart();
+/// The lanes are keys, and too short for a vector.
+#[inline(never)]
+fn one_by_one<S: Int>(keys: &[S], len: usize, slots: &mut [usize]) {
+    for (slot, keys) in slots.iter_mut().zip(keys.chunks_exact(len)) {
+        let mut least = keys[0];
+        let mut found = 0;
+        for (position, &key) in keys.iter().enumerate().skip(1) {
+            found = core::hint::select_unpredictable(key < least, position, found);
+            least = least.min(key);
+            keep_turns_apart();
+        }
+        *slot = found;
     }
-    found
 }
 
-/// Finds the least key and then its position, both without a branch. The last group overlaps the one before it.
+/// Keeps the least key of each place in a group, and where its group starts. The last overlaps the one before it.
 #[inline(always)]
-fn in_groups<S: Int>(keys: &[S]) -> usize {
-    let starts = (0..keys.len().div_ceil(VECTOR_LANE)).map(|k| (k * VECTOR_LANE).min(keys.len() - VECTOR_LANE));
-    let group = |start: usize| keys[start..].first_chunk::<VECTOR_LANE>().expect("the group is within the lane");
+fn in_groups<S: Int, P: Int>(codec: Codec<S>, lane: &[S]) -> usize {
     let mut least = [S::max_value(); VECTOR_LANE];
-    for start in starts.clone() {
-        least.iter_mut().zip(group(start)).for_each(|(least, &key)| *least = key.min(*least));
-        keep_turns_apart();
-    }
-    let least = least.into_iter().fold(S::max_value(), S::min);
-    let mut found = [u16::MAX; VECTOR_LANE];
-    for start in starts {
-        for (k, (found, &key)) in found.iter_mut().zip(group(start)).enumerate() {
-            let misses = u16::from(key != least).wrapping_neg();
-            *found = (*found).min((start as u16).wrapping_add(k as u16) | misses);
+    let mut found = [P::zero(); VECTOR_LANE];
+    for start in (0..lane.len().div_ceil(VECTOR_LANE)).map(|k| (k * VECTOR_LANE).min(lane.len() - VECTOR_LANE)) {
+        let group = lane[start..].first_chunk::<VECTOR_LANE>().expect("the group is within the lane");
+        for k in 0..VECTOR_LANE {
+            let key = codec.key(group[k]);
+            found[k] = found[k].max(if key < least[k] { P::wrapped(start as i64) } else { P::zero() });
+            least[k] = least[k].min(key);
         }
         keep_turns_apart();
     }
-    found.into_iter().fold(u16::MAX, u16::min).into()
+    let overall = least.into_iter().fold(S::max_value(), S::min);
+    let mut first = P::max_value();
+    for k in 0..VECTOR_LANE {
+        let position = found[k].wrapping_add(&P::wrapped(k as i64));
+        first = first.min(position | if least[k] == overall { P::zero() } else { P::max_value() });
+    }
+    first.unsigned() as usize
 }
 
 /// Finds the first block with the least key, and then its place in that block.
 #[inline(never)]
 fn of_long_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
     let block_len = EXTREME_BLOCK / size_of::<S>();
-    let mut room = [0_u64; EXTREME_BLOCK / 8];
     for (slot, lane) in slots.chunks_mut(1).zip(values.chunks(len)) {
-        let start = block_len * best_block(codec, lane, block_len);
-        let block = &lane[start..len.min(start + block_len)];
-        let keys = &mut cast_slice_mut(&mut room)[..block.len()];
-        keys::map(keys, block, Workers::ONE, move |bits| codec.key(bits));
-        of_short_lanes(keys, block.len(), slot);
+        let end = len.min(block_len * (best_block(codec, lane, block_len) + 1));
+        // A last block that is short takes in keys from the one before it, all of which are greater.
+        let start = end.saturating_sub(block_len);
+        if end - start < VECTOR_LANE {
+            slot[0] = (0..end).min_by_key(|&position| codec.key(lane[position])).expect("the lane is not empty");
+            continue;
+        }
+        of_short_lanes(codec, &lane[start..end], end - start, slot);
         slot[0] += start;
     }
 }

@@ -5,30 +5,62 @@ use alloc::vec::Vec;
 
 use super::codec::Codec;
 use super::keys;
-use super::positions::Refiner;
+use super::positions::{self, Refiner};
 use super::values::Lanes;
 use crate::args::Sort;
-use crate::kernel::lanes::NoMemory;
+use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::kernel::{Workers, reserve};
 use crate::simd::{Int, Kind, Width};
-use crate::tuning::FEW_TIES;
+use crate::tuning::{COUNTED_COLUMNS, FEW_TIES};
 
 /// Each lane is a row, and is not empty.
 pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = rows;
+    if S::BITS == u8::BITS && len <= COUNTED_COLUMNS && order.len() >= BYTE_KEYS {
+        return by_counting(rows, order);
+    }
     if S::BITS < i32::BITS && len > 1 {
         let words = packed(rows)?;
         let codec = Codec::new(Kind::Unsigned(Width::Four), Sort::Ascending);
         return sort(&Lanes { codec, values: &words, len: words.len() / order.len(), workers }, order);
     }
-    order.iter_mut().enumerate().for_each(|(row, slot)| *slot = row);
-    Refiner::default().sort(codec, order, move |row| values[row * len], workers)?;
     if len == 1 {
-        return Ok(());
+        return positions::sort(&Lanes { len: order.len(), ..*rows }, order, &mut Scratch::default());
     }
+    by_first_column(rows, order)?;
     let tied = |a: &usize, b: &usize| codec.key(values[a * len]) == codec.key(values[b * len]);
     let lens: Vec<usize> = keys::between_ties(order, workers, tied).map(|piece| piece.len()).collect();
     workers.try_for_each(keys::cut(order, lens.into_iter()), |order| break_ties(rows, order))
+}
+
+const BYTE_KEYS: usize = 1 << u8::BITS;
+
+/// For keys of one byte: a stable pass for each column, from the last to the first.
+fn by_counting<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
+    let digit = |bits: S| (codec.key(bits) ^ S::min_value()).unsigned() as usize % BYTE_KEYS;
+    let mut scratch = Scratch::default();
+    let spare = scratch.slots(order.len())?;
+    // Each pass changes sides, and the last must end in `order`.
+    let [mut from, mut to] = if len % 2 == 0 { [order, spare] } else { [spare, order] };
+    from.iter_mut().enumerate().for_each(|(row, slot)| *slot = row);
+    for column in (0..len).rev() {
+        let mut next = [0; BYTE_KEYS];
+        values.chunks_exact(len).for_each(|row| next[digit(row[column])] += 1);
+        next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        for &row in &*from {
+            let next = &mut next[digit(values[row * len + column])];
+            to[*next] = row;
+            *next += 1;
+        }
+        core::mem::swap(&mut from, &mut to);
+    }
+    Ok(())
+}
+
+fn by_first_column<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
+    let mut column = reserve(order.len()).ok_or(NoMemory)?;
+    column.extend(rows.values.iter().step_by(rows.len));
+    positions::sort(&Lanes { values: &column, len: order.len(), ..*rows }, order, &mut Scratch::default())
 }
 
 /// Narrow keys, as many to an unsigned word as fit. The words are in the same order, and have fewer ties.

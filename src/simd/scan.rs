@@ -90,6 +90,17 @@ fn groups<'a, D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, row: Row
 #[inline(always)]
 fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots: &mut [S], len: usize) -> D {
     let mut last = start;
+    if len < SIDE {
+        for (values, slots) in values.chunks_exact(len).zip(slots.chunks_exact_mut(len)) {
+            let mut total = [start];
+            for (slot, &value) in slots.iter_mut().zip(values) {
+                [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
+                keep_turns_apart();
+            }
+            [last] = total;
+        }
+        return last;
+    }
     for (values, slots) in values.chunks(SIDE * len).zip(slots.chunks_mut(SIDE * len)) {
         let mut totals = [start; SIDE];
         let turns = !L::IS_QUICK && size_of::<S>() <= 8 && values.len() == SIDE * len;

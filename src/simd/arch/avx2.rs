@@ -178,7 +178,7 @@ pub fn order<K: Int>(a: Vector, b: Vector) -> [Vector; 2] {
 
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
-pub fn partition<K: Int>(keys: Vector, pivot: K) -> (Vector, usize) {
+pub fn partition<K: Int, const N: usize>(keys: [K; N], pivot: K) -> ([K; N], usize) {
     let keys: __m256i = recast(keys);
     let pivot: i64 = pivot.into();
     let (above, table) = if size_of::<K>() == 4 {

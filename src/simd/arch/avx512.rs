@@ -3,9 +3,13 @@
 use core::arch::x86_64::*;
 use core::mem::{MaybeUninit, transmute};
 
-use super::portable;
-use super::shuffle::{compress_by_vectors, expand_by_vectors};
-use crate::simd::primitive::Word;
+use bytemuck::cast as recast;
+
+use super::portable::{self, Vector};
+use super::shuffle::{compress_by_vectors, expand_by_vectors, partitions};
+use crate::simd::primitive::{Int, Word};
+
+static PARTITION_EIGHT: [[u8; 8]; 256] = partitions(1);
 
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw")]
@@ -55,4 +59,31 @@ pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
         // SAFETY: 64 bytes are the lanes that `expand_by_vectors` allows.
         unsafe { _mm512_storeu_si512(to.cast(), merged) }
     });
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,avx512vl")]
+pub fn order_i64(a: Vector, b: Vector) -> [Vector; 2] {
+    let [a, b]: [__m256i; 2] = recast([a, b]);
+    recast([_mm256_min_epi64(a, b), _mm256_max_epi64(a, b)])
+}
+
+#[inline]
+#[target_feature(enable = "avx512f,popcnt")]
+pub fn partition<K: Int, const N: usize>(keys: [K; N], pivot: K) -> ([K; N], usize) {
+    // SAFETY: any 64 bytes are a vector.
+    let keys = unsafe { transmute::<[u8; 64], __m512i>(recast(keys)) };
+    let pivot: i64 = pivot.into();
+    let (divided, above) = if size_of::<K>() == 4 {
+        let above = _mm512_cmpgt_epi32_mask(keys, _mm512_set1_epi32(pivot as i32));
+        let [low, high] = [!above, above].map(|picked| _mm512_mask_compress_epi32(keys, picked, keys));
+        let back = (0xffff_0000_u32 >> above.count_ones()) as u16;
+        (_mm512_mask_expand_epi32(low, back, high), above.count_ones())
+    } else {
+        let above = _mm512_cmpgt_epi64_mask(keys, _mm512_set1_epi64(pivot));
+        let order = _mm512_cvtepu8_epi64(_mm_cvtsi64_si128(i64::from_le_bytes(PARTITION_EIGHT[usize::from(above)])));
+        (_mm512_permutexvar_epi64(order, keys), above.count_ones())
+    };
+    // SAFETY: a vector is 64 initialised bytes.
+    (recast(unsafe { transmute::<__m512i, [u8; 64]>(divided) }), above as usize)
 }

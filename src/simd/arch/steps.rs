@@ -165,6 +165,9 @@ impl Isa {
     #[inline(always)]
     pub(crate) fn order<K: Int>(self, a: Vector, b: Vector) -> [Vector; 2] {
         match self.level() {
+            // SAFETY: `self` proves AVX-512.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 if size_of::<K>() == 8 => unsafe { avx512::order_i64(a, b) },
             // SAFETY: `self` proves AVX2.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::order::<K>(a, b) },
@@ -172,19 +175,36 @@ impl Isa {
         }
     }
 
-    /// Moves the keys that are above the pivot to the back, and counts them. Panics unless it [sorts](Self::sorts).
+    /// How many keys [`Self::partition`] takes.
     #[inline(always)]
-    pub(crate) fn partition<K: Int>(self, keys: Vector, pivot: K) -> (Vector, usize) {
+    pub(crate) fn partitioned<K: Int>(self) -> usize {
+        match self.level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => 64 / size_of::<K>(),
+            _ => size_of::<Vector>() / size_of::<K>(),
+        }
+    }
+
+    /// Moves the keys that are above the pivot to the back, and counts them.
+    /// Panics unless it [sorts](Self::sorts), and they are [as many as it takes](Self::partitioned).
+    #[inline(always)]
+    pub(crate) fn partition<K: Int, const N: usize>(self, keys: [K; N], pivot: K) -> ([K; N], usize) {
         match self.level() {
             Level::Portable => {
                 let _ = (keys, pivot);
                 unreachable!("without vectors, the standard library sorts")
             }
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-            Level::Neon => neon::partition(keys, pivot),
+            Level::Neon => {
+                let (keys, above) = neon::partition(bytemuck::cast(keys), pivot);
+                (bytemuck::cast(keys), above)
+            }
             // SAFETY: `self` proves AVX2.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 | Level::Avx512 => unsafe { avx2::partition(keys, pivot) },
+            Level::Avx2 => unsafe { avx2::partition(keys, pivot) },
+            // SAFETY: `self` proves AVX-512.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { avx512::partition(keys, pivot) },
         }
     }
 

@@ -9,7 +9,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::simd::arch::portable::Vector;
 use crate::simd::transpose::SIDE;
-use crate::simd::{Int, Isa, keep_turns_apart, vectorised};
+use crate::simd::{Int, Isa, keep_turns_apart, vectorised_widest};
 use crate::strided::chunks;
 use crate::tuning::NETWORK_LEN;
 
@@ -30,7 +30,7 @@ impl Network {
     pub fn sort_lanes<K: Int>(&mut self, keys: &mut [K], len: usize) {
         let tables = &mut self.0;
         let rows = len.next_multiple_of(SIDE);
-        vectorised(
+        vectorised_widest(
             #[inline(always)]
             move |isa| {
                 for group in chunks(0..keys.len(), SIDE * len) {
