@@ -3,9 +3,9 @@
 use core::mem::MaybeUninit;
 
 use super::copy::{TileStage, pack, unpack};
-use super::support::{Memory, Threads, Workers, Written};
+use super::support::{Memory, Mover, Threads, Workers, Written};
 use crate::simd::offsets::Locator;
-use crate::simd::{Kind, Width, Word, by_width, mask};
+use crate::simd::{Kind, Word, by_width, mask};
 use crate::strided::{Grid, Layout, View, ViewMut};
 use crate::tuning::{CHOICE_TILE_BYTES, SPARSE_CHOICE};
 
@@ -66,7 +66,6 @@ fn words_routine(kind: Kind) -> Routine {
 /// - The part is not empty, and is elements of the operands, which are flags and primitives of the width of `T`.
 /// - No other thread is using its slots.
 unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
-    let width = Width::of::<T>().expect("it is a word");
     let is_in_place = matches!(part.dims[..], [dim] if matches!(dim.strides, [1, 1, 0 | 1, 0 | 1]));
     let area = if is_in_place { part.len() } else { CHOICE_TILE_BYTES / size_of::<T>() };
     let awkward = [YES, NO, FLAGS].into_iter().find(|&k| part.transposed_axis(k).is_some());
@@ -75,7 +74,7 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
         let len = tile.len();
         // SAFETY: the tile is a piece of the part, and `pack` finds all of it side by side.
         let flags: &[bool] = unsafe {
-            let (flags, first) = pack(operands[FLAGS], &tile.operand(FLAGS), Width::One, &mut flags_stage);
+            let (flags, first) = pack(operands[FLAGS], &tile.operand(FLAGS), Mover::of::<bool>(), &mut flags_stage);
             flags.slice(first, len)
         };
         // SAFETY: the tile is a piece of the part, and has a flag for each position.
@@ -88,7 +87,7 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
             mask::choose(flags, yes, no, unsafe { slots.slice_mut::<MaybeUninit<T>>(first, len) });
         };
         // SAFETY: the tile is a piece of the part, and each slot gets the bits of one of the two values.
-        unsafe { unpack(operands[OUT], &tile.operand(OUT), width, &mut out_stage, fill) };
+        unsafe { unpack(operands[OUT], &tile.operand(OUT), Mover::of::<T>(), &mut out_stage, fill) };
     });
 }
 
@@ -117,7 +116,7 @@ unsafe fn values<'s, T: Word>(
                 slots
             }
             _ => {
-                let (packed, first) = pack(memory, tile, Width::of::<T>().expect("it is a word"), stage);
+                let (packed, first) = pack(memory, tile, Mover::of::<T>(), stage);
                 packed.slice(first, tile.len())
             }
         }

@@ -77,11 +77,11 @@ fn select<'a>(
         [(_, mask)] if arrays.is_empty() && counted => {
             let tally = masks::tally(mask, workers)?;
             common.push(tally.total());
-            Picker::Repeats { tally, along: place..place + 1 }
+            Picker::repeats(tally, place)
         }
         [(_, mask)] if arrays.is_empty() => {
             common.push(mask.len());
-            Picker::Uncounted { mask: mask.clone(), along: place }
+            Picker::uncounted(mask.clone(), place)
         }
         _ => {
             arrays

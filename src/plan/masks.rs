@@ -35,9 +35,9 @@ fn select<'a>(mask: &View<'a, bool>, core: Range<usize>, counted: bool, workers:
     let along = core.start;
     let (len, picker) = if counted {
         let tally = tally(&flags, workers)?;
-        (tally.total(), Picker::Repeats { tally, along: along..along + 1 })
+        (tally.total(), Picker::repeats(tally, along))
     } else {
-        (flags.len(), Picker::Uncounted { mask: flags, along })
+        (flags.len(), Picker::uncounted(flags, along))
     };
     let shape = table[..along].iter().chain([&len]).chain(&table[core.end..]).copied().collect();
     let before = (0..along).map(AxisRole::whole);
@@ -159,7 +159,7 @@ pub(super) fn take_tallied<A: Clone, D: Dimension>(
     let mut shape = table.shape();
     shape[axis] = tally.total();
     let roles = picking(axis, shape.len());
-    let picker = Picker::Repeats { tally, along: axis..axis + 1 };
+    let picker = Picker::repeats(tally, axis);
     take(table, &Selection { shape, roles, picker }, New::ARRAY, threads)
 }
 

@@ -2,8 +2,7 @@
 
 use super::direct;
 use super::strategy::needs_staging;
-use crate::kernel::support::{Memory, RawOp, Stage, Transfer};
-use crate::simd::Width;
+use crate::kernel::support::{Memory, Mover, Stage, Transfer};
 use crate::strided::{Grid, Layout};
 use crate::tuning::TILE_BYTES;
 
@@ -17,33 +16,33 @@ fn packed_like(tile: &Layout) -> Layout {
 /// Moves primitives between two layouts of one shape.
 ///
 /// # Safety
-/// - Each layout is elements of its memory, which holds primitives of this width.
+/// - Each layout is elements of its memory, which holds primitives of the mover's width.
 /// - The slots are a destination's, are not among the values, and no other thread is using them.
-unsafe fn shift(width: Width, dst: (Memory<'_>, &Layout), src: (Memory<'_>, &Layout)) {
+unsafe fn shift(mover: Mover, dst: (Memory<'_>, &Layout), src: (Memory<'_>, &Layout)) {
     let mut grid = Grid::zip([dst.1, src.1]);
     grid.sort_and_merge();
     // SAFETY: a move is for any primitives of its width, and the grid is the two layouts.
-    unsafe { direct::run(&Transfer::assembled(dst.0, src.0, RawOp::moving(width)), grid) };
+    unsafe { direct::run(&Transfer::assembled(dst.0, src.0, mover.op()), grid) };
 }
 
 /// Where the elements of a tile lie side by side in row-major order: where they are, or else in the stage.
 /// Panics if they need the stage and do not fit it.
 ///
 /// # Safety
-/// The tile is not empty, and is elements of `memory` that are primitives of this width and that nothing is writing.
+/// The tile is not empty, and is elements of `memory` that are primitives of the mover's width and that nothing is writing.
 pub(in crate::kernel) unsafe fn pack<'s>(
     memory: Memory<'s>,
     tile: &Layout,
-    width: Width,
+    mover: Mover,
     stage: &'s mut TileStage,
 ) -> (Memory<'s>, isize) {
     if tile.flat_stride() == Some(1) {
         return (memory, tile.origin[0]);
     }
-    assert!(tile.len() <= TILE_BYTES / width as usize);
-    let stage = stage.memory(width);
+    assert!(tile.len() <= TILE_BYTES / mover.width() as usize);
+    let stage = stage.memory(mover.width());
     // SAFETY: the tile fits the stage, which is borrowed exclusively.
-    unsafe { shift(width, (stage, &packed_like(tile)), (memory, tile)) };
+    unsafe { shift(mover, (stage, &packed_like(tile)), (memory, tile)) };
     (stage, 0)
 }
 
@@ -51,23 +50,23 @@ pub(in crate::kernel) unsafe fn pack<'s>(
 /// from which they are then copied. Panics if they need the stage and do not fit it.
 ///
 /// # Safety
-/// - The tile is not empty, and is slots of the destination `memory` that are primitives of this width.
+/// - The tile is not empty, and is slots of the destination `memory` that are primitives of the mover's width.
 /// - No other thread is using them, and `fill` gives each a valid value.
 pub(in crate::kernel) unsafe fn unpack(
     memory: Memory<'_>,
     tile: &Layout,
-    width: Width,
+    mover: Mover,
     stage: &mut TileStage,
     fill: impl FnOnce(Memory<'_>, isize),
 ) {
     if tile.flat_stride() == Some(1) {
         return fill(memory, tile.origin[0]);
     }
-    assert!(tile.len() <= TILE_BYTES / width as usize);
-    let stage = stage.memory(width);
+    assert!(tile.len() <= TILE_BYTES / mover.width() as usize);
+    let stage = stage.memory(mover.width());
     fill(stage, 0);
     // SAFETY: the tile fits the stage, of which `fill` wrote as much.
-    unsafe { shift(width, (memory, tile), (stage, &packed_like(tile))) };
+    unsafe { shift(mover, (memory, tile), (stage, &packed_like(tile))) };
 }
 
 /// Converts tile by tile.
@@ -75,9 +74,9 @@ pub(in crate::kernel) unsafe fn unpack(
 /// # Safety
 /// - The grid is not empty, and pairs different slots of the destination with elements of the source.
 /// - No other thread is using those slots.
-/// - The op converts primitives of width `from` to those of width `to`.
+/// - The op converts primitives of the width of `from` to those of the width of `to`.
 #[inline(never)]
-pub(super) unsafe fn convert(transfer: &Transfer<'_>, grid: &Grid<2>, from: Width, to: Width) {
+pub(super) unsafe fn convert(transfer: &Transfer<'_>, grid: &Grid<2>, from: Mover, to: Mover) {
     let mut before = TileStage::new();
     let mut after = TileStage::new();
     grid.tiles(TILE_BYTES / transfer.op().size, 1, |tile| {

@@ -2,10 +2,9 @@
 
 use core::mem::MaybeUninit;
 
-use super::by_index::Terms;
+use super::by_index::{self, Terms};
 use super::nest::{Direction, Route};
 use super::selection::{BadIndex, Picker, Selection};
-use super::{by_index, by_repeats};
 use crate::kernel::copy;
 use crate::kernel::support::{Op, Stage, Threads, Transfer, Written, reserve};
 use crate::simd::Kind;
@@ -97,8 +96,8 @@ unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, strea
                 copy::run(&route.transfer, grid);
             }
             Picker::Indices { .. } => return by_index::run(&route, &grid, &Terms::of(selection, table, stream)),
-            Picker::Repeats { tally, along } => by_repeats::counted(&route, &grid, cells(), tally, along.clone()),
-            Picker::Uncounted { mask, along } => by_repeats::uncounted(&route, &grid, cells(), mask, *along),
+            Picker::Repeats { tally, along, walks } => (walks.counted)(&route, &grid, cells(), tally, along.clone()),
+            Picker::Uncounted { mask, along, walks } => (walks.uncounted)(&route, &grid, cells(), mask, *along),
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::by_repeats::RepeatWalks;
 use crate::kernel::support::{Integers, Tally};
 use crate::simd::index::{Beyond, Bounds};
 use crate::strided::{Dim, Few, Grid, Layout, Shape, View};
@@ -36,9 +37,19 @@ pub(crate) enum Picker<'a> {
     /// One array for each picked axis, in order. They broadcast to the axes of the selection before `end`.
     Indices { arrays: Few<AxisIndex<'a>, 4>, end: usize, prepared: Prepared<'a> },
     /// The row-major positions of the picked axes, each as often as the tally says, fill the axes `along`.
-    Repeats { tally: Tally<'a>, along: Range<usize> },
+    Repeats { tally: Tally<'a>, along: Range<usize>, walks: RepeatWalks },
     /// A mask that nobody counted, for writing values that are all the same along its axis of the selection.
-    Uncounted { mask: View<'a, bool>, along: usize },
+    Uncounted { mask: View<'a, bool>, along: usize, walks: RepeatWalks },
+}
+
+impl<'a> Picker<'a> {
+    pub fn repeats(tally: Tally<'a>, axis: usize) -> Self {
+        Self::Repeats { tally, along: axis..axis + 1, walks: RepeatWalks::ALL }
+    }
+
+    pub fn uncounted(mask: View<'a, bool>, along: usize) -> Self {
+        Self::Uncounted { mask, along, walks: RepeatWalks::ALL }
+    }
 }
 
 /// Whether index arrays were checked when they were made. The kernel relies on its own check either way.

@@ -3,6 +3,7 @@
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::op::Mover;
 use super::stage::{self, Stage};
 use super::workers::Workers;
 use crate::simd::index::{self, Bounds, Index};
@@ -16,23 +17,25 @@ pub struct Integers<'a> {
     view: View<'a, ()>,
     signed: bool,
     width: Width,
+    /// For staging them. Found where their type is known, or a program would link the moves of every width.
+    mover: Mover,
 }
 
-/// Calls a generic function with the view under its own type.
+/// Calls a generic function with the view under its own type, and the mover.
 macro_rules! typed {
     ($integers:expr, $function:ident($($argument:expr),*)) => {{
-        let Integers { view, signed, width } = $integers;
+        let &Integers { ref view, signed, width, mover } = $integers;
         // SAFETY: `new` took the sign and width from the view's type, and any thread may read integers.
         unsafe {
             match (signed, width) {
-                (true, Width::One) => $function(view.restored::<i8>(), $($argument),*),
-                (true, Width::Two) => $function(view.restored::<i16>(), $($argument),*),
-                (true, Width::Four) => $function(view.restored::<i32>(), $($argument),*),
-                (true, Width::Eight) => $function(view.restored::<i64>(), $($argument),*),
-                (false, Width::One) => $function(view.restored::<u8>(), $($argument),*),
-                (false, Width::Two) => $function(view.restored::<u16>(), $($argument),*),
-                (false, Width::Four) => $function(view.restored::<u32>(), $($argument),*),
-                (false, Width::Eight) => $function(view.restored::<u64>(), $($argument),*),
+                (true, Width::One) => $function(view.restored::<i8>(), mover, $($argument),*),
+                (true, Width::Two) => $function(view.restored::<i16>(), mover, $($argument),*),
+                (true, Width::Four) => $function(view.restored::<i32>(), mover, $($argument),*),
+                (true, Width::Eight) => $function(view.restored::<i64>(), mover, $($argument),*),
+                (false, Width::One) => $function(view.restored::<u8>(), mover, $($argument),*),
+                (false, Width::Two) => $function(view.restored::<u16>(), mover, $($argument),*),
+                (false, Width::Four) => $function(view.restored::<u32>(), mover, $($argument),*),
+                (false, Width::Eight) => $function(view.restored::<u64>(), mover, $($argument),*),
                 (_, Width::Sixteen) => unreachable!("no integer kind is that wide"),
             }
         }
@@ -44,8 +47,8 @@ impl<'a> Integers<'a> {
     #[inline]
     pub(crate) fn new<I>(view: View<'a, I>) -> Self {
         match Kind::of::<I>() {
-            Some(Kind::Signed(width)) => Self { view: view.erased(), signed: true, width },
-            Some(Kind::Unsigned(width)) => Self { view: view.erased(), signed: false, width },
+            Some(Kind::Signed(width)) => Self { view: view.erased(), signed: true, width, mover: Mover::of::<I>() },
+            Some(Kind::Unsigned(width)) => Self { view: view.erased(), signed: false, width, mover: Mover::of::<I>() },
             _ => unreachable!("`Integer` is sealed"),
         }
     }
@@ -88,25 +91,26 @@ impl<'a> Integers<'a> {
 
     /// The integer at a row-major position.
     pub(crate) fn get(&self, position: usize) -> i128 {
-        fn get<I: Index>(view: &View<'_, I>, position: usize) -> i128 {
-            stage::read(view, position..position + 1, Stage::<8>::new().slots())[0].as_()
+        fn get<I: Index>(view: &View<'_, I>, mover: Mover, position: usize) -> i128 {
+            stage::read_by(mover, view, position..position + 1, Stage::<8>::new().slots())[0].as_()
         }
         typed!(self, get(position))
     }
 
     /// The first integer that is out of bounds. Repeats of broadcasting are read once.
     pub(crate) fn first_outside(&self, bounds: Bounds, workers: Workers) -> Option<i128> {
-        fn scan<I: Index>(view: &View<'_, I>, bounds: Bounds, workers: Workers) -> Option<i128> {
+        fn scan<I: Index>(view: &View<'_, I>, mover: Mover, bounds: Bounds, workers: Workers) -> Option<i128> {
             let quickest = view.distinct().in_memory_order();
             let valid = AtomicBool::new(true);
             workers.worth(quickest.len(), size_of::<I>()).split(quickest.len(), |positions| {
-                if blocks(&quickest, positions, |block| index::all_within(block, bounds).then_some(())).is_none() {
+                if blocks(&quickest, mover, positions, |block| index::all_within(block, bounds).then_some(())).is_none()
+                {
                     valid.store(false, Relaxed);
                 }
             });
             let mut first = None;
             if !valid.into_inner() {
-                blocks(&view.distinct(), 0..quickest.len(), |block| {
+                blocks(&view.distinct(), mover, 0..quickest.len(), |block| {
                     first = block.iter().map(|index| index.as_()).find(|&index| !bounds.contains(index));
                     first.is_none().then_some(())
                 });
@@ -129,11 +133,12 @@ impl<'a> Integers<'a> {
     ) -> bool {
         fn decode<I: Index>(
             view: &View<'_, I>,
+            mover: Mover,
             first: usize,
             (bounds, stride, replace): (Bounds, isize, bool),
             mut offsets: &mut [isize],
         ) -> Option<()> {
-            blocks(view, first..first + offsets.len(), |block| {
+            blocks(view, mover, first..first + offsets.len(), |block| {
                 index::to_offsets(block, bounds, stride, replace, offsets.split_off_mut(..block.len())?).then_some(())
             })
         }
@@ -142,8 +147,8 @@ impl<'a> Integers<'a> {
 
     /// Flags the integers from position `first` on that are not in `0..len`.
     pub(crate) fn flag_outside(&self, first: usize, len: usize, flags: &mut [bool]) {
-        fn flag<I: Index>(view: &View<'_, I>, first: usize, len: usize, mut flags: &mut [bool]) {
-            blocks(view, first..first + flags.len(), |block| {
+        fn flag<I: Index>(view: &View<'_, I>, mover: Mover, first: usize, len: usize, mut flags: &mut [bool]) {
+            blocks(view, mover, first..first + flags.len(), |block| {
                 flags.split_off_mut(..block.len()).map(|flags| index::flag_outside(block, len, flags))
             });
         }
@@ -152,10 +157,10 @@ impl<'a> Integers<'a> {
 
     /// The least and the greatest integer, unless there are none. Repeats of broadcasting are read once.
     pub(crate) fn extremes(&self) -> Option<[i128; 2]> {
-        fn scan<I: Index>(view: &View<'_, I>) -> Option<[i128; 2]> {
+        fn scan<I: Index>(view: &View<'_, I>, mover: Mover) -> Option<[i128; 2]> {
             let distinct = view.distinct().in_memory_order();
             let mut extremes = [I::max_value(), I::min_value()];
-            blocks(&distinct, 0..distinct.len(), |block| {
+            blocks(&distinct, mover, 0..distinct.len(), |block| {
                 extremes = index::extremes(block, extremes);
                 Some(())
             });
@@ -171,10 +176,10 @@ impl<'a> Integers<'a> {
 
     /// The sum, unless it overflows or a term is negative. Repeats of broadcasting are read once.
     pub(crate) fn total(&self) -> Option<usize> {
-        fn add_up<I: Index>(view: &View<'_, I>) -> Option<usize> {
+        fn add_up<I: Index>(view: &View<'_, I>, mover: Mover) -> Option<usize> {
             let distinct = view.distinct().in_memory_order();
             let mut total = 0_usize;
-            blocks(&distinct, 0..distinct.len(), |block| {
+            blocks(&distinct, mover, 0..distinct.len(), |block| {
                 total = block
                     .chunks(index::MOST_TERMS)
                     .try_fold(total, |sum, part| sum.checked_add(index::total(part)?))?;
@@ -190,21 +195,24 @@ impl<'a> Integers<'a> {
 #[inline]
 fn blocks<I: Index>(
     view: &View<'_, I>,
+    mover: Mover,
     positions: Range<usize>,
     mut visit: impl FnMut(&[I]) -> Option<()>,
 ) -> Option<()> {
     #[inline(never)]
     fn staged<I: Index>(
         view: &View<'_, I>,
+        mover: Mover,
         positions: Range<usize>,
         visit: &mut dyn FnMut(&[I]) -> Option<()>,
     ) -> Option<()> {
         let mut spare = Stage::<{ 8 * STAGED_INTEGERS }>::new();
-        chunks(positions, STAGED_INTEGERS).try_for_each(|block| visit(stage::read(view, block, spare.slots())))
+        chunks(positions, STAGED_INTEGERS)
+            .try_for_each(|block| visit(stage::read_by(mover, view, block, spare.slots())))
     }
 
     match view.slice(positions.clone()) {
         Some(all) => visit(all),
-        None => staged(view, positions, &mut visit),
+        None => staged(view, mover, positions, &mut visit),
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use buffer::{Buffer, Written, reserve, zeros};
 pub(crate) use integers::Integers;
 pub(super) use memory::Memory;
 pub(crate) use op::Op;
-pub(super) use op::{Effect, Order, RawOp};
+pub(super) use op::{Effect, Mover, Order, RawOp};
 pub(super) use stage::Stage;
 pub(super) use tally::count_among;
 pub(crate) use tally::{Repeats, Tally};

@@ -29,16 +29,38 @@ pub(in crate::kernel) struct RawOp<'f> {
 }
 
 /// What a kernel may know of an op, in order to do its work another way.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(in crate::kernel) enum Effect {
     /// It copies the bits of primitives.
     Move(Width),
     /// It overwrites primitives with conversions of others.
     Convert {
-        from: Width,
-        to: Width,
+        from: Mover,
+        to: Mover,
     },
     Opaque,
+}
+
+/// The move of one width of primitives. Where a bare [`Width`] would link the routines of all, this links one.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::kernel) struct Mover(fn() -> RawOp<'static>);
+
+impl Mover {
+    /// Its methods panic unless `T` has the size of a primitive.
+    #[inline(always)]
+    pub fn of<T>() -> Self {
+        Self(|| RawOp::moving(Width::of::<T>().expect("only primitives have a width")))
+    }
+
+    #[inline(always)]
+    pub fn op(self) -> RawOp<'static> {
+        self.0()
+    }
+
+    #[inline(always)]
+    pub fn width(self) -> Width {
+        self.op().moved_width().expect("it moves")
+    }
 }
 
 /// In which order the op must meet its pairs, besides that each slot meets its own values in row-major order.
@@ -144,11 +166,12 @@ impl<'f, A: 'f> Op<'f, A, A> {
 impl<D: Convert, S: Convert> Op<'_, D, S> {
     #[inline(always)]
     pub fn converting() -> Self {
-        let [from, to] = [Width::of::<S>(), Width::of::<D>()].map(|width| width.expect("only primitives convert"));
         if TypeId::of::<D>() == TypeId::of::<S>() {
-            Self::new(moves::routine(to), Effect::Move(to), true)
+            let width = Width::of::<D>().expect("only primitives convert");
+            Self::new(moves::routine(width), Effect::Move(width), true)
         } else {
-            Self::new(convert::routine::<D, S>(), Effect::Convert { from, to }, true)
+            let effect = Effect::Convert { from: Mover::of::<S>(), to: Mover::of::<D>() };
+            Self::new(convert::routine::<D, S>(), effect, true)
         }
     }
 }

@@ -7,7 +7,7 @@ use core::slice;
 use bytemuck::{NoUninit, Zeroable};
 
 use super::memory::Memory;
-use super::op::RawOp;
+use super::op::Mover;
 use super::transfer::Transfer;
 use crate::simd::{Block, Width};
 use crate::strided::{Layout, Shared, View};
@@ -53,16 +53,29 @@ pub(in crate::kernel) fn read<'s, T: NoUninit>(
     positions: Range<usize>,
     spare: &'s mut [MaybeUninit<T>],
 ) -> &'s [T] {
+    read_by(Mover::of::<T>(), view, positions, spare)
+}
+
+/// [`read`] with a mover at hand. Panics if it needs that, and it is not for the size of `T`.
+#[inline]
+pub(super) fn read_by<'s, T: NoUninit>(
+    mover: Mover,
+    view: &View<'s, T>,
+    positions: Range<usize>,
+    spare: &'s mut [MaybeUninit<T>],
+) -> &'s [T] {
     // SAFETY: the layout is the view's own, so it has values of `T` that nothing writes.
     view.slice(positions.clone())
-        .unwrap_or_else(|| unsafe { gather(Memory::of(view), view.layout(), 0, positions, spare) })
+        .unwrap_or_else(|| unsafe { gather(mover, Memory::of(view), view.layout(), 0, positions, spare) })
 }
 
 /// Copies the row-major `positions` of `layout`, moved by `shift`, to the front of `slots`.
+/// Panics unless the mover is for the size of `T`.
 ///
 /// # Safety
 /// Those offsets are elements of `memory` that are valid as `T`, and that no other thread is writing.
 pub(in crate::kernel) unsafe fn gather<'s, T: NoUninit>(
+    mover: Mover,
     memory: Memory<'_>,
     layout: &Layout,
     shift: isize,
@@ -70,8 +83,10 @@ pub(in crate::kernel) unsafe fn gather<'s, T: NoUninit>(
     slots: &'s mut [MaybeUninit<T>],
 ) -> &'s mut [T] {
     let slots = &mut slots[..positions.len()];
+    let op = mover.op();
+    assert_eq!(op.size, size_of::<T>());
     // SAFETY: both sides are plain bits of the size of `T`, and the slots are this function's.
-    let transfer = unsafe { Transfer::assembled(Memory::of_slice_mut(slots), memory, moving::<T>()) };
+    let transfer = unsafe { Transfer::assembled(Memory::of_slice_mut(slots), memory, op) };
     // SAFETY: the blocks pair the caller's offsets with as many slots.
     packing_blocks(layout, shift, positions, |block| unsafe { transfer.run(&block) });
     // SAFETY: the blocks add up to all the positions, so every slot was written.
@@ -90,14 +105,9 @@ pub(in crate::kernel) unsafe fn scatter<T: NoUninit>(
     values: &[T],
 ) {
     // SAFETY: both sides are plain bits of the size of `T`, and `memory` is a destination.
-    let transfer = unsafe { Transfer::assembled(memory, Memory::of_slice(values), moving::<T>()) };
+    let transfer = unsafe { Transfer::assembled(memory, Memory::of_slice(values), Mover::of::<T>().op()) };
     // SAFETY: the blocks pair the caller's offsets with as many values.
     packing_blocks(layout, shift, first..first + values.len(), |block| unsafe { transfer.run(&block.reversed()) });
-}
-
-#[inline(always)]
-fn moving<T>() -> RawOp<'static> {
-    RawOp::moving(Width::of::<T>().expect("only primitives are staged"))
 }
 
 #[inline]

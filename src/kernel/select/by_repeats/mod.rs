@@ -7,4 +7,4 @@ mod strategy;
 mod threads;
 mod vectors;
 
-pub(super) use threads::{counted, uncounted};
+pub(crate) use threads::RepeatWalks;

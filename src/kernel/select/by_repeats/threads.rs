@@ -11,18 +11,23 @@ use crate::simd::{Width, by_width};
 use crate::strided::{Grid, Layout, View};
 use crate::tuning::{MOVED_RUN, PICK_COST};
 
+/// [`counted`] and [`uncounted`]. A picker carries them, so that a program with no masks or counts links neither.
+#[derive(Clone, Copy)]
+pub(crate) struct RepeatWalks {
+    pub(in crate::kernel::select) counted: unsafe fn(&Route<'_>, &Grid<2>, Layout, &Tally<'_>, Range<usize>),
+    pub(in crate::kernel::select) uncounted: unsafe fn(&Route<'_>, &Grid<2>, Layout, &View<'_, bool>, usize),
+}
+
+impl RepeatWalks {
+    pub(in crate::kernel::select) const ALL: Self = Self { counted, uncounted };
+}
+
 /// The picks fill the axes `along` of the selection. Panics unless the tally fits.
 ///
 /// # Safety
 /// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
 /// - Nothing else is using the route's destination.
-pub(in crate::kernel::select) unsafe fn counted(
-    route: &Route<'_>,
-    grid: &Grid<2>,
-    cells: Layout,
-    tally: &Tally<'_>,
-    along: Range<usize>,
-) {
+unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tally<'_>, along: Range<usize>) {
     // SAFETY: it is this function's first condition.
     let job = unsafe { RepeatJob::new(route, grid, cells, along) };
     assert!(job.cells.len() == tally.repeats().layout().len() && job.nest.picks.len() == tally.total());
@@ -49,13 +54,7 @@ pub(in crate::kernel::select) unsafe fn counted(
 /// # Safety
 /// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
 /// - Nothing else is using the route's destination.
-pub(in crate::kernel::select) unsafe fn uncounted(
-    route: &Route<'_>,
-    grid: &Grid<2>,
-    mut cells: Layout,
-    flags: &View<'_, bool>,
-    along: usize,
-) {
+unsafe fn uncounted(route: &Route<'_>, grid: &Grid<2>, mut cells: Layout, flags: &View<'_, bool>, along: usize) {
     assert!(route.direction == Direction::Write && route.transfer.op().order == Order::Any);
     assert_eq!(grid.dims[along].strides[1], 0);
     // Each slot is written once at most, and all with the same value, so any order will do.

@@ -8,7 +8,7 @@ use super::job::{Piece, RepeatJob};
 use super::listed;
 use super::strategy::{Action, Strategy};
 use crate::kernel::select::offset_list::OffsetList;
-use crate::kernel::support::{Integers, Stage, count_among, stage};
+use crate::kernel::support::{Integers, Mover, Stage, count_among, stage};
 use crate::simd::index::Bounds;
 use crate::simd::{Word, mask, offsets, transpose};
 use crate::strided::{View, chunks};
@@ -105,6 +105,7 @@ impl Vectors<'_> {
         let RepeatJob { route, nest, cells } = self.job;
         let mut spare = Stage::<STAGED_FLAGS>::new();
         let mut room = Stage::<TILE_BYTES>::new();
+        let mover = Mover::of::<T>();
         let most = (TILE_BYTES / size_of::<T>()).min(STAGED_FLAGS);
         // Whole rows make one patch of each stretch.
         let stretch = if cells.last().len <= most { most - most % cells.last().len } else { most };
@@ -132,7 +133,8 @@ impl Vectors<'_> {
                 // SAFETY: the positions are cells of the piece in this plane, and their picks start at `outputs`.
                 // Writing the stretch back changes only the picked slots.
                 unsafe {
-                    let elements = stage::gather::<T>(route.table(), cells, table, positions.clone(), room.slots());
+                    let elements =
+                        stage::gather::<T>(mover, route.table(), cells, table, positions.clone(), room.slots());
                     self.act(flags, elements.as_mut_ptr(), stream, &mut (outputs.start..piece.outputs.end));
                     if self.action != Action::Compress {
                         stage::scatter(route.table(), cells, table, positions.start, elements);
