@@ -12,28 +12,37 @@ fn is_small<A>(len: usize) -> bool {
     len > 0 && len <= TINY_BYTES / size_of::<A>().max(1)
 }
 
-/// The slices of `axis` at the given positions.
+/// The slices of `axis` at the `position` of each index.
 #[inline]
-pub(crate) fn select<A: Clone, D: Dimension>(
+pub(crate) fn select<A: Clone, I: Copy, D: Dimension>(
     table: &ArrayRef<A, D>,
     axis: usize,
-    positions: impl ExactSizeIterator<Item = usize> + Clone,
+    index: &[I],
+    position: impl Fn(I) -> usize,
 ) -> Option<Array<A, D>> {
     let shape = table.shape();
-    let count = positions.len();
+    let count = index.len();
     let planes: usize = shape[..axis].iter().product();
     let width: usize = shape[axis + 1..].iter().product();
     let rows = planes.checked_mul(count)?;
     let are_few =
         |len: usize| rows <= FEW_ROWS && width > 1 && (1..=FEW_ROWS_BYTES / size_of::<A>().max(1)).contains(&len);
     let len = rows.checked_mul(width).filter(|&len| is_small::<A>(len) || are_few(len))?;
-    let mut rest = table.as_slice().filter(|_| positions.clone().all(|at| at < shape[axis]))?;
+    let mut rest = table.as_slice().filter(|_| index.iter().all(|&at| position(at) < shape[axis]))?;
     let mut picked = reserve(len)?;
     for _ in 0..planes {
         let plane = rest.split_off(..shape[axis] * width)?;
-        match width {
-            1 => picked.extend(positions.clone().map(|at| plane[at].clone())),
-            _ => positions.clone().for_each(|at| picked.extend_from_slice(&plane[at * width..][..width])),
+        if width == 1 {
+            // `Vec::extend` is not always inlined, and a call for each plane costs more than its elements.
+            for (slot, &at) in picked.spare_capacity_mut()[..count].iter_mut().zip(index) {
+                slot.write(plane[position(at)].clone());
+            }
+            // SAFETY: `count` slots were spare, and the loop has written one for each index.
+            unsafe { picked.set_len(picked.len() + count) };
+        } else {
+            for &at in index {
+                picked.extend_from_slice(&plane[position(at) * width..][..width]);
+            }
         }
     }
     let mut dim = table.raw_dim();

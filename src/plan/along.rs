@@ -91,9 +91,8 @@ pub(crate) fn index_select<A: Clone, I: Integer, D: Dimension>(
     index: &View<'_, I>,
     threads: Threads<A>,
 ) -> Result<Array<A, D>> {
-    let position = |index: &I| usize::try_from(index.exact()).unwrap_or(usize::MAX);
-    let small =
-        || tiny::select(table, shape::resolve(axis, table.ndim())?, index.slice(0..index.len())?.iter().map(position));
+    let position = |index: I| usize::try_from(index.exact()).unwrap_or(usize::MAX);
+    let small = || tiny::select(table, shape::resolve(axis, table.ndim())?, index.slice(0..index.len())?, position);
     small().map_or_else(|| read(View::of(table), Along::slices(axis, index.clone()), New::ARRAY, threads), Ok)
 }
 
