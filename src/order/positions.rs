@@ -11,6 +11,7 @@ use super::values::Lanes;
 use crate::kernel::Workers;
 use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::simd::{Int, vectorised};
+use crate::strided::lens_to_starts;
 use crate::tuning::{FEW_TIES, MOST_SCATTERED_KEYS, SHORT_POSITION_BITS};
 
 /// Writes, for each lane, the positions of its values in order.
@@ -41,7 +42,7 @@ fn by_counting<S: Int>(
         keys::count(counts, values, piece, workers, height);
         if pieces == 1 {
             let next = &mut *counts;
-            next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+            lens_to_starts(next);
             for (position, &bits) in values.iter().enumerate() {
                 let next = &mut next[height(bits)];
                 slots[*next] = position;

@@ -11,6 +11,7 @@ use crate::args::Sort;
 use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::kernel::{Workers, reserve};
 use crate::simd::{Int, Kind, Width};
+use crate::strided::lens_to_starts;
 use crate::tuning::{COUNTED_COLUMNS, FEW_TIES};
 
 /// Each lane is a row, and is not empty.
@@ -46,7 +47,7 @@ fn by_counting<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: 
     for column in (0..len).rev() {
         let mut next = [0; BYTE_KEYS];
         values.chunks_exact(len).for_each(|row| next[digit(row[column])] += 1);
-        next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        lens_to_starts(&mut next);
         for &row in &*from {
             let next = &mut next[digit(values[row * len + column])];
             to[*next] = row;

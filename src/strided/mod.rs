@@ -12,7 +12,7 @@ mod walk;
 
 pub(crate) use few::{Few, Shape};
 pub(crate) use grid::{Dim, Grid, Layout};
-pub(crate) use ranges::{chunks, share};
+pub(crate) use ranges::{chunks, lens_to_starts, share};
 pub(crate) use shared::Shared;
 pub(crate) use view::{View, ViewMut};
 pub(crate) use walk::Patch;

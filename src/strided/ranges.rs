@@ -19,3 +19,9 @@ pub(crate) fn share(len: usize, pieces: usize, k: usize) -> Range<usize> {
     let start = |k: usize| len / pieces * k + k.min(len % pieces);
     start(k)..start(k + 1)
 }
+
+/// Replaces the length of each range with where it starts, if they lie end to end.
+#[inline]
+pub(crate) fn lens_to_starts(lens: &mut [usize]) {
+    lens.iter_mut().fold(0, |start, len| start + core::mem::replace(len, start));
+}

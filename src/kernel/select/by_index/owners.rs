@@ -12,7 +12,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::{Workers, reserve};
 use crate::simd::index;
-use crate::strided::{chunks, share};
+use crate::strided::{chunks, lens_to_starts, share};
 use crate::tuning::{LIST_LEN, SAMPLES_PER_OWNER, SORTED_SHARE};
 
 /// Offsets that cut the table so that each owner gets about as many of these picks, however they are skewed.
@@ -133,7 +133,7 @@ impl SortedShare {
         let next = &mut self.ends[..];
         next.fill(0);
         table.iter().for_each(|&offset| next[cuts.owner(offset)] += 1);
-        next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        lens_to_starts(next);
         for (&in_table, &in_stream) in table.iter().zip(&*stream) {
             let at = &mut next[cuts.owner(in_table)];
             self.table[*at] = in_table;

@@ -10,7 +10,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::{reserve, zeros};
 use crate::simd::offsets::Locator;
-use crate::strided::{Few, Layout, chunks, share};
+use crate::strided::{Few, Layout, chunks, lens_to_starts, share};
 use crate::tuning::{DENSE_CELLS_PER_PICK, LIST_LEN, RADIX_BITS, SORTED_FOR_PLANES, SORTED_ROW};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,7 +173,7 @@ fn sort_by_cell(mut picks: Vec<Pick>, cells: usize) -> Option<Vec<Pick>> {
         let digit = |pick: &Pick| (pick[0] >> (place * digit_bits)) as usize % (1 << digit_bits);
         next.fill(0);
         picks.iter().for_each(|pick| next[digit(pick)] += 1);
-        next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        lens_to_starts(&mut next);
         for pick in &picks {
             sorted[next[digit(pick)]] = *pick;
             next[digit(pick)] += 1;
