@@ -95,7 +95,7 @@ fn by_packing<S: Int, K: Int>(
         workers.try_for_each(pieces, |(piece, slots)| {
             let mut refiner = Refiner::default();
             let mut runs = keys::cut(slots, packed[piece].chunk_by(tied).map(<[K]>::len)).filter(|run| run.len() > 1);
-            runs.try_for_each(|run| refiner.sort(codec, run, |position| values[position], Workers::ONE))
+            runs.try_for_each(|run| refiner.sort(codec, run, |position| values[position]))
         })?;
     }
     Ok(())
@@ -157,7 +157,6 @@ impl Refiner {
         codec: Codec<S>,
         positions: &mut [usize],
         value: impl Fn(usize) -> S + Copy + Sync,
-        workers: Workers,
     ) -> Result<(), NoMemory> {
         if positions.is_sorted_by_key(|&position| codec.key(value(position))) {
             return Ok(());
@@ -166,6 +165,7 @@ impl Refiner {
             positions.sort_unstable_by_key(|&position| (codec.key(value(position)), position));
             return Ok(());
         }
+        let workers = Workers::ONE;
         let values = self.values.slots(positions.len())?;
         keys::map(values, positions, workers, value);
         let (order, before) = self.order.slots(2 * positions.len())?.split_at_mut(positions.len());

@@ -9,7 +9,7 @@ use super::positions::{self, Refiner};
 use super::values::Lanes;
 use crate::args::Sort;
 use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::kernel::{Workers, reserve};
+use crate::kernel::reserve;
 use crate::simd::{Int, Kind, Width};
 use crate::strided::lens_to_starts;
 use crate::tuning::{COUNTED_COLUMNS, FEW_TIES};
@@ -89,7 +89,7 @@ fn break_ties<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &
                 tied.sort_unstable_by(|&a, &b| keys(a, next).cmp(keys(b, next)).then(a.cmp(&b)));
                 continue;
             }
-            refiner.sort(codec, tied, move |row| values[row * len + next], Workers::ONE)?;
+            refiner.sort(codec, tied, move |row| values[row * len + next])?;
             if next + 1 < len {
                 stretches.try_reserve(1).map_err(|_| NoMemory)?;
                 stretches.push((tied, next));
