@@ -203,6 +203,10 @@ pub const FEW_TIES: usize = 24;
 pub const SAMPLES_PER_BUCKET: usize = 64;
 /// Elements of a lane for each one wanted, from which filtering beats sorting all. Set by `topk` of 50 in 1,000.
 pub const FILTERED_PER_BEST: usize = 12;
+/// Keys that `argsort` fetches at a time, to see whether ties are in order already.
+pub const CHECKED_KEYS: usize = 128;
+/// Bytes of the integers that are totalled side by side, before threads share a running total. A multiple of 8.
+pub const FOLDED_ROW_BYTES: usize = 512;
 /// Elements of a lane or a row from which `argmax` uses vectors along it. Set by lanes of 9 to 64.
 pub const VECTOR_LANE: usize = 16;
 /// Bytes whose least key is found at a time, and of which the best are read again. Set by `argmax` of long lanes.

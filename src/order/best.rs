@@ -47,8 +47,8 @@ struct Filter<S> {
     found: Vec<(S, usize)>,
 }
 
-/// The values that are tested together.
-const GROUP: usize = 64;
+/// The values that are tested together: one for each bit of a mask.
+const GROUP: usize = u64::BITS as usize;
 
 impl<S: Int> Filter<S> {
     fn new(codec: Codec<S>, k: usize) -> Result<Self, NoMemory> {

@@ -12,7 +12,7 @@ use crate::kernel::Workers;
 use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::simd::{Int, vectorised};
 use crate::strided::lens_to_starts;
-use crate::tuning::{FEW_TIES, MOST_SCATTERED_KEYS, SHORT_POSITION_BITS};
+use crate::tuning::{CHECKED_KEYS, FEW_TIES, MOST_SCATTERED_KEYS, SHORT_POSITION_BITS};
 
 /// Writes, for each lane, the positions of its values in order.
 pub(super) fn sort<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &mut Scratch) -> Result<(), NoMemory> {
@@ -125,13 +125,12 @@ fn has_ties<K: Int>(packed: &[K], tied: impl Fn(&K, &K) -> bool) -> bool {
 }
 
 fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bool {
-    const GROUP: usize = 128;
     vectorised(
         #[inline(always)]
         move |_| {
-            let mut keys = [S::min_value(); GROUP + 1];
-            positions.chunks(GROUP).all(|positions| {
-                keys[0] = keys[GROUP];
+            let mut keys = [S::min_value(); CHECKED_KEYS + 1];
+            positions.chunks(CHECKED_KEYS).all(|positions| {
+                keys[0] = keys[CHECKED_KEYS];
                 let keys = &mut keys[..=positions.len()];
                 keys[1..].iter_mut().zip(positions).for_each(|(slot, &position)| *slot = values[position]);
                 keys[1..].iter_mut().for_each(|slot| *slot = codec.key(*slot));

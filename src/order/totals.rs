@@ -8,7 +8,7 @@ use crate::simd::identity_bits;
 use crate::simd::scan::{self, Routine, Scan};
 use crate::simd::transpose::SIDE;
 use crate::strided::{Few, chunks, share};
-use crate::tuning::{BATCH_BYTES, PICK_COST};
+use crate::tuning::{BATCH_BYTES, FOLDED_ROW_BYTES, PICK_COST};
 
 /// How to keep the totals of one primitive type.
 #[derive(Clone, Copy)]
@@ -132,15 +132,14 @@ impl Totals {
 
     /// Combines integers into one total, a row of them at a time.
     fn fold(&self, values: &[u8], total: &mut [u8]) {
-        const ROW: usize = 512;
-        let [row, unused] = &mut [[0_u64; ROW / 8]; 2];
+        let [row, unused] = &mut [[0_u64; FOLDED_ROW_BYTES / 8]; 2];
         let row: &mut [u8] = bytes_of_mut(row);
         let mut scan = |values: &[u8], totals: &mut [u8]| {
             let slots = &mut bytes_of_mut(unused)[..values.len()];
             (self.routine)(Scan { values, slots, rows: values.len() / totals.len(), totals, start: None });
         };
         row.chunks_mut(self.size).for_each(|slot| slot.copy_from_slice(self.blank()));
-        let (rows, rest) = values.as_chunks::<ROW>();
+        let (rows, rest) = values.as_chunks::<FOLDED_ROW_BYTES>();
         rows.iter().for_each(|values| scan(values, row));
         scan(row, total);
         if !rest.is_empty() {

@@ -29,7 +29,8 @@ unsafe fn shift(mover: Mover, dst: (Memory<'_>, &Layout), src: (Memory<'_>, &Lay
 /// Panics if they need the stage and do not fit it.
 ///
 /// # Safety
-/// The tile is not empty, and is elements of `memory` that are primitives of the mover's width and that nothing is writing.
+/// The tile is not empty, and is elements of `memory` that are primitives of the mover's width.
+/// Nothing is writing them.
 pub(in crate::kernel) unsafe fn pack<'s>(
     memory: Memory<'s>,
     tile: &Layout,
