@@ -10,7 +10,7 @@ pub const CACHE_LINE: usize = 64;
 /// Bytes that one pass may touch and still find in the second-level cache on the next. Set by `index_select` on the last axis.
 pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
-pub const FLOODS_CACHE: usize = 8 << 20;
+pub const FLOODS_CACHE: usize = 16 << 20;
 /// Bytes from which glibc always maps new pages, which the system zeroes as they are reached.
 pub const NEW_PAGES: usize = 32 << 20;
 /// Bytes from which a result asks for huge pages: the least that always holds a whole one of 2 MB.
@@ -42,6 +42,8 @@ pub const UNROLLED_ROWS: usize = 8;
 pub const LONG_RUN: usize = 8;
 /// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
 pub const LONG_RUN_OF_ROWS: usize = 3;
+/// The same where that takes a list of offsets, which there would be no need for. Set by groups of 10 and 1,000.
+pub const LONG_INDEXED_RUN: usize = 32;
 /// Places of a list that are looked at for such runs.
 pub const LIST_SAMPLES: usize = 8;
 /// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.
@@ -110,6 +112,8 @@ pub const PARTS_IN_A_TILE: usize = 32;
 
 /// Picks that are decoded at a time, so that their offsets stay in the first-level cache. Set by `gather`.
 pub const LIST_LEN: usize = 1024;
+/// Picks that are handed at a time to a loop that reads indices itself, and are listed if it gives up. Set by `gather`.
+pub const DIRECT_LEN: usize = 8 * LIST_LEN;
 /// Picks in a plane up to which starting on the plane would show. Set by `index_select` on a last axis of 2 to 32.
 pub const SHORT_LIST: usize = 64;
 /// Such planes from which folding their lists into one is repaid.
@@ -183,6 +187,8 @@ pub const BATCH_BYTES: usize = 16 << 10;
 pub const STRIDED_LANES: usize = 16;
 /// Bytes of a row that are followed down an outer axis at a time. Set by `cumsum` on the first axis of images.
 pub const WINDOW_OF_SHEET: usize = 32 << 10;
+/// Elements of a row below which its running totals are kept in registers. Set by `cumsum` down rows of 3 to 10.
+pub const NARROW_SHEET: usize = 13;
 /// Keys in a lane up to which a network sorts it. Set by `sorted` of a million `f32`.
 pub const NETWORK_LEN: usize = 128;
 /// Ranges of lengths by which short parts are grouped for the network. Set by the same.

@@ -1,15 +1,16 @@
 //! Reduces blocks of primitives into their destinations.
 
+use super::indexed::{IndexedPairs, Indices};
 use super::lanes::Lanes;
 use super::pairs::{Run, Unroll};
 use super::rule::routines_by_rule;
 use super::{Block, Isa, Pairs, Routine, Step, keep_turns_apart, vectorised};
-use crate::tuning::{LIST_SAMPLES, LONG_RUN, LONG_RUN_OF_ROWS};
+use crate::tuning::{LIST_SAMPLES, LONG_INDEXED_RUN, LONG_RUN, LONG_RUN_OF_ROWS};
 
 routines_by_rule!(Routine<'static>, compile);
 
 const fn compile<D: Copy + 'static, S: Copy + 'static, L: Lanes<D, S>>() -> Routine<'static> {
-    Routine::of_blocks(&run::<D, S, L>)
+    Routine::of_both_blocks(&(run::<D, S, L>, indexed::<D, S, L>))
 }
 
 fn run<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
@@ -34,20 +35,56 @@ fn run<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
 
 /// Loops over single elements gain nothing from wider vectors, so they are compiled once unless they convert `f16`.
 #[inline(always)]
-fn narrow<D, S, L: Lanes<D, S>>(work: impl FnOnce(Isa)) {
+fn narrow<D, S, L: Lanes<D, S>, R>(work: impl FnOnce(Isa) -> R) -> R {
     if L::CONVERTS_F16 { vectorised(work) } else { work(Isa::PORTABLE) }
 }
 
 /// Whether most of a few samples lie in runs of `len` updates to one slot. Through memory, each would wait for the last.
-fn has_runs(block: &Block<'_>, len: usize) -> bool {
-    let Some(listed) = block.dst_rows.filter(|_| block.rows.len >= LIST_SAMPLES * len) else { return false };
-    let samples = listed[..block.rows.len].chunks_exact(block.rows.len / LIST_SAMPLES);
+fn is_in_runs<T: PartialEq>(slots: &[T], len: usize) -> bool {
+    if slots.len() < LIST_SAMPLES * len {
+        return false;
+    }
+    let samples = slots.chunks_exact(slots.len() / LIST_SAMPLES);
     samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[len - 1]).count() > LIST_SAMPLES / 2
+}
+
+fn has_runs(block: &Block<'_>, len: usize) -> bool {
+    block.dst_rows.is_some_and(|listed| is_in_runs(&listed[..block.rows.len], len))
+}
+
+/// Leaves long runs to the loops over lists, which keep them in registers.
+fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> usize {
+    let block = pairs.block();
+    let has_long_runs = match block.indices {
+        Indices::Wide(cells) => is_in_runs(&cells[..block.picks], LONG_INDEXED_RUN),
+        Indices::Narrow(cells) | Indices::Reading { cells, .. } => is_in_runs(&cells[..block.picks], LONG_INDEXED_RUN),
+    };
+    match block.row {
+        _ if has_long_runs => 0,
+        1 => indexed_rows::<D, S, L, 1>(pairs),
+        2 if L::IS_HOT => indexed_rows::<D, S, L, 2>(pairs),
+        3 if L::IS_HOT => indexed_rows::<D, S, L, 3>(pairs),
+        4 if L::IS_HOT => indexed_rows::<D, S, L, 4>(pairs),
+        _ => 0,
+    }
+}
+
+#[inline(never)]
+fn indexed_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: IndexedPairs<'_, D, S>) -> usize {
+    narrow::<D, S, L, _>(
+        #[inline(always)]
+        move |isa| {
+            pairs.for_each::<N, true>(
+                #[inline(always)]
+                |slots, values| *slots = L::combine(isa, *slots, *values),
+            )
+        },
+    )
 }
 
 #[inline(never)]
 fn short_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Pairs<'_, D, S>) {
-    narrow::<D, S, L>(
+    narrow::<D, S, L, _>(
         #[inline(always)]
         move |isa| {
             if has_runs(pairs.block(), LONG_RUN) {
@@ -67,7 +104,7 @@ fn short_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Pairs<'_,
 
 #[inline(never)]
 fn strided<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
-    narrow::<D, S, L>(
+    narrow::<D, S, L, _>(
         #[inline(always)]
         move |isa| {
             pairs.for_each(

@@ -95,7 +95,7 @@ pub(crate) fn all_within<I: Index>(indices: &[I], bounds: Bounds) -> bool {
     let (least, greatest) = bounds.limits::<I>();
     let least = num_traits::cast(least).unwrap_or(I::min_value());
     let greatest = num_traits::cast(greatest).unwrap_or(I::max_value());
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |_| {
             let mut outside = I::zero();

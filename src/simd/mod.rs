@@ -9,6 +9,7 @@ pub(crate) mod channels;
 pub(crate) mod combine;
 pub(crate) mod convert;
 pub(crate) mod index;
+pub(crate) mod indexed;
 mod lanes;
 pub(crate) mod mask;
 pub(crate) mod mean;

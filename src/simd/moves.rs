@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 use core::slice;
 
 use super::arch::portable::copy_ends;
+use super::indexed::IndexedPairs;
 use super::pairs::Unroll;
 use super::{
     Bits, Isa, Pairs, Routine, Step, Width, Word, keep_stores_in_order, keep_turns_apart, transpose, vectorised,
@@ -14,11 +15,15 @@ use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 pub(super) type Moves<'a, T> = Pairs<'a, MaybeUninit<T>, MaybeUninit<T>>;
 
 // Statics are compiled once, in this crate, and a program links only those that it names.
-static ONE: Routine<'_> = Routine::of_blocks(&run::<Bits<u8>>);
-static TWO: Routine<'_> = Routine::of_blocks(&run::<Bits<u16>>);
-static FOUR: Routine<'_> = Routine::of_blocks(&run::<Bits<u32>>);
-static EIGHT: Routine<'_> = Routine::of_blocks(&run::<Bits<u64>>);
-static SIXTEEN: Routine<'_> = Routine::of_blocks(&run::<Bits<u128>>);
+static ONE: Routine<'_> = compile::<Bits<u8>>();
+static TWO: Routine<'_> = compile::<Bits<u16>>();
+static FOUR: Routine<'_> = compile::<Bits<u32>>();
+static EIGHT: Routine<'_> = compile::<Bits<u64>>();
+static SIXTEEN: Routine<'_> = compile::<Bits<u128>>();
+
+const fn compile<T: Word>() -> Routine<'static> {
+    Routine::of_both_blocks(&(run::<T>, indexed::<T>))
+}
 
 /// Copies the bits of each value to its slot, for any primitive of this width.
 #[inline(always)]
@@ -54,6 +59,14 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
 #[inline(never)]
 fn singles<T: Word>(pairs: Moves<'_, T>) {
     pairs.for_each_array::<1>(Unroll::AnySide, |slot, value| *slot = *value);
+}
+
+pub(super) fn indexed<T: Word>(pairs: IndexedPairs<'_, MaybeUninit<T>, MaybeUninit<T>>) -> usize {
+    match (pairs.block().row, pairs.block().writes_table) {
+        (1, true) => pairs.for_each::<1, true>(|slot, value| *slot = *value),
+        (1, false) => pairs.for_each::<1, false>(|slot, value| *slot = *value),
+        _ => 0,
+    }
 }
 
 /// Both sides of a row as bytes.

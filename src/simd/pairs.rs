@@ -322,7 +322,10 @@ impl<'a, D, S> Pairs<'a, D, S> {
                         values.prefetch_even(UNROLLED_ROWS * len);
                     }
                     if looks_ahead {
-                        for (address, next) in ahead.iter_mut().zip(&hints.next) {
+                        // Asking for an address that is not mapped would walk the page tables each time.
+                        for (address, next) in
+                            ahead.iter_mut().zip(&hints.next).filter(|(_, next)| next.bytes_per_row != 0)
+                        {
                             prefetch(*address);
                             if next.bytes_per_row > CACHE_LINE / UNROLLED_ROWS {
                                 prefetch(address.wrapping_add(CACHE_LINE));

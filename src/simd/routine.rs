@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use super::indexed::{IndexedBlock, IndexedPairs};
 use super::{Block, Pairs};
 use crate::strided::Shared;
 
@@ -9,6 +10,7 @@ use crate::strided::Shared;
 #[derive(Clone, Copy)]
 pub(crate) struct Routine<'f> {
     enter: unsafe fn(function: Shared, dst: *mut (), src: *const (), block: &Block<'_>),
+    enter_indexed: unsafe fn(function: Shared, dst: *mut (), src: *const (), block: &IndexedBlock<'_>) -> usize,
     function: Shared,
     borrow: PhantomData<&'f ()>,
 }
@@ -22,7 +24,29 @@ impl<'f> Routine<'f> {
                 // SAFETY: `function` is the `&'f F` below, and the conditions of `run` are those of `Pairs::new`.
                 unsafe { (*function.get::<F>())(Pairs::new(&(dst.cast(), src.cast()), block)) }
             },
+            enter_indexed: |_, _, _, _| 0,
             function: Shared::new(function),
+            borrow: PhantomData,
+        }
+    }
+
+    /// [`Self::of_blocks`] with a second function for indexed blocks, which says how many of their picks it did.
+    #[inline(always)]
+    pub const fn of_both_blocks<D, S, F, G>(functions: &'f (F, G)) -> Self
+    where
+        F: Fn(Pairs<'_, D, S>),
+        G: Fn(IndexedPairs<'_, D, S>) -> usize,
+    {
+        Self {
+            enter: |functions, dst, src, block| {
+                // SAFETY: `functions` is the `&'f (F, G)` below, and the conditions of `run` are those of `Pairs::new`.
+                unsafe { (*functions.get::<(F, G)>()).0(Pairs::new(&(dst.cast(), src.cast()), block)) }
+            },
+            enter_indexed: |functions, dst, src, block| {
+                // SAFETY: `functions` is the same, and the conditions of `run_indexed` are those of `IndexedPairs::new`.
+                unsafe { (*functions.get::<(F, G)>()).1(IndexedPairs::new(dst.cast(), src.cast(), block)) }
+            },
+            function: Shared::new(functions),
             borrow: PhantomData,
         }
     }
@@ -35,6 +59,7 @@ impl<'f> Routine<'f> {
                 // SAFETY: `function` is the `&'f F` below, and the conditions of `run` are those of `Pairs::new`.
                 unsafe { pair_by_pair(Pairs::new(&(dst.cast(), src.cast()), block), &*function.get::<F>()) }
             },
+            enter_indexed: |_, _, _, _| 0,
             function: Shared::new(function),
             borrow: PhantomData,
         }
@@ -46,8 +71,20 @@ impl<'f> Routine<'f> {
     /// - Those elements and the function may be used on this thread.
     #[inline(always)]
     pub unsafe fn run(&self, dst: *mut (), src: *const (), block: &Block<'_>) {
-        // SAFETY: both constructors pair `enter` with its own function, and it asks for no more than is listed above.
+        // SAFETY: each constructor pairs `enter` with its own function, and it asks for no more than is listed above.
         unsafe { (self.enter)(self.function, dst, src, block) }
+    }
+
+    /// Does some of the first picks, perhaps none, and counts them.
+    ///
+    /// # Safety
+    /// - With any index and source that are in range, the offsets of a pick are a `D` from `dst` and an `S` from `src`.
+    /// - Nothing else uses the slots that the block's own indices reach meanwhile, and nothing writes the values.
+    /// - Those elements and the function may be used on this thread.
+    #[inline(always)]
+    pub unsafe fn run_indexed(&self, dst: *mut (), src: *const (), block: &IndexedBlock<'_>) -> usize {
+        // SAFETY: each constructor pairs `enter_indexed` with its own function, and it asks for no more than that.
+        unsafe { (self.enter_indexed)(self.function, dst, src, block) }
     }
 }
 

@@ -8,6 +8,7 @@ use super::lanes::Lanes;
 use super::rule::routines_by_rule;
 use super::transpose::SIDE;
 use super::{Isa, keep_turns_apart, vectorised};
+use crate::tuning::NARROW_SHEET;
 
 /// Rows of values, each of which is combined into a row of totals, which is then written out. All are bytes here.
 pub(crate) struct Scan<'a> {
@@ -46,6 +47,10 @@ fn run<D: Pod, S: Pod, L: Lanes<D, S>>(scan: Scan<'_>) {
                     if let Some(start) = start {
                         totals.fill(start);
                     }
+                    if totals.len() < NARROW_SHEET {
+                        narrow_sheet::<D, S, L>(isa, totals, values, slots);
+                        continue;
+                    }
                     for (values, slots) in values.chunks(totals.len()).zip(slots.chunks_mut(totals.len())) {
                         row::<D, S, L>(isa, totals, values, slots);
                     }
@@ -62,6 +67,38 @@ fn step<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, totals: &mut [
     L::round(isa, *totals)
 }
 
+/// Goes down a few columns at a time, whose totals stay in registers. Through memory, each row would wait for the last.
+#[inline(always)]
+fn narrow_sheet<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, totals: &mut [D], values: &[S], slots: &mut [S]) {
+    let mut first = 0;
+    while first < totals.len() {
+        first += match totals.len() - first {
+            1 => columns::<D, S, L, 1>(isa, (totals, values, slots), first),
+            2 => columns::<D, S, L, 2>(isa, (totals, values, slots), first),
+            3 => columns::<D, S, L, 3>(isa, (totals, values, slots), first),
+            _ => columns::<D, S, L, 4>(isa, (totals, values, slots), first),
+        };
+    }
+}
+
+/// Does `N` columns of a sheet from `first` on, and returns `N`.
+#[inline(always)]
+fn columns<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, sheet: Row<'_, D, S>, first: usize) -> usize {
+    let (totals, values, slots) = sheet;
+    let width = totals.len();
+    let kept = totals[first..].first_chunk_mut::<N>().expect("the row has these columns");
+    let mut totals = *kept;
+    let mut at = first;
+    while let Some(values) = values.get(at..at + N) {
+        let values = values.try_into().expect("it has that length");
+        slots[at..at + N].copy_from_slice(&step::<D, S, L, N>(isa, &mut totals, values));
+        at += width;
+        keep_turns_apart();
+    }
+    *kept = totals;
+    N
+}
+
 #[inline(always)]
 fn row<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, totals: &mut [D], values: &[S], slots: &mut [S]) {
     let rest = groups::<D, S, L, 16>(isa, (totals, values, slots));
@@ -69,7 +106,7 @@ fn row<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, totals: &mut [D], values: &[S],
     groups::<D, S, L, 1>(isa, rest);
 }
 
-/// The totals, the values and the slots of a row.
+/// The totals, the values and the slots of a row or a sheet.
 type Row<'a, D, S> = (&'a mut [D], &'a [S], &'a mut [S]);
 
 /// Does the whole groups of `N`, and returns the rest.

@@ -5,11 +5,15 @@ use super::{Bits, Routine, Width, Word, vectorised};
 use crate::tuning::{LONG_COPY, STREAMED_BLOCK};
 
 // Statics are compiled once, in this crate, and a program links only those that it names.
-static ONE: Routine<'_> = Routine::of_blocks(&run::<Bits<u8>>);
-static TWO: Routine<'_> = Routine::of_blocks(&run::<Bits<u16>>);
-static FOUR: Routine<'_> = Routine::of_blocks(&run::<Bits<u32>>);
-static EIGHT: Routine<'_> = Routine::of_blocks(&run::<Bits<u64>>);
-static SIXTEEN: Routine<'_> = Routine::of_blocks(&run::<Bits<u128>>);
+static ONE: Routine<'_> = compile::<Bits<u8>>();
+static TWO: Routine<'_> = compile::<Bits<u16>>();
+static FOUR: Routine<'_> = compile::<Bits<u32>>();
+static EIGHT: Routine<'_> = compile::<Bits<u64>>();
+static SIXTEEN: Routine<'_> = compile::<Bits<u128>>();
+
+const fn compile<T: Word>() -> Routine<'static> {
+    Routine::of_both_blocks(&(run::<T>, moves::indexed::<T>))
+}
 
 /// Whether the instruction set in use has such stores.
 pub(crate) fn is_available() -> bool {

@@ -7,6 +7,7 @@ use super::op::Mover;
 use super::stage::{self, Stage};
 use super::workers::Workers;
 use crate::simd::index::{self, Bounds, Index};
+use crate::simd::indexed::Indices;
 use crate::simd::{Kind, Lookahead, Width};
 use crate::strided::{Layout, Shared, View, chunks};
 use crate::tuning::{FAR_STREAM, STAGED_INTEGERS};
@@ -87,6 +88,22 @@ impl<'a> Integers<'a> {
         }
         let start = self.view.base().get::<u8>().wrapping_offset(layout.offsets_of(position)[0] * width as isize);
         Lookahead { start: Shared::new(start), bytes_per_row: width, bytes_per_plane: 0 }
+    }
+
+    /// Their bits, if they lie side by side and no negative one would then read as below `len`.
+    #[inline]
+    pub(in crate::kernel) fn contiguous(&self, len: usize) -> Option<Indices<'a>> {
+        let all = 0..self.view.len();
+        // SAFETY: `new` took the width from the view's type, any bits are an unsigned integer, and any thread may read those.
+        unsafe {
+            match self.width {
+                Width::Eight => self.view.restored::<u64>().slice(all).map(Indices::Wide),
+                Width::Four if i32::try_from(len).is_ok() => {
+                    self.view.restored::<u32>().slice(all).map(Indices::Narrow)
+                }
+                _ => None,
+            }
+        }
     }
 
     /// The integer at a row-major position.

@@ -4,6 +4,7 @@ use super::memory::Memory;
 use super::op::{Op, Order, RawOp};
 use super::threads::Threads;
 use super::workers::Workers;
+use crate::simd::indexed::IndexedBlock;
 use crate::simd::{Block, Width};
 use crate::strided::{View, ViewMut};
 
@@ -99,6 +100,22 @@ impl<'a> Transfer<'a> {
         self.src.check(|| block.reversed().dst_extremes());
         // SAFETY: the invariant gives the types and the thread, and the caller the offsets and their sole use.
         unsafe { self.op.routine.run(self.dst.address(0).cast(), self.src.address(0).cast(), block) }
+    }
+
+    /// Applies the op to some of the first picks of the block, and counts them. Debug builds first assert that it lies
+    /// within both arrays.
+    ///
+    /// # Safety
+    /// - With any index and source that are in range, the offsets of a pick are elements of their arrays.
+    /// - No other thread is using the slots that the block's own indices reach, or writing its values.
+    #[inline]
+    #[track_caller]
+    pub unsafe fn run_indexed(&self, block: &IndexedBlock<'_>) -> usize {
+        let [table, stream] = if block.writes_table { [self.dst, self.src] } else { [self.src, self.dst] };
+        table.check(|| block.table_extremes());
+        stream.check(|| block.stream_extremes());
+        // SAFETY: the invariant gives the types and the thread, and the caller the offsets and their sole use.
+        unsafe { self.op.routine.run_indexed(self.dst.address(0).cast(), self.src.address(0).cast(), block) }
     }
 }
 

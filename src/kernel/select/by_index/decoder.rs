@@ -8,6 +8,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::{BadIndex, Picker, Selection};
 use crate::kernel::support::{Integers, Order, RawOp};
 use crate::simd::index::Bounds;
+use crate::simd::indexed::Indices;
 use crate::simd::{Lookahead, offsets};
 use crate::strided::{Dim, Few, Grid, Layout, View};
 
@@ -186,6 +187,24 @@ impl<'a> Decoder<'a> {
     pub fn lane_len(&self) -> Option<usize> {
         let [Term { stride: 1, bounds, .. }] = self.terms.table[..] else { return None };
         Some(bounds.len)
+    }
+
+    /// The one picked axis of the table and its indices, if an element loop could read those.
+    #[inline]
+    pub fn contiguous_indices(&self) -> Option<(Dim, Indices<'a>)> {
+        let contiguous = |term: &Term<'a>| term.indices.contiguous(term.bounds.len);
+        let [term] = &self.terms.table[..] else { return None };
+        let Some(source) = &self.terms.stream else { return Some((term.cells(), contiguous(term)?)) };
+        let (Indices::Narrow(cells), Indices::Narrow(sources)) = (contiguous(term)?, contiguous(source)?) else {
+            return None;
+        };
+        Some((term.cells(), Indices::Reading { cells, sources, stream_rows: source.bounds.len }))
+    }
+
+    /// How far apart the positions of the stream are, if the picks read them by a list.
+    #[inline]
+    pub fn source_stride(&self) -> Option<isize> {
+        self.terms.stream.as_ref().map(|term| term.stride)
     }
 
     /// Makes it give the *number* of each pick's cell in place of its offset, and returns the layout of those cells.

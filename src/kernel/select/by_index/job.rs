@@ -3,12 +3,13 @@
 use core::ops::Range;
 
 use super::decoder::{Decoder, Terms};
+use super::direct::Direct;
 use crate::kernel::select::nest::{LoopNest, Picks, Route};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::simd::Lookahead;
 use crate::strided::{Grid, Shared, chunks};
-use crate::tuning::{CACHE_BLOCK, LIST_LEN, PICKS_AHEAD};
+use crate::tuning::{CACHE_BLOCK, DIRECT_LEN, LIST_LEN, PICKS_AHEAD};
 
 /// Its invariant: the decoder and the nest are of one selection, which is bound to the route's arrays.
 pub(super) struct IndexJob<'a> {
@@ -41,6 +42,25 @@ impl<'a> IndexJob<'a> {
     /// # Safety
     /// No other thread is using the slots that those picks write.
     pub unsafe fn run_picks(&self, picks: Range<usize>) -> Result<(), BadIndex> {
+        // SAFETY: it is the job's invariant.
+        let Some(direct) = (unsafe { Direct::new(self.route, &self.decoder, &self.nest) }) else {
+            // SAFETY: they are the same picks.
+            return unsafe { self.run_listed(picks) };
+        };
+        chunks(picks, DIRECT_LEN).try_for_each(|picks| {
+            // SAFETY: these are some of the same picks, and the lists carry on where the direct loop stops.
+            unsafe {
+                let rest = direct.run(picks.clone())..picks.end;
+                if rest.is_empty() { Ok(()) } else { self.run_listed(rest) }
+            }
+        })
+    }
+
+    /// [`Self::run_picks`] by lists of offsets.
+    ///
+    /// # Safety
+    /// No other thread is using the slots that those picks write.
+    unsafe fn run_listed(&self, picks: Range<usize>) -> Result<(), BadIndex> {
         let mut table = OffsetList::new();
         let mut stream = OffsetList::new();
         for pass in self.nest.passes(0..self.nest.planes.len(), picks.len()) {

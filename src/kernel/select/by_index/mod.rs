@@ -3,6 +3,7 @@
 #[cfg(feature = "rayon")]
 mod ascending;
 mod decoder;
+mod direct;
 mod job;
 #[cfg(feature = "rayon")]
 mod owners;

@@ -1,0 +1,82 @@
+//! Picks of narrow rows by one contiguous index array, which the element loops read for themselves.
+
+use core::ops::Range;
+
+use super::decoder::Decoder;
+use crate::kernel::select::nest::{Direction, LoopNest, Route};
+use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW};
+use crate::strided::{Dim, Layout};
+use crate::tuning::FAR_SINGLES;
+
+/// Its invariant: it is of a selection that is bound to the route's arrays.
+pub(super) struct Direct<'a> {
+    route: &'a Route<'a>,
+    /// Where the lane of each pick starts. It is the same all along the last axis.
+    lanes: &'a Layout,
+    /// For all the picks, as if they had one lane.
+    whole: IndexedBlock<'a>,
+}
+
+impl<'a> Direct<'a> {
+    /// `None` unless the selection suits. With several planes one list serves them all, and a far table needs a list
+    /// to prefetch from.
+    ///
+    /// # Safety
+    /// The decoder and the nest are of one selection, which is bound to the route's arrays.
+    #[inline]
+    pub unsafe fn new(route: &'a Route<'a>, decoder: &'a Decoder<'_>, nest: &LoopNest) -> Option<Self> {
+        let row = nest.cols.len;
+        let is_narrow = nest.inner.len() == 1 && (row == 1 || (row <= LONGEST_ROW && nest.cols.strides == [1, 1]));
+        let is_near = nest.spread.max(nest.stream_spread) <= FAR_SINGLES;
+        if !(is_narrow && is_near && nest.planes.len() == 1 && decoder.walked.last().stride() == 0) {
+            return None;
+        }
+        let (cells, indices) = decoder.contiguous_indices().filter(|(cells, _)| cells.stride() == row as isize)?;
+        let stream_step = match indices {
+            Indices::Reading { .. } => decoder.source_stride().filter(|_| nest.picks.flat_stride() == Some(0))?,
+            _ => nest.picks.flat_stride()?,
+        };
+        let [table, stream] = nest.planes.origin;
+        let whole = IndexedBlock {
+            table,
+            lanes: Dim::ONE,
+            cells: cells.len,
+            row,
+            stream,
+            stream_step,
+            picks: decoder.len(),
+            indices,
+            writes_table: route.direction == Direction::Write,
+        };
+        Some(Self { route, lanes: &decoder.walked, whole })
+    }
+
+    /// Moves the picks in order, and returns the first that is left. It stops at an index outside `0..len`, or where
+    /// the op has no such loop. Panics unless the selection has these picks.
+    ///
+    /// # Safety
+    /// No other thread is using the slots that those picks write.
+    pub unsafe fn run(&self, picks: Range<usize>) -> usize {
+        let mut next = picks.start;
+        let mut has_stopped = false;
+        self.lanes.patches(picks, |patch| {
+            if has_stopped {
+                return;
+            }
+            let skipped = if matches!(self.whole.indices, Indices::Reading { .. }) { 0 } else { next as isize };
+            let block = IndexedBlock {
+                table: self.whole.table + patch.origin[0],
+                lanes: patch.rows,
+                stream: self.whole.stream + skipped * self.whole.stream_step,
+                picks: patch.cols.len,
+                indices: self.whole.indices.narrowed(next..next + patch.len()),
+                ..self.whole
+            };
+            // SAFETY: the patch is lanes of the table, and the block has the next picks with their rows of the stream.
+            let done = unsafe { self.route.transfer.run_indexed(&block) };
+            next += done;
+            has_stopped = done < patch.len();
+        });
+        next
+    }
+}
