@@ -7,6 +7,8 @@
 
 /// Bytes of a cache line.
 pub const CACHE_LINE: usize = 64;
+/// Bytes after which addresses come back to the same set of the first-level cache.
+pub const CACHE_WAY: usize = 4 << 10;
 /// Bytes that one pass may touch and still find in the second-level cache on the next. Set by `index_select` on the last axis.
 pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
@@ -20,7 +22,9 @@ pub const HUGE_PAGES_FROM: usize = 4 << 20;
 // Prefetching.
 
 /// Cache lines of listed rows to have on their way: enough to hide a trip to memory. Set by `index_add` of far rows.
-pub const LINES_AHEAD: usize = 32;
+pub const LINES_AHEAD: usize = 64;
+/// The same for rows of up to 32 bytes, each of which is done sooner. Set by a histogram of 16 million bins.
+pub const SHORT_ROWS_AHEAD: usize = 96;
 /// Cache lines into a row after which the processor's own prefetcher has taken over. Set by embedding lookups.
 pub const LINES_PER_ROW: usize = 8;
 /// Bytes by which a stream is fetched ahead. Set by `cat` of large parts, and `scatter_add` of long lanes.
@@ -33,6 +37,8 @@ pub const FAR_STREAM: usize = 2 << 20;
 pub const FAR_ROWS: usize = 1 << 20;
 /// The same for single elements, of which the processor keeps many on their way by itself. Set by histograms.
 pub const FAR_SINGLES: usize = 8 << 20;
+/// Bytes between the lines of a tile from which its matrix is unlikely to be in cache. Set by squares of 500 to 3,000.
+pub const FAR_PITCH: usize = 4 << 10;
 
 // Element loops.
 
@@ -52,7 +58,7 @@ pub const ROWS_OF_A_RUN: usize = 16;
 pub const LONG_COPY: usize = 1 << 10;
 /// Bytes of a row from which the processor's own copy, where it is good, repays its start. Set by `tile` of matrices.
 #[cfg(target_arch = "x86_64")]
-pub const STRING_COPY: usize = 16 << 10;
+pub const STRING_COPY: usize = 4 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
 /// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.
@@ -68,6 +74,8 @@ pub const DENSE_WORD: usize = 8;
 
 /// Bytes of one side of a tile, so that both fit the first-level cache. Set by `cat` of a transposed matrix.
 pub const TILE_BYTES: usize = 16 << 10;
+/// The same for a tile that is turned in registers and prefetched, which the second-level cache holds. Set by the same.
+pub const TURNED_BYTES: usize = 128 << 10;
 /// Elements along a tile, where there are enough. Set by the same.
 pub const TILE_SIDE: usize = 64;
 /// Elements along a tile whose rows and columns are listed, at most. Set by `stack` on the last axis.
@@ -105,6 +113,8 @@ pub const ALTERNATING_PARTS: usize = 8;
 pub const ALTERNATING_ROW: usize = 16;
 /// Rows from which that matters, and threads can share them.
 pub const ALTERNATING_ROWS: usize = 64;
+/// Rows of such a band at least, where there are more parts. Set by 200 parts with rows of 16 and 64.
+pub const ALTERNATING_BAND: usize = 32;
 /// Parts that are transposed together. Set by `unbind` of 100 columns.
 pub const PARTS_IN_A_TILE: usize = 32;
 
@@ -217,6 +227,8 @@ pub const FOLDED_ROW_BYTES: usize = 512;
 pub const VECTOR_LANE: usize = 16;
 /// Bytes whose least key is found at a time, and of which the best are read again. Set by `argmax` of long lanes.
 pub const EXTREME_BLOCK: usize = 2 << 10;
+/// Such blocks in a lane up to which reading one again would cost more than it saves. Set by lanes of 300 and 741.
+pub const EXTREME_BLOCKS: usize = 3;
 /// Binary searches that take their steps together. Set by `searchsorted` in a million.
 pub const SEARCHES_AT_ONCE: usize = 16;
 /// Sorted values for each query, up to which a pass over them all is repaid. Set by `searchsorted` in a million.

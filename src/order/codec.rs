@@ -4,7 +4,7 @@ use half::{bf16, f16};
 
 use crate::args::Sort;
 use crate::kernel::Workers;
-use crate::simd::{Int, Kind, vectorised};
+use crate::simd::{Int, Kind, vectorised_widest};
 use crate::strided::Few;
 
 /// Both zeros have one key, and so have all NaNs. Any other key gives back its bits.
@@ -40,8 +40,22 @@ impl<S: Int> Codec<S> {
 
     #[inline(always)]
     pub fn key(self, bits: S) -> S {
+        if self.is_float() { self.key_of::<true>(bits) } else { self.key_of::<false>(bits) }
+    }
+
+    #[inline(always)]
+    pub fn is_float(self) -> bool {
         // No float has one byte.
-        let Some(infinity) = self.infinity.filter(|_| S::BITS > 8) else { return bits ^ self.inverted };
+        S::BITS > 8 && self.infinity.is_some()
+    }
+
+    /// [`Self::key`] with no branch, for a loop from which the compiler would not lift it.
+    #[inline(always)]
+    pub fn key_of<const IS_FLOAT: bool>(self, bits: S) -> S {
+        if !IS_FLOAT {
+            return bits ^ self.inverted;
+        }
+        let infinity = self.infinity.unwrap_or(S::max_value());
         let size = bits & S::max_value();
         let number = if bits < S::zero() { S::zero() - size } else { size };
         if size > infinity { self.nan } else { number ^ self.inverted }
@@ -82,7 +96,7 @@ impl<S: Int> Codec<S> {
 
     #[inline(never)]
     fn survey_alone(self, values: &[S]) -> Survey<S> {
-        vectorised(
+        vectorised_widest(
             #[inline(always)]
             move |_| {
                 let mut least = S::max_value();

@@ -8,7 +8,7 @@ use super::values::Lanes;
 use crate::kernel::lanes::{NoMemory, Room, Scratch, Sheets};
 use crate::simd::{Int, keep_turns_apart, vectorised, vectorised_widest};
 use crate::strided::Few;
-use crate::tuning::{EXTREME_BLOCK, VECTOR_LANE};
+use crate::tuning::{EXTREME_BLOCK, EXTREME_BLOCKS, VECTOR_LANE};
 
 /// Writes a position for each lane.
 pub(super) fn of_lanes<S: Int>(
@@ -21,7 +21,7 @@ pub(super) fn of_lanes<S: Int>(
         let keys = scratch.slots(values.len())?;
         keys::map(keys, values, workers, move |bits| codec.key(bits));
         one_by_one(keys, len, slots);
-    } else if len <= EXTREME_BLOCK / size_of::<S>() {
+    } else if len <= EXTREME_BLOCK / size_of::<S>() * EXTREME_BLOCKS {
         of_short_lanes(codec, values, len, slots);
     } else if workers.count() == 1 {
         of_long_lanes(codec, values, len, slots);
@@ -39,15 +39,23 @@ pub(super) fn of_lanes<S: Int>(
     Ok(())
 }
 
-/// The lanes are no longer than a block.
-#[inline(never)]
+/// The lanes are no longer than a few blocks.
 fn of_short_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
+    if codec.is_float() {
+        of_short_lanes_by(move |bits| codec.key_of::<true>(bits), values, len, slots);
+    } else {
+        of_short_lanes_by(move |bits| codec.key_of::<false>(bits), values, len, slots);
+    }
+}
+
+#[inline(never)]
+fn of_short_lanes_by<S: Int>(key: impl Fn(S) -> S + Copy, values: &[S], len: usize, slots: &mut [usize]) {
     vectorised_widest(
         #[inline(always)]
         move |_| {
             for (slot, lane) in slots.iter_mut().zip(values.chunks_exact(len)) {
                 // Positions as wide as the keys fill a vector alike, but a byte is too narrow for them.
-                *slot = if S::BITS > 8 { in_groups::<S, S>(codec, lane) } else { in_groups::<S, i16>(codec, lane) };
+                *slot = if S::BITS > 8 { in_groups::<S, S>(key, lane) } else { in_groups::<S, i16>(key, lane) };
                 keep_turns_apart();
             }
         },
@@ -71,13 +79,13 @@ fn one_by_one<S: Int>(keys: &[S], len: usize, slots: &mut [usize]) {
 
 /// Keeps the least key of each place in a group, and where its group starts. The last overlaps the one before it.
 #[inline(always)]
-fn in_groups<S: Int, P: Int>(codec: Codec<S>, lane: &[S]) -> usize {
+fn in_groups<S: Int, P: Int>(key: impl Fn(S) -> S, lane: &[S]) -> usize {
     let mut least = [S::max_value(); VECTOR_LANE];
     let mut found = [P::zero(); VECTOR_LANE];
     for start in (0..lane.len().div_ceil(VECTOR_LANE)).map(|k| (k * VECTOR_LANE).min(lane.len() - VECTOR_LANE)) {
         let group = lane[start..].first_chunk::<VECTOR_LANE>().expect("the group is within the lane");
         for k in 0..VECTOR_LANE {
-            let key = codec.key(group[k]);
+            let key = key(group[k]);
             found[k] = found[k].max(if key < least[k] { P::wrapped(start as i64) } else { P::zero() });
             least[k] = least[k].min(key);
         }

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::kernel::Workers;
 use crate::simd::sort::{partition, sample, sort_lanes};
-use crate::simd::{Int, vectorised};
+use crate::simd::{Int, vectorised_widest};
 use crate::tuning::{ORDER_COST, SAMPLES_PER_BUCKET};
 
 /// Sets each slot to what `convert` makes of the value beside it.
@@ -17,7 +17,7 @@ pub(super) fn map<T: Send, S: Copy + Sync>(
 ) {
     let piece = workers.piece_len(values.len());
     workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), |(slots, values)| {
-        vectorised(
+        vectorised_widest(
             #[inline(always)]
             move |_| slots.iter_mut().zip(values).for_each(|(slot, &value)| *slot = convert(value)),
         );

@@ -125,6 +125,9 @@ fn has_ties<K: Int>(packed: &[K], tied: impl Fn(&K, &K) -> bool) -> bool {
 }
 
 fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bool {
+    if positions.len() <= FEW_TIES {
+        return positions.is_sorted_by_key(|&position| codec.key(values[position]));
+    }
     vectorised(
         #[inline(always)]
         move |_| {

@@ -2,7 +2,7 @@
 
 use core::array;
 
-use super::{Word, vectorised};
+use super::{Word, keep_turns_apart, vectorised};
 
 /// The most channels that have routines.
 pub(crate) const MOST: usize = 4;
@@ -66,12 +66,18 @@ unsafe fn run<T: Word, const N: usize, const JOINS: bool>(pixels: *mut T, channe
             for k in 0..len {
                 let pixel = |channel: usize| pixels.wrapping_add(k * N + channel);
                 let separate = |channel: usize| channels[channel].wrapping_add(k);
-                // SAFETY: `k` is below `len` and `channel` below `N`.
-                let values: [T; N] =
-                    array::from_fn(|channel| unsafe { *if JOINS { separate(channel) } else { pixel(channel) } });
-                for (channel, &value) in values.iter().enumerate() {
-                    // SAFETY: `k` is below `len`, `channel` is below `N`, and this is the side that is written.
-                    unsafe { if JOINS { pixel(channel) } else { separate(channel) }.write(value) };
+                // SAFETY: `k` is below `len`, and it is called with channels below `N`.
+                let read = |channel: usize| unsafe { *if JOINS { separate(channel) } else { pixel(channel) } };
+                // SAFETY: the same, and this is the side that is written.
+                let write =
+                    |channel, value| unsafe { if JOINS { pixel(channel) } else { separate(channel) }.write(value) };
+                if size_of::<T>() > 8 {
+                    // Each is a vector already, and collecting a pixel would take it through the stack.
+                    (0..N).for_each(|channel| write(channel, read(channel)));
+                    keep_turns_apart();
+                } else {
+                    let values: [T; N] = array::from_fn(read);
+                    values.iter().enumerate().for_each(|(channel, &value)| write(channel, value));
                 }
             }
         },

@@ -2,44 +2,57 @@
 //! list of offsets first would be half of the work.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::keep_turns_apart;
+use super::prefetch::prefetch;
 use crate::strided::Dim;
 
 /// The longest row that has such loops.
 pub(crate) const LONGEST_ROW: usize = 4;
+/// Picks in one turn of a loop.
+pub(crate) const UNROLLED: usize = 4;
 
 /// The bits of some indices. A negative one reads as a vast one.
 #[derive(Clone, Copy)]
 pub(crate) enum Indices<'a> {
     Wide(&'a [u64]),
     Narrow(&'a [u32]),
-    /// Each pick also has the number of the stream's row that it reads, of so many.
+    /// Each pick also has the position along the stream that it reads.
     Reading {
         cells: &'a [u32],
         sources: &'a [u32],
-        stream_rows: usize,
+        along: Dim,
     },
 }
 
 impl Indices<'_> {
     #[inline]
-    pub fn narrowed(self, picks: core::ops::Range<usize>) -> Self {
+    pub fn narrowed(self, picks: Range<usize>) -> Self {
         match self {
             Self::Wide(cells) => Self::Wide(&cells[picks]),
             Self::Narrow(cells) => Self::Narrow(&cells[picks]),
-            Self::Reading { cells, sources, stream_rows } => {
-                Self::Reading { cells: &cells[picks.clone()], sources: &sources[picks], stream_rows }
+            Self::Reading { cells, sources, along } => {
+                Self::Reading { cells: &cells[picks.clone()], sources: &sources[picks], along }
             }
         }
     }
 }
 
+/// A later lane to fetch bit by bit. Read at random when its turn comes, it would wait for each cache line.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LaneAhead {
+    /// In bytes, from the lane that is being read.
+    pub distance: isize,
+    /// For each [`UNROLLED`] picks.
+    pub bytes_per_turn: usize,
+}
+
 /// Evenly spaced *lanes* of a table, each with as many picks of its own. The rows of a pick start at
 ///
 /// ```text
-/// table  + lane * lanes.stride + index * row
-/// stream + (pick or its source) * stream_step
+/// table  + lane * lanes.stride + cell * row
+/// stream + (pick * stream_step  or  source * along.stride)
 /// ```
 #[derive(Clone, Copy)]
 pub(crate) struct IndexedBlock<'a> {
@@ -56,6 +69,7 @@ pub(crate) struct IndexedBlock<'a> {
     pub indices: Indices<'a>,
     /// Otherwise the table is the source.
     pub writes_table: bool,
+    pub lookahead: LaneAhead,
 }
 
 impl IndexedBlock<'_> {
@@ -67,10 +81,10 @@ impl IndexedBlock<'_> {
     /// The same in the stream.
     pub fn stream_extremes(&self) -> Option<[isize; 2]> {
         let rows = match self.indices {
-            Indices::Reading { stream_rows, .. } => stream_rows,
-            _ => self.lanes.len * self.picks,
+            Indices::Reading { along, .. } => along,
+            _ => Dim::new(self.lanes.len * self.picks, self.stream_step),
         };
-        extremes(self.stream, Dim::new(rows, self.stream_step), self.row)
+        extremes(self.stream, rows, self.row)
     }
 }
 
@@ -81,8 +95,8 @@ fn extremes(origin: isize, rows: Dim, width: usize) -> Option<[isize; 2]> {
 
 /// An indexed block laid over typed memory.
 ///
-/// Its invariant: with any index below `cells` and any source below `stream_rows`, the offsets of a pick are elements
-/// of the arrays. Those that the block's own indices reach are slots that nothing else uses for `'a`, and values that
+/// Its invariant: with any indices that are in range, the offsets of a pick are elements of the arrays.
+/// Those that the block's own indices reach are slots that nothing else uses for `'a`, and values that
 /// nothing writes for `'a`.
 pub(crate) struct IndexedPairs<'a, D, S> {
     dst: *mut D,
@@ -93,7 +107,7 @@ pub(crate) struct IndexedPairs<'a, D, S> {
 
 impl<'a, D, S> IndexedPairs<'a, D, S> {
     /// # Safety
-    /// - With any index and source that are in range, the offsets of a pick are a `D` from `dst` and an `S` from `src`.
+    /// - With any indices that are in range, the offsets of a pick are a `D` from `dst` and an `S` from `src`.
     /// - Nothing else uses the slots that the block's own indices reach for `'a`, and nothing writes the values.
     /// - Both may be used on this thread.
     #[inline(always)]
@@ -113,54 +127,62 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         self,
         visit: impl FnMut(&mut [D; N], &[S; N]),
     ) -> usize {
-        assert!(self.block.row == N && self.block.writes_table == WRITES_TABLE);
-        // SAFETY: each arm gives a pick its own position in the stream, or a source that is in range.
-        unsafe {
-            match self.block.indices {
-                Indices::Wide(cells) => self.walk::<_, N, WRITES_TABLE>(cells, Some, visit),
-                Indices::Narrow(cells) => self.walk::<_, N, WRITES_TABLE>(cells, Some, visit),
-                Indices::Reading { .. } if !WRITES_TABLE => 0,
-                Indices::Reading { cells, sources, stream_rows } => {
-                    assert_eq!(sources.len(), cells.len());
-                    // `walk` asks only for picks that `cells` has.
-                    let source = |pick| Some(*sources.get_unchecked(pick) as usize).filter(|&row| row < stream_rows);
-                    self.walk::<_, N, WRITES_TABLE>(cells, source, visit)
-                }
+        let &IndexedBlock { row, stream_step, indices, writes_table, .. } = self.block;
+        assert!(row == N && writes_table == WRITES_TABLE);
+        let own_row = |pick: usize| Some(pick as isize * stream_step);
+        match indices {
+            // SAFETY: these are the block's indices, and a pick has the row of its own number.
+            Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row, visit) },
+            // SAFETY: the same.
+            Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row, visit) },
+            Indices::Reading { cells, sources, along } if WRITES_TABLE => {
+                assert_eq!(sources.len(), cells.len());
+                // SAFETY: `walk` asks only for picks that `cells` has, and there are as many sources.
+                let source_row = |pick: usize| offset(u64::from(unsafe { *sources.get_unchecked(pick) }), along);
+                // SAFETY: these are the block's indices, and `offset` checks the source.
+                unsafe { self.walk::<_, N, WRITES_TABLE>(cells, source_row, visit) }
             }
+            Indices::Reading { .. } => 0,
         }
     }
 
-    /// `stream_row` is called only with positions of `indices`.
+    /// `stream_row` is called only with positions of `indices`. Panics unless those are the picks of all the lanes.
     ///
     /// # Safety
     /// - The indices are the block's, its rows have `N` elements, and `WRITES_TABLE` is as it says.
-    /// - `stream_row` gives the block's row of the stream for a pick, or `None` if that is out of range.
+    /// - `stream_row` gives the offset of a pick's row from the block's `stream`, or `None`.
     #[inline(always)]
     unsafe fn walk<I: Copy + Into<u64>, const N: usize, const WRITES_TABLE: bool>(
         self,
         indices: &[I],
-        stream_row: impl Fn(usize) -> Option<usize>,
+        stream_row: impl Fn(usize) -> Option<isize>,
         mut visit: impl FnMut(&mut [D; N], &[S; N]),
     ) -> usize {
-        const UNROLLED: usize = 4;
-        let IndexedBlock { table, lanes, cells, stream, stream_step, picks, .. } = *self.block;
+        let IndexedBlock { table, lanes, cells, stream, picks, lookahead, .. } = *self.block;
         assert_eq!(Some(indices.len()), lanes.len.checked_mul(picks));
+        let cells = Dim { len: cells, strides: [N as isize] };
         let [dst, src] = if WRITES_TABLE { [table, stream] } else { [stream, table] };
         let mut dst = self.dst.wrapping_offset(dst);
         let mut src = self.src.wrapping_offset(src);
         let mut pick = 0;
-        for lane in indices.chunks_exact(picks) {
+        for indices in indices.chunks_exact(picks) {
             let mut step = |index: I| {
-                let cell = Some(index.into()).filter(|&cell| cell < cells as u64)? as isize * N as isize;
-                let row = stream_row(pick)? as isize * stream_step;
+                let cell = offset(index.into(), cells)?;
+                let row = stream_row(pick)?;
                 let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
-                // SAFETY: both were just checked, so they are rows of this pick. The references end with the call.
+                // SAFETY: both were just checked, so they are the rows of this pick. The references end with the call.
                 unsafe { visit(&mut *dst.offset(slots).cast(), &*src.offset(values).cast()) };
                 pick += 1;
                 Some(())
             };
-            let (groups, rest) = lane.as_chunks::<UNROLLED>();
+            let lane = if WRITES_TABLE { dst.cast_const().cast::<u8>() } else { src.cast() };
+            let mut ahead = lane.wrapping_offset(lookahead.distance);
+            let (groups, rest) = indices.as_chunks::<UNROLLED>();
             for &[a, b, c, d] in groups {
+                if lookahead.bytes_per_turn != 0 {
+                    prefetch(ahead);
+                    ahead = ahead.wrapping_add(lookahead.bytes_per_turn);
+                }
                 if step(a).is_none() || step(b).is_none() || step(c).is_none() || step(d).is_none() {
                     return pick;
                 }
@@ -180,4 +202,10 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         }
         pick
     }
+}
+
+/// Where an index leads along an axis, if that has it.
+#[inline(always)]
+fn offset(index: u64, along: Dim) -> Option<isize> {
+    (index < along.len as u64).then(|| index as isize * along.stride())
 }

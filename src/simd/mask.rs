@@ -301,6 +301,12 @@ pub(crate) fn choose<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [Ma
                 match isa.pack(word) {
                     u64::MAX => copy(yes, line),
                     0 => copy(no, line),
+                    bits if size_of::<T>() >= 8 && bits.count_ones() as usize <= SPARSE_WORD => {
+                        patch(bits, yes, no, line)
+                    }
+                    bits if size_of::<T>() >= 8 && bits.count_zeros() as usize <= SPARSE_WORD => {
+                        patch(!bits, no, yes, line)
+                    }
                     _ => blend(word, yes, no, line),
                 }
             }
@@ -310,6 +316,16 @@ pub(crate) fn choose<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [Ma
             blend(last_flags, last_yes, last_no, last_slots);
         },
     );
+}
+
+/// Copies `most`, and then the `few` whose bit is set.
+#[inline(always)]
+fn patch<T: Copy>(mut bits: u64, few: &[T; 64], most: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
+    copy(most, dst);
+    while bits != 0 {
+        let at = take_lowest(&mut bits) % 64;
+        dst[at].write(few[at]);
+    }
 }
 
 #[inline(always)]

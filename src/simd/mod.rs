@@ -31,7 +31,7 @@ pub(crate) mod transpose;
 pub(crate) use arch::{Isa, keep_stores_in_order, keep_turns_apart, vectorised, vectorised_widest};
 pub(crate) use block::{Block, RowOffsets, Step};
 pub(crate) use pairs::Pairs;
-pub(crate) use prefetch::{Lookahead, Prefetch};
+pub(crate) use prefetch::{Lookahead, Prefetch, prefetch_through};
 pub(crate) use primitive::{Bits, Int, Kind, Width, Word, as_u128, by_width};
 pub(crate) use routine::{Routine, pair_by_pair};
 pub(crate) use rule::{Rule, identity, identity_bits};

@@ -6,7 +6,9 @@ use core::slice;
 use super::prefetch::{prefetch, prefetch_through};
 use super::{Block, RowOffsets, Step, keep_turns_apart};
 use crate::strided::chunks;
-use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, ROWS_OF_A_RUN, STREAM_AHEAD, UNROLLED_ROWS};
+use crate::tuning::{
+    CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, ROWS_OF_A_RUN, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS,
+};
 
 /// The slots and the values that a block pairs up.
 ///
@@ -310,12 +312,16 @@ impl<'a, D, S> Pairs<'a, D, S> {
             |dst, src| {
                 let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
                 let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+                if is_listed && hints.listed_rows {
+                    slots.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_ends(start, len));
+                    values.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_ends(start, len));
+                }
                 let mut ahead = plane_ahead;
                 let mut row = 0;
                 while row < whole {
                     if is_listed && hints.listed_rows {
-                        slots.peek(row + LINES_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
-                        values.peek(row + LINES_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
+                        slots.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
+                        values.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
                     }
                     if is_listed && hints.even_rows {
                         slots.prefetch_even(UNROLLED_ROWS * len);

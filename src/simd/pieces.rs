@@ -5,7 +5,9 @@
 use core::slice;
 
 use super::moves::copy_any;
+use super::prefetch::prefetch;
 use super::{Isa, Step, Word, keep_turns_apart, vectorised};
+use crate::tuning::STREAM_AHEAD;
 
 /// # Safety
 /// `dst` is so many bytes that nothing else uses meanwhile, and `src` as many that nothing writes.
@@ -22,18 +24,23 @@ pub(crate) struct PartRows {
     pub bytes: usize,
 }
 
-/// Copies between so many `rows` of the parts and those of the `whole`, each of which is one of every part.
+/// Copies between so many `rows` of the parts and those of the `whole`, each of which starts with one of every
+/// part and is `pitch` bytes after the last.
 ///
 /// # Safety
-/// - Each part has so many rows, and the whole as many bytes as they have together.
+/// - Each part has so many rows, and each row of the whole as many bytes as they have together.
 /// - The whole is written if `JOINS`, and otherwise the parts. Nothing else uses that side, or writes the other.
-pub(crate) unsafe fn alternate<const JOINS: bool>(mut whole: *mut u8, parts: &[PartRows], rows: usize) {
+pub(crate) unsafe fn alternate<const JOINS: bool>(whole: *mut u8, pitch: usize, parts: &[PartRows], rows: usize) {
     vectorised(
         #[inline(always)]
         move |isa| {
+            let ahead = STREAM_AHEAD.div_ceil(parts.iter().map(|part| part.bytes).sum()) * pitch;
             for row in 0..rows {
+                let mut whole = whole.wrapping_add(row * pitch);
                 for &PartRows { first, bytes } in parts {
                     let part = first.wrapping_add(row * bytes);
+                    prefetch(whole.wrapping_add(ahead));
+                    prefetch(part.wrapping_add(STREAM_AHEAD / 2));
                     let (dst, src) = if JOINS { (whole, part) } else { (part, whole) };
                     // SAFETY: it is a row of the part, and the next as many bytes of the whole.
                     unsafe { copy(isa, dst, src, bytes) };

@@ -34,7 +34,7 @@ impl Lookahead {
 
 /// Asks for every cache line from `start` to the byte `last` after it.
 #[inline(always)]
-pub(super) fn prefetch_through<T>(start: *const T, last: usize) {
+pub(crate) fn prefetch_through<T>(start: *const T, last: usize) {
     let mut byte = 0;
     while byte < last {
         prefetch(start.wrapping_byte_add(byte));

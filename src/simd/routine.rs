@@ -78,7 +78,7 @@ impl<'f> Routine<'f> {
     /// Does some of the first picks, perhaps none, and counts them.
     ///
     /// # Safety
-    /// - With any index and source that are in range, the offsets of a pick are a `D` from `dst` and an `S` from `src`.
+    /// - With any indices that are in range, the offsets of a pick are a `D` from `dst` and an `S` from `src`.
     /// - Nothing else uses the slots that the block's own indices reach meanwhile, and nothing writes the values.
     /// - Those elements and the function may be used on this thread.
     #[inline(always)]

@@ -1,8 +1,11 @@
 //! Moves primitives between *rows*, which are contiguous in the destination, and *columns*, which are so in the source.
 
+use core::array;
 use core::mem::MaybeUninit;
 
+use super::prefetch::prefetch;
 use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
+use crate::tuning::{CACHE_LINE, FAR_PITCH};
 
 /// The side of the squares that are turned in registers.
 pub(crate) const SIDE: usize = 8;
@@ -106,6 +109,10 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
         }
         return;
     }
+    let per_line = CACHE_LINE / size_of::<T>();
+    let row_span = row(height - 1).addr().abs_diff(row(0).addr());
+    let col_span = col(width - 1).addr().abs_diff(col(0).addr());
+    let is_far = (row_span / height).max(col_span / width) >= FAR_PITCH;
     // The last square of a row or column overlaps the one before it.
     let corners = |len: usize| (0..len.div_ceil(SIDE)).map(move |k| (k * SIDE).min(len - SIDE));
     vectorised(
@@ -116,7 +123,15 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
                 for (k, start) in rows.iter_mut().enumerate() {
                     *start = row(top + k);
                 }
+                let below: [_; SIDE] = array::from_fn(|k| row((top + SIDE + k).min(height - 1)));
                 for left in corners(width) {
+                    // The processor's own prefetcher cannot follow so many lines.
+                    if is_far && left % per_line == 0 {
+                        below.iter().for_each(|start| prefetch(start.wrapping_add(left)));
+                    }
+                    if is_far && top % per_line == 0 {
+                        (0..SIDE).for_each(|k| prefetch(col(left + k).wrapping_add(top + per_line)));
+                    }
                     let mut square = [[T::zeroed(); SIDE]; SIDE];
                     for (k, column) in square.iter_mut().enumerate() {
                         // SAFETY: the square ends within the height, and a word needs no alignment.

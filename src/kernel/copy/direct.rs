@@ -1,12 +1,13 @@
 //! Copies straight from the source to the destination, on one thread.
 
+use core::ops::Range;
 use core::ptr;
 
 use super::strategy::{Strategy, choose};
 use crate::kernel::support::Transfer;
 use crate::simd::{Block, Step, Word, by_width, offsets, transpose};
 use crate::strided::{Dim, Grid, chunks};
-use crate::tuning::{LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE};
+use crate::tuning::{LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE, TURNED_BYTES};
 
 /// Applies the transfer's op to every pair of a grid that is sorted and merged.
 ///
@@ -61,8 +62,10 @@ unsafe fn replicate(transfer: &Transfer<'_>, grid: &Grid<2>, axis: usize) {
 
 /// A transposing grid, taken apart into matrices.
 struct Sides {
-    /// Where each matrix starts.
+    /// Where each group of matrices starts.
     outer: Grid<2>,
+    /// Where each matrix starts within its group. They lie among each other's rows in the destination.
+    among: Grid<2>,
     /// Axes whose positions lie side by side in the source.
     rows: Grid<2>,
     /// Axes whose positions lie side by side in the destination.
@@ -83,14 +86,26 @@ impl Sides {
             rows.dims.insert(0, outer.dims.remove(axis));
             next = outer.dims.iter().position(|dim| dim.strides[1] == rows.len() as isize);
         }
-        Self { outer, rows, cols }
+        let mut among = Grid::point([0; 2]);
+        while outer.dims.last().is_some_and(|dim| dim.pace(0) < rows.last().pace(0)) {
+            among.dims.insert(0, outer.pop());
+        }
+        Self { outer, among, rows, cols }
     }
 
     /// The height and the width of a tile.
     fn tile_shape(&self, size: usize, longest: usize) -> (usize, usize) {
-        let area = TILE_BYTES / size;
-        let width = (area / self.rows.len()).clamp(TILE_SIDE, longest).min(self.cols.len());
-        ((area / width).min(longest), width)
+        let area = TURNED_BYTES / size;
+        let width = (area / self.rows.len()).max(area.isqrt().next_power_of_two()).min(longest).min(self.cols.len());
+        let height = if self.among.len() > 1 { LISTED_TILE_SIDE } else { longest };
+        ((area / width).min(height), width)
+    }
+
+    /// Calls `visit` with where each matrix of the group at `origin` starts, and each window of its columns.
+    fn windows(&self, origin: [isize; 2], width: usize, mut visit: impl FnMut([isize; 2], Range<usize>)) {
+        self.among.for_each(|[dst, src]| {
+            chunks(0..self.cols.len(), width).for_each(|window| visit([origin[0] + dst, origin[1] + src], window));
+        });
     }
 
     /// # Safety
@@ -106,11 +121,11 @@ impl Sides {
         let part = |dim: Dim<2>, len: usize| Step::from(dim.with_len(len));
         self.outer.for_each(|origin| {
             for band in chunks(0..rows.len, height) {
-                for window in chunks(0..cols.len, width) {
-                    let corner = cols.advance(rows.advance(origin, band.start), window.start);
+                self.windows(rows.advance(origin, band.start), width, |origin, window| {
+                    let corner = cols.advance(origin, window.start);
                     // SAFETY: the tile is a part of the grid.
                     unsafe { transfer.run(&Block::strided(corner, part(rows, band.len()), part(cols, window.len()))) };
-                }
+                });
             }
         });
     }
@@ -130,10 +145,10 @@ impl Sides {
         let mut col_offsets = [0; LISTED_TILE_SIDE];
         let mut rows = [ptr::null_mut(); LISTED_TILE_SIDE];
         let mut cols = [ptr::null_mut(); LISTED_TILE_SIDE];
-        self.outer.for_each(|[dst, src]| {
+        self.outer.for_each(|origin| {
             for band in chunks(0..self.rows.len(), height) {
                 offsets::list(&row_layout, band.start, &mut row_offsets[..band.len()]);
-                for window in chunks(0..self.cols.len(), width) {
+                self.windows(origin, width, |[dst, src], window| {
                     offsets::list(&col_layout, window.start, &mut col_offsets[..window.len()]);
                     for (row, offset) in rows.iter_mut().zip(&row_offsets[..band.len()]) {
                         *row = transfer.dst().run::<T>(dst + offset + window.start as isize, window.len());
@@ -143,7 +158,7 @@ impl Sides {
                     }
                     // SAFETY: the window's slots are neighbours in each row, and the band's values in each column.
                     unsafe { transpose::listed(&rows[..band.len()], &cols[..window.len()]) };
-                }
+                });
             }
         });
     }

@@ -8,7 +8,7 @@ use super::rows::Rows;
 use crate::kernel::copy;
 use crate::kernel::support::{Transfer, Workers};
 use crate::strided::{Dim, Few, Grid, Layout, Shape};
-use crate::tuning::PADDED_BAND;
+use crate::tuning::{LISTED_TILE_SIDE, PADDED_BAND};
 
 /// Its invariant: `src` is the layout of the source of `from_source`, and a constant is offset 0 of its own transfer.
 pub(super) struct ExtendJob<'a> {
@@ -104,8 +104,9 @@ impl ExtendJob<'_> {
         let size = op.size;
         let workers = workers.worth(out.len(), 2 * size);
         // A thin band of a transposed source would use a sliver of each of its cache lines.
-        let is_transposed = self.src.transposed_axis(0).is_some();
-        let room = if is_transposed { out.len().div_ceil(workers.count()) } else { (PADDED_BAND / size).max(1) };
+        let least =
+            self.src.transposed_axis(0).map_or(1, |axis| out.dims[axis].pace(0).saturating_mul(LISTED_TILE_SIDE));
+        let room = (PADDED_BAND / size).max(least.min(out.len().div_ceil(workers.count()))).max(1);
         let bands = Bands::new(out, room);
         workers.split(bands.slices(), |slices| bands.for_each(slices, write));
     }

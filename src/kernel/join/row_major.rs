@@ -8,7 +8,7 @@ use crate::kernel::support::{Effect, Memory};
 use crate::simd::Block;
 use crate::simd::pieces::{self, PartRows};
 use crate::strided::{Dim, Few, Grid, chunks};
-use crate::tuning::{ALTERNATING_PARTS, BAND_BYTES, BAND_PER_PART};
+use crate::tuning::{ALTERNATING_BAND, ALTERNATING_PARTS, BAND_BYTES, BAND_PER_PART, LONG_COPY, STREAMED_BLOCK};
 
 #[derive(Clone, Copy)]
 pub(super) struct Matrix {
@@ -35,7 +35,9 @@ impl Matrix {
     /// - It has these rows and columns, and no other thread is working on them.
     pub unsafe fn copy(&self, job: &JoinJob<'_, '_>, rows: Range<usize>, cols: Range<usize>) {
         let row_bytes = self.width.saturating_mul(self.size);
-        let band_bytes = job.count.saturating_mul(BAND_PER_PART).max(BAND_BYTES);
+        // Long rows share few cache lines with their neighbours, and may be written past the cache.
+        let per_part = if row_bytes / job.count >= LONG_COPY { 2 * STREAMED_BLOCK } else { BAND_PER_PART };
+        let band_bytes = job.count.saturating_mul(per_part).max(BAND_BYTES);
         for band in chunks(rows, band_bytes / row_bytes) {
             for (part, positions) in job.parts() {
                 let own = positions.start * self.unit..positions.end * self.unit;
@@ -52,26 +54,40 @@ impl Matrix {
         }
     }
 
+    /// Writes the rows of a few parts at a time in the order of the whole.
+    ///
     /// # Safety
     /// - The job's arrays are all row-major primitives that it only moves, and this is their matrix.
     /// - It has these rows, and no other thread is working on them.
     pub unsafe fn copy_row_by_row(&self, job: &JoinJob<'_, '_>, rows: Range<usize>) {
-        let address = |memory: Memory<'_>, origin: isize, width: usize| {
-            let first = origin + (rows.start * width) as isize;
-            memory.check(|| Some([first, first + (rows.len() * width).checked_sub(1)? as isize]));
-            memory.address(first)
-        };
-        let rows_of = |(part, positions): (Part<'_>, Range<usize>)| {
-            let width = positions.len() * self.unit;
-            PartRows { first: address(part.memory, 0, width), bytes: width * self.size }
-        };
-        let parts: Few<PartRows, ALTERNATING_PARTS> = job.parts().map(rows_of).collect();
-        let whole = address(job.whole.memory, job.whole.layout.origin[0], self.width);
-        // SAFETY: the parts cover the whole, so their rows add up to its own. The direction says which is written.
-        unsafe {
-            match job.whole.direction {
-                Direction::Join => pieces::alternate::<true>(whole, &parts, rows.len()),
-                Direction::Split => pieces::alternate::<false>(whole, &parts, rows.len()),
+        let pitch = self.width * self.size;
+        let height =
+            if job.count <= ALTERNATING_PARTS { usize::MAX } else { (BAND_BYTES / pitch).max(ALTERNATING_BAND) };
+        for band in chunks(rows, height) {
+            let address = |memory: Memory<'_>, origin: isize, width: usize| {
+                let first = origin + (band.start * width) as isize;
+                memory.check(|| Some([first, first + (band.len() * width).checked_sub(1)? as isize]));
+                memory.address(first)
+            };
+            let mut parts = job.parts().map(|(part, positions)| {
+                let width = positions.len() * self.unit;
+                PartRows { first: address(part.memory, 0, width), bytes: width * self.size }
+            });
+            let mut whole = address(job.whole.memory, job.whole.layout.origin[0], self.width);
+            loop {
+                let group: Few<PartRows, ALTERNATING_PARTS> = parts.by_ref().take(ALTERNATING_PARTS).collect();
+                if group.is_empty() {
+                    break;
+                }
+                // SAFETY: the parts cover the whole, so these are the next columns of the band. The direction says
+                // which side is written.
+                unsafe {
+                    match job.whole.direction {
+                        Direction::Join => pieces::alternate::<true>(whole, pitch, &group, band.len()),
+                        Direction::Split => pieces::alternate::<false>(whole, pitch, &group, band.len()),
+                    }
+                }
+                whole = whole.wrapping_add(group.iter().map(|part| part.bytes).sum());
             }
         }
     }

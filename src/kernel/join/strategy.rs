@@ -1,7 +1,7 @@
 //! Chooses how to go through a join or a split.
 
 use crate::simd::{Width, channels, transpose};
-use crate::tuning::{ALTERNATING_PARTS, ALTERNATING_ROW, ALTERNATING_ROWS, LONG_COPY};
+use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, LONG_COPY};
 
 /// What the choice depends on.
 #[derive(Clone, Copy, Debug)]
@@ -26,9 +26,7 @@ impl Survey {
     /// Narrower rows are better off with a loop for their own width, and wider ones leave few gaps anyway.
     fn suits_rows(&self) -> bool {
         let part_row = self.len / self.rows / self.parts * self.size;
-        self.parts <= ALTERNATING_PARTS
-            && self.rows >= ALTERNATING_ROWS
-            && (ALTERNATING_ROW..LONG_COPY).contains(&part_row)
+        self.rows >= ALTERNATING_ROWS && (ALTERNATING_ROW..LONG_COPY).contains(&part_row)
     }
 }
 
@@ -38,7 +36,7 @@ pub(super) enum Strategy {
     Channels(Width),
     /// The same with many channels: a transposition, in tiles.
     Columns(Width),
-    /// Every array is row-major, and the rows of a few parts are copied in the order of the whole.
+    /// Every array is row-major, and the rows of a few parts at a time are copied in the order of the whole.
     RowByRow,
     /// Every array is row-major, so the whole is a matrix and each part a range of its columns.
     RowMajor,

@@ -10,8 +10,8 @@ use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, FAR_ROWS, FAR_SINGLES, FAR_STREAM, FOLDED_LEN, FOLDED_PLANES, LIST_LEN, SHORT_LIST,
-    SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, FAR_ROWS, FAR_SINGLES, FAR_STREAM, FOLDED_LEN, FOLDED_PLANES, LIST_LEN,
+    SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,12 +163,14 @@ impl LoopNest {
     }
 
     /// Where rows are single elements and the stream is densest along a plane axis, as with a column-major table,
-    /// each pick would use one element of a cache line of the stream. So windows of that axis become the rows.
+    /// each pick would use one element of a cache line of the stream. So windows of that axis become the rows,
+    /// unless their cells would all compete for one set of the cache and another axis can take their place.
     fn follow_the_stream(&mut self) {
         let dims = &self.planes.dims;
         let long = (0..dims.len()).filter(|&axis| dims[axis].len >= SHORT_STRIDED_ROW && dims[axis].pace(1) != 0);
         if let Some(axis) = long.min_by_key(|&axis| dims[axis].pace(1))
             && dims[axis].pace(1) < self.picks.last().pace(0)
+            && (dims.len() == 1 || !dims[axis].pace(0).wrapping_mul(self.size).is_multiple_of(CACHE_WAY))
         {
             self.cols = self.planes.dims.remove(axis);
             self.window = (WINDOW_BYTES / self.size).clamp(SHORT_STRIDED_ROW, self.cols.len);

@@ -106,7 +106,7 @@ impl<'a> Transfer<'a> {
     /// within both arrays.
     ///
     /// # Safety
-    /// - With any index and source that are in range, the offsets of a pick are elements of their arrays.
+    /// - With any indices that are in range, the offsets of a pick are elements of their arrays.
     /// - No other thread is using the slots that the block's own indices reach, or writing its values.
     #[inline]
     #[track_caller]

@@ -6,7 +6,7 @@ use core::mem::{MaybeUninit, transmute};
 use bytemuck::{Pod, cast as recast};
 
 use super::barrier::keep_stores_in_order;
-use super::portable::{self, Vector, copy_ends};
+use super::portable::{self, Vector};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
 use crate::simd::primitive::{Int, Word};
@@ -108,8 +108,13 @@ pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
 #[target_feature(enable = "avx2")]
 pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     assert!(dst.len() == src.len() && src.len() >= CACHE_LINE);
-    copy_ends::<_, CACHE_LINE>(dst, src);
     let head = dst.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+    let last = src.len() - CACHE_LINE;
+    // Nothing may touch a line again once it is on its way past the cache.
+    if PAST_CACHE {
+        dst[last..].copy_from_slice(&src[last..]);
+    }
+    dst[..CACHE_LINE].copy_from_slice(&src[..CACHE_LINE]);
     let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
     for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
         if PAST_CACHE {
@@ -124,6 +129,9 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
             }
             keep_stores_in_order();
         }
+    }
+    if !PAST_CACHE {
+        dst[last..].copy_from_slice(&src[last..]);
     }
 }
 

@@ -62,10 +62,16 @@ pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
 }
 
 #[inline]
-#[target_feature(enable = "avx512f,avx512vl")]
-pub fn order_i64(a: Vector, b: Vector) -> [Vector; 2] {
-    let [a, b]: [__m256i; 2] = recast([a, b]);
-    recast([_mm256_min_epi64(a, b), _mm256_max_epi64(a, b)])
+#[target_feature(enable = "avx512f")]
+pub fn order<K: Int>(a: [Vector; 2], b: [Vector; 2]) -> [[Vector; 2]; 2] {
+    // SAFETY: any 64 bytes are a vector.
+    let [a, b] = unsafe { transmute::<[[Vector; 2]; 2], [__m512i; 2]>([a, b]) };
+    let ordered = match size_of::<K>() {
+        4 => [_mm512_min_epi32(a, b), _mm512_max_epi32(a, b)],
+        _ => [_mm512_min_epi64(a, b), _mm512_max_epi64(a, b)],
+    };
+    // SAFETY: a vector is 64 initialised bytes.
+    unsafe { transmute::<[__m512i; 2], [[Vector; 2]; 2]>(ordered) }
 }
 
 #[inline]

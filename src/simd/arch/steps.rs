@@ -161,28 +161,35 @@ impl Isa {
         self.level() != Level::Portable
     }
 
-    /// The lesser and the greater key of each lane.
+    /// How many vectors of keys fit one register.
     #[inline(always)]
-    pub(crate) fn order<K: Int>(self, a: Vector, b: Vector) -> [Vector; 2] {
+    pub(crate) fn vectors_per_register(self) -> usize {
+        match self.level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => 2,
+            _ => 1,
+        }
+    }
+
+    /// The lesser and the greater key of each lane. Panics unless they are [one register](Self::vectors_per_register).
+    #[inline(always)]
+    pub(crate) fn order<K: Int, const N: usize>(self, a: [Vector; N], b: [Vector; N]) -> [[Vector; N]; 2] {
+        use bytemuck::cast;
         match self.level() {
             // SAFETY: `self` proves AVX-512.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 if size_of::<K>() == 8 => unsafe { avx512::order_i64(a, b) },
+            Level::Avx512 => cast(unsafe { avx512::order::<K>(cast(a), cast(b)) }),
             // SAFETY: `self` proves AVX2.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 | Level::Avx512 => unsafe { avx2::order::<K>(a, b) },
-            _ => portable::order::<K>(a, b),
+            Level::Avx2 => cast(unsafe { avx2::order::<K>(cast(a), cast(b)) }),
+            _ => cast(portable::order::<K>(cast(a), cast(b))),
         }
     }
 
     /// How many keys [`Self::partition`] takes.
     #[inline(always)]
     pub(crate) fn partitioned<K: Int>(self) -> usize {
-        match self.level() {
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => 64 / size_of::<K>(),
-            _ => size_of::<Vector>() / size_of::<K>(),
-        }
+        self.vectors_per_register() * size_of::<Vector>() / size_of::<K>()
     }
 
     /// Moves the keys that are above the pivot to the back, and counts them.
@@ -242,9 +249,8 @@ fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
-    use crate::tuning::{CACHE_LINE, FLOODS_CACHE, STRING_COPY};
-    const PAGE: usize = 4096;
-    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % PAGE;
+    use crate::tuning::{CACHE_LINE, CACHE_WAY, FLOODS_CACHE, STRING_COPY};
+    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
     (STRING_COPY..FLOODS_CACHE).contains(&src.len())
         && !(1..CACHE_LINE).contains(&lead)
         && Isa::best().level() == Level::Avx512

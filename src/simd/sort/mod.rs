@@ -1,7 +1,7 @@
 //! Sorts keys of `i32` or `i64`, in vectors. Equal keys cannot be told apart, so stability is no concern here.
 //!
-//! Short lanes go through a sorting [`network`], eight at a time. Long ones are [`partition`]ed back and forth between
-//! two buffers until their parts are short, and those parts are then eight short lanes.
+//! Short lanes go through a sorting [`network`], several at a time. Long ones are [`partition`]ed back and forth between
+//! two buffers until their parts are short, and those parts are then short lanes.
 
 mod network;
 mod partition;

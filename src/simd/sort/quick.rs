@@ -3,10 +3,10 @@
 use core::array;
 use core::ops::{Range, RangeInclusive};
 
-use super::network::Network;
+use super::network::{MOST_LANES, Network, lanes_at_once};
 use super::partition;
 use crate::simd::transpose::SIDE;
-use crate::simd::{Int, vectorised};
+use crate::simd::{Int, vectorised_widest};
 use crate::strided::Few;
 use crate::tuning::{LEAF_CLASSES, NETWORK_LEN};
 
@@ -14,7 +14,7 @@ use crate::tuning::{LEAF_CLASSES, NETWORK_LEN};
 pub(crate) fn sort_lanes<K: Int>(keys: &mut [K], spare: &mut [K], len: usize) {
     match len {
         0 | 1 => {}
-        _ if !vectorised(|isa| isa.sorts()) => keys.chunks_mut(len).for_each(<[K]>::sort_unstable),
+        _ if !vectorised_widest(|isa| isa.sorts()) => keys.chunks_mut(len).for_each(<[K]>::sort_unstable),
         ..=NETWORK_LEN => Network::new().sort_lanes(keys, len),
         _ => sort_long_lanes(keys, spare, len),
     }
@@ -33,30 +33,33 @@ const HOME: usize = 0;
 #[inline(never)]
 fn sort_long_lanes<K: Int>(keys: &mut [K], spare: &mut [K], len: usize) {
     let starts = (0..keys.len()).step_by(len);
-    let mut sorter = Sorter {
-        sides: [keys, spare],
-        leaves: Default::default(),
-        padded: [K::zero(); SIDE * NETWORK_LEN],
-        network: Network::new(),
-    };
+    let mut sorter = Sorter::new([keys, spare]);
     for start in starts {
         sorter.sort(Part { at: start..start + len, side: HOME }, K::min_value()..=K::max_value(), 2 * len.ilog2());
     }
     // What is left over goes in as few groups as possible, longest first.
-    let mut rest: Few<Part, { LEAF_CLASSES * SIDE }> = Few::new();
+    let mut rest: Few<Part, { LEAF_CLASSES * MOST_LANES }> = Few::new();
     sorter.leaves.iter_mut().rev().for_each(|class| rest.append(class));
-    rest.chunks(SIDE).for_each(|leaves| sorter.sort_leaves(leaves));
+    rest.chunks(sorter.at_once).for_each(|leaves| sorter.sort_leaves(leaves));
 }
 
 struct Sorter<'a, K> {
     sides: [&'a mut [K]; 2],
     /// Short parts, which wait for others of about their length.
-    leaves: [Few<Part, SIDE>; LEAF_CLASSES],
-    padded: [K; SIDE * NETWORK_LEN],
+    leaves: [Few<Part, MOST_LANES>; LEAF_CLASSES],
+    /// How many of those the network takes.
+    at_once: usize,
+    padded: [K; MOST_LANES * NETWORK_LEN],
     network: Network,
 }
 
-impl<K: Int> Sorter<'_, K> {
+impl<'a, K: Int> Sorter<'a, K> {
+    #[inline(always)]
+    fn new(sides: [&'a mut [K]; 2]) -> Self {
+        let at_once = vectorised_widest(lanes_at_once::<K>);
+        Self { sides, leaves: Default::default(), at_once, padded: [K::zero(); _], network: Network::new() }
+    }
+
     /// The part's keys are within `bounds`. It may be partitioned `depth` times over.
     fn sort(&mut self, part: Part, bounds: RangeInclusive<K>, depth: u32) {
         let (least, greatest) = bounds.into_inner();
@@ -74,8 +77,12 @@ impl<K: Int> Sorter<'_, K> {
             from.sort_unstable();
             return to.copy_from_slice(from);
         }
+        let pivot = pivot(from);
+        if from[0] == pivot && are_all(from, pivot) {
+            return self.sides[HOME][part.at].fill(pivot);
+        }
         // A pivot at the top would divide nothing. One below it sets the greatest keys apart, and they are then done.
-        let pivot = pivot(from).min(greatest - K::one());
+        let pivot = pivot.min(greatest - K::one());
         let middle = start + partition(from, to, pivot);
         self.sort(Part { at: start..middle, side: 1 - part.side }, least..=pivot, depth - 1);
         self.sort(Part { at: middle..end, side: 1 - part.side }, pivot + K::one()..=greatest, depth - 1);
@@ -84,13 +91,13 @@ impl<K: Int> Sorter<'_, K> {
     fn queue(&mut self, leaf: Part) {
         let class = &mut self.leaves[(leaf.at.len() - 1) * LEAF_CLASSES / NETWORK_LEN];
         class.push(leaf);
-        if class.len() == SIDE {
+        if class.len() == self.at_once {
             let leaves = core::mem::take(class);
             self.sort_leaves(&leaves);
         }
     }
 
-    /// Pads up to eight leaves to one length, sorts them, and brings them home.
+    /// Pads some leaves to one length, sorts them, and brings them home.
     fn sort_leaves(&mut self, leaves: &[Part]) {
         let len = leaves.iter().map(|leaf| leaf.at.len()).fold(1, usize::max).next_multiple_of(SIDE);
         let padded = &mut self.padded[..leaves.len() * len];
@@ -113,6 +120,15 @@ pub(crate) fn sample<K: Copy>(keys: &[K], count: usize, k: usize) -> K {
     keys[k * share + ((u128::from(fraction) * share as u128) >> 64) as usize]
 }
 
+fn are_all<K: Int>(keys: &[K], key: K) -> bool {
+    vectorised_widest(
+        #[inline(always)]
+        move |_| {
+            keys.chunks(NETWORK_LEN).all(|some| some.iter().fold(K::zero(), |any, &own| any | (own ^ key)).is_zero())
+        },
+    )
+}
+
 /// The median of three medians of three.
 fn pivot<K: Int>(keys: &[K]) -> K {
     let median = |[a, b, c]: [K; 3]| a.min(b).max(a.max(b).min(c));
@@ -125,8 +141,7 @@ fn poor_pivots_end_in_the_standard_sort() {
     let mut spare = keys.clone();
     for depth in 0..3 {
         keys.rotate_left(123);
-        let sides = [&mut keys[..], &mut spare[..]];
-        let mut sorter = Sorter { sides, leaves: Default::default(), padded: [0; _], network: Network::new() };
+        let mut sorter = Sorter::new([&mut keys[..], &mut spare[..]]);
         sorter.sort(Part { at: 0..1000, side: HOME }, 0..=999, depth);
         for leaves in core::mem::take(&mut sorter.leaves) {
             sorter.sort_leaves(&leaves);

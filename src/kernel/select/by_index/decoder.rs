@@ -74,7 +74,7 @@ impl<'a> Term<'a> {
         Self { indices: self.indices.rearranged(change), ..*self }
     }
 
-    /// The axis of the table that it picks from.
+    /// The axis that it picks from.
     fn cells(&self) -> Dim {
         Dim::new(self.bounds.len, self.stride)
     }
@@ -198,13 +198,7 @@ impl<'a> Decoder<'a> {
         let (Indices::Narrow(cells), Indices::Narrow(sources)) = (contiguous(term)?, contiguous(source)?) else {
             return None;
         };
-        Some((term.cells(), Indices::Reading { cells, sources, stream_rows: source.bounds.len }))
-    }
-
-    /// How far apart the positions of the stream are, if the picks read them by a list.
-    #[inline]
-    pub fn source_stride(&self) -> Option<isize> {
-        self.terms.stream.as_ref().map(|term| term.stride)
+        Some((term.cells(), Indices::Reading { cells, sources, along: source.cells() }))
     }
 
     /// Makes it give the *number* of each pick's cell in place of its offset, and returns the layout of those cells.

@@ -4,9 +4,9 @@ use core::ops::Range;
 
 use super::decoder::Decoder;
 use crate::kernel::select::nest::{Direction, LoopNest, Route};
-use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW};
+use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::FAR_SINGLES;
+use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_SINGLES, STREAM_AHEAD};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -32,10 +32,8 @@ impl<'a> Direct<'a> {
             return None;
         }
         let (cells, indices) = decoder.contiguous_indices().filter(|(cells, _)| cells.stride() == row as isize)?;
-        let stream_step = match indices {
-            Indices::Reading { .. } => decoder.source_stride().filter(|_| nest.picks.flat_stride() == Some(0))?,
-            _ => nest.picks.flat_stride()?,
-        };
+        let is_reading = matches!(indices, Indices::Reading { .. });
+        let stream_step = nest.picks.flat_stride().filter(|&step| step == 0 || !is_reading)?;
         let [table, stream] = nest.planes.origin;
         let whole = IndexedBlock {
             table,
@@ -47,8 +45,14 @@ impl<'a> Direct<'a> {
             picks: decoder.len(),
             indices,
             writes_table: route.direction == Direction::Write,
+            lookahead: lane_ahead(&decoder.walked, cells.len * row, route.table().size()),
         };
         Some(Self { route, lanes: &decoder.walked, whole })
+    }
+
+    /// How many picks to run at a time: whole lanes, if there are several.
+    pub fn share(&self) -> usize {
+        if self.lanes.dims.len() > 1 { DIRECT_LEN.next_multiple_of(self.lanes.last().len) } else { DIRECT_LEN }
     }
 
     /// Moves the picks in order, and returns the first that is left. It stops at an index outside `0..len`, or where
@@ -63,11 +67,10 @@ impl<'a> Direct<'a> {
             if has_stopped {
                 return;
             }
-            let skipped = if matches!(self.whole.indices, Indices::Reading { .. }) { 0 } else { next as isize };
             let block = IndexedBlock {
                 table: self.whole.table + patch.origin[0],
                 lanes: patch.rows,
-                stream: self.whole.stream + skipped * self.whole.stream_step,
+                stream: self.whole.stream + next as isize * self.whole.stream_step,
                 picks: patch.cols.len,
                 indices: self.whole.indices.narrowed(next..next + patch.len()),
                 ..self.whole
@@ -78,5 +81,17 @@ impl<'a> Direct<'a> {
             has_stopped = done < patch.len();
         });
         next
+    }
+}
+
+/// For lanes of `len` elements of `size` bytes. The shortest make one stream, which the processor fetches by itself.
+fn lane_ahead(lanes: &Layout, len: usize, size: usize) -> LaneAhead {
+    let bytes = len * size;
+    match lanes.dims[..] {
+        [.., lanes, picks] if (2 * CACHE_LINE..=CACHE_BLOCK).contains(&bytes) => LaneAhead {
+            distance: lanes.stride().wrapping_mul((STREAM_AHEAD.div_ceil(bytes) * size) as isize),
+            bytes_per_turn: (bytes * UNROLLED).div_ceil(picks.len).min(CACHE_LINE),
+        },
+        _ => LaneAhead::default(),
     }
 }

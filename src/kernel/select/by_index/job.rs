@@ -9,7 +9,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::simd::Lookahead;
 use crate::strided::{Grid, Shared, chunks};
-use crate::tuning::{CACHE_BLOCK, DIRECT_LEN, LIST_LEN, PICKS_AHEAD};
+use crate::tuning::{CACHE_BLOCK, LIST_LEN, PICKS_AHEAD};
 
 /// Its invariant: the decoder and the nest are of one selection, which is bound to the route's arrays.
 pub(super) struct IndexJob<'a> {
@@ -47,7 +47,7 @@ impl<'a> IndexJob<'a> {
             // SAFETY: they are the same picks.
             return unsafe { self.run_listed(picks) };
         };
-        chunks(picks, DIRECT_LEN).try_for_each(|picks| {
+        chunks(picks, direct.share()).try_for_each(|picks| {
             // SAFETY: these are some of the same picks, and the lists carry on where the direct loop stops.
             unsafe {
                 let rest = direct.run(picks.clone())..picks.end;

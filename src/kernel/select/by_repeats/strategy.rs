@@ -4,7 +4,7 @@ use crate::kernel::select::nest::Direction;
 use crate::simd::mask;
 use crate::simd::transpose::SIDE;
 use crate::strided::{Layout, View};
-use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, TILE_BYTES, WIDE_PICK};
+use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK};
 
 /// What a vector routine does to a stretch of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +80,9 @@ pub(super) fn suits_mask_order(flags: &View<'_, bool>, size: usize) -> bool {
         return false;
     }
     let as_it_lies = flags.sorted_like(&mut flags.layout().clone()).slice(0..flags.len());
+    // Flags are turned a patch of the last two axes at a time, which is slow if those are short.
+    let patch: usize = flags.layout().dims.iter().rev().take(2).map(|dim| dim.len).product();
+    let size = if patch < SIDE * SIDE { size.max(SPARSE_PICK / STAGING_PAYS_FROM) } else { size };
     as_it_lies.is_some_and(|flags| is_sparse(flags.len(), mask::count(flags), size))
 }
 

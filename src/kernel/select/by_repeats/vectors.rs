@@ -10,7 +10,7 @@ use super::strategy::{Action, Strategy};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::support::{Integers, Mover, Stage, count_among, stage};
 use crate::simd::index::Bounds;
-use crate::simd::{Word, mask, offsets, transpose};
+use crate::simd::{Word, mask, offsets, prefetch_through, transpose};
 use crate::strided::{View, chunks};
 use crate::tuning::{BAND_LINES, LIST_LEN, LISTED_TILE_SIDE, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES};
 
@@ -216,8 +216,16 @@ impl Vectors<'_> {
             for ((k, &elements), outputs) in band.clone().zip(in_tile).zip(&mut outputs) {
                 let first = k * line.len() + window.start;
                 let flags = stage::read(self.flags, first..first + window.len(), spare.slots());
+                let before = outputs.start;
                 // SAFETY: the line of the tile was just written, and its picks come next in its outputs.
                 unsafe { self.act(flags, elements, stream, outputs) };
+                // The processor's own prefetcher cannot follow so many lines, so this asks for the next window's.
+                prefetch_through(flags.as_ptr_range().end, flags.len());
+                let picks = outputs.start - before;
+                prefetch_through(
+                    self.job.route.stream().address(stream + outputs.start as isize),
+                    picks * size_of::<T>(),
+                );
             }
             if self.action != Action::Compress {
                 // SAFETY: the same elements go back, and only the picked ones have changed.
