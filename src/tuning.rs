@@ -192,7 +192,7 @@ pub const GROUPED_READ: usize = 32;
 // Lanes and ordering.
 
 /// Bytes of short lanes that are worked on together. Set by `sorted` of lanes of 10 to 1,000.
-pub const BATCH_BYTES: usize = 16 << 10;
+pub const BATCH_BYTES: usize = 64 << 10;
 /// Strided lanes that are brought side by side together at least. Set by `sorted` on the first axis.
 pub const STRIDED_LANES: usize = 16;
 /// Bytes of a row that are followed down an outer axis at a time. Set by `cumsum` on the first axis of images.
@@ -200,7 +200,7 @@ pub const WINDOW_OF_SHEET: usize = 32 << 10;
 /// Elements of a row below which its running totals are kept in registers. Set by `cumsum` down rows of 3 to 10.
 pub const NARROW_SHEET: usize = 13;
 /// Keys in a lane up to which a network sorts it. Set by `sorted` of a million `f32`.
-pub const NETWORK_LEN: usize = 128;
+pub const NETWORK_LEN: usize = 256;
 /// Ranges of lengths by which short parts are grouped for the network. Set by the same.
 pub const LEAF_CLASSES: usize = 8;
 /// Elements for each possible key, from which counting them beats sorting them. Set by `sorted` of `u8` and `f16`.

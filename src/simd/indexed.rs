@@ -18,11 +18,11 @@ pub(crate) const UNROLLED: usize = 4;
 pub(crate) enum Indices<'a> {
     Wide(&'a [u64]),
     Narrow(&'a [u32]),
-    /// Each pick also has the position along the stream that it reads.
+    /// Each pick also has the row that it reads, of so many in the stream.
     Reading {
         cells: &'a [u32],
         sources: &'a [u32],
-        along: Dim,
+        rows: usize,
     },
 }
 
@@ -32,8 +32,8 @@ impl Indices<'_> {
         match self {
             Self::Wide(cells) => Self::Wide(&cells[picks]),
             Self::Narrow(cells) => Self::Narrow(&cells[picks]),
-            Self::Reading { cells, sources, along } => {
-                Self::Reading { cells: &cells[picks.clone()], sources: &sources[picks], along }
+            Self::Reading { cells, sources, rows } => {
+                Self::Reading { cells: &cells[picks.clone()], sources: &sources[picks], rows }
             }
         }
     }
@@ -52,7 +52,7 @@ pub(crate) struct LaneAhead {
 ///
 /// ```text
 /// table  + lane * lanes.stride + cell * row
-/// stream + (pick * stream_step  or  source * along.stride)
+/// stream + (pick or its source) * row
 /// ```
 #[derive(Clone, Copy)]
 pub(crate) struct IndexedBlock<'a> {
@@ -63,7 +63,6 @@ pub(crate) struct IndexedBlock<'a> {
     /// The elements of a row, which are neighbours on both sides.
     pub row: usize,
     pub stream: isize,
-    pub stream_step: isize,
     /// For each lane.
     pub picks: usize,
     pub indices: Indices<'a>,
@@ -81,10 +80,10 @@ impl IndexedBlock<'_> {
     /// The same in the stream.
     pub fn stream_extremes(&self) -> Option<[isize; 2]> {
         let rows = match self.indices {
-            Indices::Reading { along, .. } => along,
-            _ => Dim::new(self.lanes.len * self.picks, self.stream_step),
+            Indices::Reading { rows, .. } => rows,
+            _ => self.lanes.len * self.picks,
         };
-        extremes(self.stream, rows, self.row)
+        extremes(self.stream, Dim::ONE, rows * self.row)
     }
 }
 
@@ -127,18 +126,18 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         self,
         visit: impl FnMut(&mut [D; N], &[S; N]),
     ) -> usize {
-        let &IndexedBlock { row, stream_step, indices, writes_table, .. } = self.block;
+        let &IndexedBlock { row, indices, writes_table, .. } = self.block;
         assert!(row == N && writes_table == WRITES_TABLE);
-        let own_row = |pick: usize| Some(pick as isize * stream_step);
+        let own_row = |pick: usize| Some((pick * N) as isize);
         match indices {
             // SAFETY: these are the block's indices, and a pick has the row of its own number.
             Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row, visit) },
             // SAFETY: the same.
             Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row, visit) },
-            Indices::Reading { cells, sources, along } if WRITES_TABLE => {
+            Indices::Reading { cells, sources, rows } if WRITES_TABLE => {
                 assert_eq!(sources.len(), cells.len());
                 // SAFETY: `walk` asks only for picks that `cells` has, and there are as many sources.
-                let source_row = |pick: usize| offset(u64::from(unsafe { *sources.get_unchecked(pick) }), along);
+                let source_row = |pick: usize| offset::<N>(u64::from(unsafe { *sources.get_unchecked(pick) }), rows);
                 // SAFETY: these are the block's indices, and `offset` checks the source.
                 unsafe { self.walk::<_, N, WRITES_TABLE>(cells, source_row, visit) }
             }
@@ -160,14 +159,13 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
     ) -> usize {
         let IndexedBlock { table, lanes, cells, stream, picks, lookahead, .. } = *self.block;
         assert_eq!(Some(indices.len()), lanes.len.checked_mul(picks));
-        let cells = Dim { len: cells, strides: [N as isize] };
         let [dst, src] = if WRITES_TABLE { [table, stream] } else { [stream, table] };
         let mut dst = self.dst.wrapping_offset(dst);
         let mut src = self.src.wrapping_offset(src);
         let mut pick = 0;
         for indices in indices.chunks_exact(picks) {
             let mut step = |index: I| {
-                let cell = offset(index.into(), cells)?;
+                let cell = offset::<N>(index.into(), cells)?;
                 let row = stream_row(pick)?;
                 let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
                 // SAFETY: both were just checked, so they are the rows of this pick. The references end with the call.
@@ -204,8 +202,8 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
     }
 }
 
-/// Where an index leads along an axis, if that has it.
+/// Where the row with this index starts, if it is one of so many.
 #[inline(always)]
-fn offset(index: u64, along: Dim) -> Option<isize> {
-    (index < along.len as u64).then(|| index as isize * along.stride())
+fn offset<const N: usize>(index: u64, rows: usize) -> Option<isize> {
+    (index < rows as u64).then(|| (index as usize * N) as isize)
 }

@@ -74,7 +74,7 @@ impl<'a> Term<'a> {
         Self { indices: self.indices.rearranged(change), ..*self }
     }
 
-    /// The axis that it picks from.
+    /// The axis of the table that it picks from.
     fn cells(&self) -> Dim {
         Dim::new(self.bounds.len, self.stride)
     }
@@ -189,16 +189,17 @@ impl<'a> Decoder<'a> {
         Some(bounds.len)
     }
 
-    /// The one picked axis of the table and its indices, if an element loop could read those.
+    /// The cells of the table's one picked axis and its indices, if those are contiguous and each steps by a `row`.
     #[inline]
-    pub fn contiguous_indices(&self) -> Option<(Dim, Indices<'a>)> {
-        let contiguous = |term: &Term<'a>| term.indices.contiguous(term.bounds.len);
+    pub fn contiguous_indices(&self, row: usize) -> Option<(usize, Indices<'a>)> {
+        let contiguous =
+            |term: &Term<'a>| term.indices.contiguous(term.bounds.len).filter(|_| term.stride == row as isize);
         let [term] = &self.terms.table[..] else { return None };
-        let Some(source) = &self.terms.stream else { return Some((term.cells(), contiguous(term)?)) };
+        let Some(source) = &self.terms.stream else { return Some((term.bounds.len, contiguous(term)?)) };
         let (Indices::Narrow(cells), Indices::Narrow(sources)) = (contiguous(term)?, contiguous(source)?) else {
             return None;
         };
-        Some((term.cells(), Indices::Reading { cells, sources, along: source.cells() }))
+        Some((term.bounds.len, Indices::Reading { cells, sources, rows: source.bounds.len }))
     }
 
     /// Makes it give the *number* of each pick's cell in place of its offset, and returns the layout of those cells.

@@ -13,6 +13,8 @@ pub(super) struct Direct<'a> {
     route: &'a Route<'a>,
     /// Where the lane of each pick starts. It is the same all along the last axis.
     lanes: &'a Layout,
+    /// How far the stream moves on with each pick.
+    step: isize,
     /// For all the picks, as if they had one lane.
     whole: IndexedBlock<'a>,
 }
@@ -31,23 +33,24 @@ impl<'a> Direct<'a> {
         if !(is_narrow && is_near && nest.planes.len() == 1 && decoder.walked.last().stride() == 0) {
             return None;
         }
-        let (cells, indices) = decoder.contiguous_indices().filter(|(cells, _)| cells.stride() == row as isize)?;
-        let is_reading = matches!(indices, Indices::Reading { .. });
-        let stream_step = nest.picks.flat_stride().filter(|&step| step == 0 || !is_reading)?;
+        let (cells, indices) = decoder.contiguous_indices(row)?;
+        let step = if matches!(indices, Indices::Reading { .. }) { 0 } else { row as isize };
+        if nest.picks.flat_stride() != Some(step) {
+            return None;
+        }
         let [table, stream] = nest.planes.origin;
         let whole = IndexedBlock {
             table,
             lanes: Dim::ONE,
-            cells: cells.len,
+            cells,
             row,
             stream,
-            stream_step,
             picks: decoder.len(),
             indices,
             writes_table: route.direction == Direction::Write,
-            lookahead: lane_ahead(&decoder.walked, cells.len * row, route.table().size()),
+            lookahead: lane_ahead(&decoder.walked, cells * row, route.table().size()),
         };
-        Some(Self { route, lanes: &decoder.walked, whole })
+        Some(Self { route, lanes: &decoder.walked, step, whole })
     }
 
     /// How many picks to run at a time: whole lanes, if there are several.
@@ -70,7 +73,7 @@ impl<'a> Direct<'a> {
             let block = IndexedBlock {
                 table: self.whole.table + patch.origin[0],
                 lanes: patch.rows,
-                stream: self.whole.stream + next as isize * self.whole.stream_step,
+                stream: self.whole.stream + next as isize * self.step,
                 picks: patch.cols.len,
                 indices: self.whole.indices.narrowed(next..next + patch.len()),
                 ..self.whole
