@@ -53,7 +53,8 @@ def lanes(d: Draw) -> dict[str, Any]:
 
 
 def sort(d: Draw) -> Call:
-    return Call(lanes(d), "a, k, False", ["np.sort(a, k)", "np.sort(a, k, stable=True)"], ["a.sort(k)[0]"])
+    # With AVX-512, NumPy 2.4's default sort can leave `float16` out of order.
+    return Call(lanes(d), "a, k, False", ["np.sort(a, k, stable=True)", "np.sort(a, k)"], ["a.sort(k)[0]"])
 
 
 def argsort(d: Draw) -> Call:

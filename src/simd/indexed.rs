@@ -164,15 +164,18 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         let mut src = self.src.wrapping_offset(src);
         let mut pick = 0;
         for indices in indices.chunks_exact(picks) {
-            let mut step = |index: I| {
-                let cell = offset::<N>(index.into(), cells)?;
-                let row = stream_row(pick)?;
-                let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
-                // SAFETY: both were just checked, so they are the rows of this pick. The references end with the call.
-                unsafe { visit(&mut *dst.offset(slots).cast(), &*src.offset(values).cast()) };
-                pick += 1;
-                Some(())
-            };
+            let mut step = inlined(
+                #[inline(always)]
+                |index: I| {
+                    let cell = offset::<N>(index.into(), cells)?;
+                    let row = stream_row(pick)?;
+                    let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
+                    // SAFETY: both were just checked, so they are the rows of this pick. The references end with the call.
+                    unsafe { visit(&mut *dst.offset(slots).cast(), &*src.offset(values).cast()) };
+                    pick += 1;
+                    Some(())
+                },
+            );
             let lane = if WRITES_TABLE { dst.cast_const().cast::<u8>() } else { src.cast() };
             let mut ahead = lane.wrapping_offset(lookahead.distance);
             let (groups, rest) = indices.as_chunks::<UNROLLED>();
@@ -206,4 +209,10 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
 #[inline(always)]
 fn offset<const N: usize>(index: u64, rows: usize) -> Option<isize> {
     (index < rows as u64).then(|| (index as usize * N) as isize)
+}
+
+/// A closure can carry `#[inline(always)]` only as an argument. Without it, one may stay baseline code.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }

@@ -33,7 +33,9 @@ impl Rows {
         let is_forward = |segment: &&Segment| matches!(segment.source, Some((_, 1)));
         let longest = *all.iter().filter(is_forward).max_by_key(|segment| segment.len)?;
         let is_short = (out.dims[axis].len - longest.len) * unit <= SHORT_BORDERS;
-        if !is_short || longest.len * unit * size < BORDERED_ROW {
+        // A second stretch that long is quicker as a block of its own.
+        let stretches = all.iter().filter(is_forward).filter(|segment| segment.len * unit * size >= BORDERED_ROW);
+        if !is_short || stretches.map(|segment| segment.times).sum::<usize>() != 1 {
             return None;
         }
         let mut borders = Few::new();
