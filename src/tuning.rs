@@ -45,11 +45,9 @@ pub const FAR_PITCH: usize = 4 << 10;
 /// Short listed rows in one unrolled turn. Set by `index_select` of single elements.
 pub const UNROLLED_ROWS: usize = 8;
 /// Updates in a row to one slot from which it is kept in a register. Set by `index_add` with sorted indices.
-pub const LONG_RUN: usize = 8;
+pub const LONG_RUN: usize = 5;
 /// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
 pub const LONG_RUN_OF_ROWS: usize = 3;
-/// The same where that takes a list of offsets, which there would be no need for. Set by groups of 10 and 1,000.
-pub const LONG_INDEXED_RUN: usize = 32;
 /// Places of a list that are looked at for such runs.
 pub const LIST_SAMPLES: usize = 8;
 /// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.

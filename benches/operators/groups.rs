@@ -46,14 +46,18 @@ fn compare(labels: &Array1<usize>, count: usize, width: usize) -> [f64; 2] {
     let groups = Groups::new(labels, count).unwrap();
     let values = Array2::<f32>::ones((labels.len(), width));
     let sums = RefCell::new(Array2::ones((count, width)));
-    let [grouped, indexed, par_grouped, par_indexed] = medians(
+    // The twins take turns apart from the others, or whichever came first would find the data in another core's cache.
+    let [grouped, indexed] = medians(
         BUDGET / 4.0,
-        [
-            &|| sums.borrow_mut().group_reduce(0, &groups, &values, Sum).unwrap(),
-            &|| sums.borrow_mut().index_reduce(0, labels, &values, Sum).unwrap(),
-            &|| sums.borrow_mut().par_group_reduce(0, &groups, &values, Sum).unwrap(),
-            &|| sums.borrow_mut().par_index_reduce(0, labels, &values, Sum).unwrap(),
-        ],
+        [&|| sums.borrow_mut().group_reduce(0, &groups, &values, Sum).unwrap(), &|| {
+            sums.borrow_mut().index_reduce(0, labels, &values, Sum).unwrap()
+        }],
+    );
+    let [par_grouped, par_indexed] = medians(
+        BUDGET / 4.0,
+        [&|| sums.borrow_mut().par_group_reduce(0, &groups, &values, Sum).unwrap(), &|| {
+            sums.borrow_mut().par_index_reduce(0, labels, &values, Sum).unwrap()
+        }],
     );
     [grouped / indexed, par_grouped / par_indexed]
 }

@@ -9,7 +9,7 @@ use super::positions::{self, Refiner};
 use super::values::Lanes;
 use crate::args::Sort;
 use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::kernel::reserve;
+use crate::kernel::{Workers, reserve};
 use crate::simd::{Int, Kind, Width};
 use crate::strided::lens_to_starts;
 use crate::tuning::{COUNTED_COLUMNS, FEW_TIES};
@@ -79,11 +79,15 @@ fn packed<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>) -> Result<Ve
 fn break_ties<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
     let keys = |row: usize, column: usize| values[row * len..][column..len].iter().map(|&bits| codec.key(bits));
     let mut refiner = Refiner::default();
+    let mut scratch = Scratch::default();
     // Each stretch is in order by its column, and agrees on those before.
     let mut stretches = vec![(order, 0)];
     while let Some((order, column)) = stretches.pop() {
-        let key = |row: usize| codec.key(values[row * len + column]);
-        for tied in order.chunk_by_mut(|&a, &b| key(a) == key(b)).filter(|tied| tied.len() > 1) {
+        // A loop that only fetches keeps many on their way, where one that also compared would wait for each.
+        let fetched = scratch.slots(order.len())?;
+        keys::map(fetched, order, Workers::ONE, move |row: usize| values[row * len + column]);
+        let lens = fetched.chunk_by(|&a, &b| codec.key(a) == codec.key(b)).map(<[S]>::len);
+        for tied in keys::cut(order, lens).filter(|tied| tied.len() > 1) {
             let next = column + 1;
             if tied.len() <= FEW_TIES {
                 tied.sort_unstable_by(|&a, &b| keys(a, next).cmp(keys(b, next)).then(a.cmp(&b)));

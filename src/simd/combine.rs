@@ -5,7 +5,7 @@ use super::lanes::Lanes;
 use super::pairs::{Run, Unroll};
 use super::rule::routines_by_rule;
 use super::{Block, Isa, Pairs, Routine, Step, keep_turns_apart, vectorised};
-use crate::tuning::{LIST_SAMPLES, LONG_INDEXED_RUN, LONG_RUN, LONG_RUN_OF_ROWS};
+use crate::tuning::{LIST_SAMPLES, LONG_RUN, LONG_RUN_OF_ROWS};
 
 routines_by_rule!(Routine<'static>, compile);
 
@@ -52,15 +52,8 @@ fn has_runs(block: &Block<'_>, len: usize) -> bool {
     block.dst_rows.is_some_and(|listed| is_in_runs(&listed[..block.rows.len], len))
 }
 
-/// Leaves long runs to the loops over lists, which keep them in registers.
 fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> usize {
-    let block = pairs.block();
-    let has_long_runs = match block.indices {
-        Indices::Wide(cells) => is_in_runs(&cells[..block.picks], LONG_INDEXED_RUN),
-        Indices::Narrow(cells) | Indices::Reading { cells, .. } => is_in_runs(&cells[..block.picks], LONG_INDEXED_RUN),
-    };
-    match block.row {
-        _ if has_long_runs => 0,
+    match pairs.block().row {
         1 => indexed_rows::<D, S, L, 1>(pairs),
         2 if L::IS_HOT => indexed_rows::<D, S, L, 2>(pairs),
         3 if L::IS_HOT => indexed_rows::<D, S, L, 3>(pairs),
@@ -71,9 +64,21 @@ fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> u
 
 #[inline(never)]
 fn indexed_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: IndexedPairs<'_, D, S>) -> usize {
+    let block = pairs.block();
+    let has_runs = match block.indices {
+        _ if block.lanes.len > 1 => false,
+        Indices::Wide(cells) => is_in_runs(cells, LONG_RUN),
+        Indices::Narrow(cells) | Indices::Reading { cells, .. } => is_in_runs(cells, LONG_RUN),
+    };
     narrow::<D, S, L, _>(
         #[inline(always)]
         move |isa| {
+            if has_runs {
+                return pairs.fold_runs::<N>(
+                    #[inline(always)]
+                    |slots, values| L::combine(isa, slots, values),
+                );
+            }
             pairs.for_each::<N, true>(
                 #[inline(always)]
                 |slots, values| *slots = L::combine(isa, *slots, *values),

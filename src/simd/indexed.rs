@@ -145,6 +145,66 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         }
     }
 
+    /// [`Self::for_each`] for one lane of a table that is written, whose slots stay in registers through each run of
+    /// equal indices. Panics unless it is that, and rows have `N` elements.
+    #[inline(always)]
+    pub(super) fn fold_runs<const N: usize>(self, fold: impl Fn([D; N], [S; N]) -> [D; N]) -> usize
+    where
+        D: Copy,
+        S: Copy,
+    {
+        let &IndexedBlock { row, lanes, picks, indices, writes_table, .. } = self.block;
+        assert!(row == N && writes_table && lanes.len == 1);
+        let own_row = |pick: usize| Some((pick * N) as isize);
+        // SAFETY: these are the block's indices. A pick has the row of its own number, or a source that `offset` checks.
+        unsafe {
+            match indices {
+                Indices::Wide(cells) => self.walk_runs(&cells[..picks], own_row, fold),
+                Indices::Narrow(cells) => self.walk_runs(&cells[..picks], own_row, fold),
+                Indices::Reading { cells, sources, rows } => {
+                    let sources = &sources[..picks];
+                    self.walk_runs(&cells[..picks], |pick| offset::<N>(sources[pick].into(), rows), fold)
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// - The indices are those of the block's one lane, its rows have `N` elements, and it writes the table.
+    /// - `stream_row` gives the offset of a pick's row from the block's `stream`, or `None`.
+    #[inline(always)]
+    unsafe fn walk_runs<I: Copy + PartialEq + Into<u64>, const N: usize>(
+        self,
+        indices: &[I],
+        stream_row: impl Fn(usize) -> Option<isize>,
+        fold: impl Fn([D; N], [S; N]) -> [D; N],
+    ) -> usize
+    where
+        D: Copy,
+        S: Copy,
+    {
+        let IndexedBlock { table, cells, stream, .. } = *self.block;
+        let mut pick = 0;
+        while let Some(&index) = indices.get(pick)
+            && let Some(cell) = offset::<N>(index.into(), cells)
+            && stream_row(pick).is_some()
+        {
+            // SAFETY: the index was just checked, and the reference ends with its run.
+            let slots = unsafe { &mut *self.dst.offset(table + cell).cast::<[D; N]>() };
+            let mut totals = *slots;
+            while indices.get(pick) == Some(&index)
+                && let Some(row) = stream_row(pick)
+            {
+                // SAFETY: it is this pick's row of the stream.
+                totals = fold(totals, unsafe { *self.src.offset(stream + row).cast::<[S; N]>() });
+                pick += 1;
+                keep_turns_apart();
+            }
+            *slots = totals;
+        }
+        pick
+    }
+
     /// `stream_row` is called only with positions of `indices`. Panics unless those are the picks of all the lanes.
     ///
     /// # Safety

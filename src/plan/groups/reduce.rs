@@ -7,7 +7,7 @@ use crate::kernel::{AxisIndex, Beyond, Picker, Prepared, Threads};
 use crate::plan::along::{of_full_rank, replacing_axis};
 use crate::plan::{Reduce, Target, shape};
 use crate::strided::View;
-use crate::tuning::{FAR_ROWS, GROUPED_READ, GROUPED_ROW, GROUPED_SHARED_ROW};
+use crate::tuning::{FAR_ROWS, FLOODS_CACHE, GROUPED_READ, GROUPED_ROW, GROUPED_SHARED_ROW};
 
 /// What the order of the picks depends on.
 #[derive(Clone, Copy)]
@@ -22,9 +22,12 @@ struct Work {
 impl Work {
     /// Going group by group keeps each slot at hand and lets threads share the picks, but reads the values at random.
     fn goes_by_group(self) -> bool {
-        let saves = self.is_shared || self.table_bytes > FAR_ROWS;
-        let least_row = if self.is_shared { GROUPED_SHARED_ROW } else { GROUPED_ROW };
-        if self.is_reading { saves || self.row_bytes >= GROUPED_READ } else { saves && self.row_bytes >= least_row }
+        match (self.is_reading, self.is_shared) {
+            (true, true) => true,
+            (true, false) => self.table_bytes > FAR_ROWS || self.row_bytes >= GROUPED_READ,
+            (false, true) => self.row_bytes >= GROUPED_SHARED_ROW,
+            (false, false) => self.table_bytes > FLOODS_CACHE && self.row_bytes >= GROUPED_ROW,
+        }
     }
 }
 
