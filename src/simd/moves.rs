@@ -144,21 +144,28 @@ pub(super) fn copy_any(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit
 fn copy_over_32(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     match src.len() {
         len if len <= CACHE_LINE => copy_ends::<_, 32>(dst, src),
-        len if len < LONG_COPY => copy_lines(dst, src),
+        len if len < LONG_COPY => copy_lines(isa, dst, src),
         _ => isa.copy_long(dst, src),
     }
 }
 
 /// The last vector overlaps the one before it.
 #[inline(always)]
-fn copy_lines(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+fn copy_lines(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     const HALF: usize = CACHE_LINE / 2;
+    let mut at = 0;
+    for (to, from) in dst.as_chunks_mut().0.iter_mut().zip(src.as_chunks().0) {
+        isa.copy_four_lines(to, from);
+        at += from.len();
+    }
+    if at == src.len() {
+        return;
+    }
     let mut copy = |at: usize| {
         dst[at..at + HALF].copy_from_slice(&src[at..at + HALF]);
         keep_stores_in_order();
     };
     let last = src.len() - CACHE_LINE;
-    let mut at = 0;
     while at < last {
         copy(at);
         copy(at + HALF);

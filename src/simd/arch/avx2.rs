@@ -100,6 +100,22 @@ pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
     }
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn copy_four_lines(dst: &mut [MaybeUninit<u8>; 256], src: &[MaybeUninit<u8>; 256]) {
+    let mut vectors = [MaybeUninit::<__m256i>::uninit(); 8];
+    for (vector, from) in vectors.iter_mut().zip(src.as_chunks::<32>().0) {
+        // SAFETY: both are 32 bytes that may hold anything.
+        *vector = unsafe { from.as_ptr().cast::<MaybeUninit<__m256i>>().read_unaligned() };
+        keep_stores_in_order();
+    }
+    for (to, vector) in dst.as_chunks_mut::<32>().0.iter_mut().zip(vectors) {
+        // SAFETY: both are 32 bytes that may hold anything.
+        unsafe { to.as_mut_ptr().cast::<MaybeUninit<__m256i>>().write_unaligned(vector) };
+        keep_stores_in_order();
+    }
+}
+
 /// Copies at least a cache line of bytes, in whole aligned lines between two unaligned ones.
 ///
 /// # Safety
