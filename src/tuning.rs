@@ -247,6 +247,8 @@ pub const GRAIN: usize = 512 << 10;
 pub const PIECES_PER_THREAD: usize = 4;
 /// Positions for each thread that an axis needs in order to be shared evenly.
 pub const EVEN_SHARE: usize = 8;
+/// Elements in a row that each such position should have, with the axes after it. Set by `take` of 10 feature maps.
+pub const SHARED_RUN: usize = 1 << 10;
 /// Bytes that threads writing side by side each need, or they fight over cache lines. Set by `par_index_add` of rows.
 pub const LEAST_SHARE: usize = 2 << 10;
 /// Bytes of such a share from which it is cut further, to even out the work. Set by the same.

@@ -48,7 +48,7 @@ unsafe fn run(routine: Routine, operands: &Operands<'_>, mut grid: Grid<4>, work
         return;
     }
     grid.merge();
-    let Some(axis) = grid.long_axis(workers.even_share()) else {
+    let Some(axis) = workers.axis_to_cut(&grid.shape()) else {
         // SAFETY: it is the whole grid, of one position.
         return unsafe { routine(operands, &grid) };
     };

@@ -70,13 +70,15 @@ fn step<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, totals: &mut [
 /// Goes down a few columns at a time, whose totals stay in registers. Through memory, each row would wait for the last.
 #[inline(always)]
 fn narrow_sheet<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, totals: &mut [D], values: &[S], slots: &mut [S]) {
+    // The compiler would pack two or four narrow integers into one word, and take that apart at each step.
+    let fits_vectors = size_of::<D>() >= 4 || L::CONVERTS_F16;
     let mut first = 0;
     while first < totals.len() {
         first += match totals.len() - first {
-            1 => columns::<D, S, L, 1>(isa, (totals, values, slots), first),
-            2 => columns::<D, S, L, 2>(isa, (totals, values, slots), first),
-            3 => columns::<D, S, L, 3>(isa, (totals, values, slots), first),
-            _ => columns::<D, S, L, 4>(isa, (totals, values, slots), first),
+            4.. if fits_vectors => columns::<D, S, L, 4>(isa, (totals, values, slots), first),
+            3.. => columns::<D, S, L, 3>(isa, (totals, values, slots), first),
+            2 if fits_vectors => columns::<D, S, L, 2>(isa, (totals, values, slots), first),
+            _ => columns::<D, S, L, 1>(isa, (totals, values, slots), first),
         };
     }
 }

@@ -171,12 +171,6 @@ impl<const N: usize> Grid<N> {
         let densest = moving.min_by_key(|&axis| self.dims[axis].pace(k))?;
         (self.dims[densest].pace(k) < self.dims[last].pace(k)).then_some(densest)
     }
-
-    /// The outermost axis with at least `least` positions, or else the longest.
-    pub fn long_axis(&self, least: usize) -> Option<usize> {
-        let longest = || (0..self.dims.len()).max_by_key(|&axis| self.dims[axis].len);
-        self.lens().position(|len| len >= least).or_else(longest)
-    }
 }
 
 impl Grid<2> {

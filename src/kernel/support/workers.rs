@@ -4,7 +4,7 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::strided::share;
-use crate::tuning::{EVEN_SHARE, PIECES_PER_THREAD};
+use crate::tuning::{EVEN_SHARE, PIECES_PER_THREAD, SHARED_RUN};
 
 /// How many threads a job may use. They run only closures that are `Sync`.
 #[derive(Clone, Copy)]
@@ -45,6 +45,18 @@ impl Workers {
     #[inline]
     pub fn even_share(self) -> usize {
         self.0.saturating_mul(EVEN_SHARE)
+    }
+
+    /// The axis to cut: the outermost that shares evenly. Where that would leave only slivers side by side, it is an
+    /// outer one that shares less well.
+    pub fn axis_to_cut(self, lens: &[usize]) -> Option<usize> {
+        let axes = 0..lens.len();
+        let least_span = self.even_share().saturating_mul(SHARED_RUN);
+        let outer = axes.clone().take_while(|&axis| lens[axis..].iter().product::<usize>() >= least_span);
+        let is_even = |&axis: &usize| lens[axis] >= self.even_share();
+        let is_fair = |&axis: &usize| lens[axis] >= 2 * self.0 || lens[axis].is_multiple_of(self.0);
+        let among_outer = outer.clone().find(is_even).or_else(|| outer.filter(is_fair).max_by_key(|&axis| lens[axis]));
+        among_outer.or_else(|| axes.clone().find(is_even)).or_else(|| axes.max_by_key(|&axis| lens[axis]))
     }
 
     /// Into how many pieces to cut `len` items.
@@ -105,4 +117,14 @@ impl Workers {
         self.each(pieces, &|k| task(k).unwrap_or_else(|_| failed.store(true, Relaxed)));
         if failed.into_inner() { Err(E::default()) } else { Ok(()) }
     }
+}
+
+#[test]
+fn an_outer_axis_is_cut_before_rows_become_slivers() {
+    let two = Workers(2);
+    assert_eq!(two.axis_to_cut(&[1000, 64]), Some(0));
+    assert_eq!(two.axis_to_cut(&[3, 1_000_000]), Some(1));
+    assert_eq!(two.axis_to_cut(&[10, 8, 14, 64]), Some(0));
+    assert_eq!(two.axis_to_cut(&[3, 3, 3, 1000]), Some(3));
+    assert_eq!(two.axis_to_cut(&[]), None);
 }

@@ -32,6 +32,11 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
         // SAFETY: there is no other thread.
         return unsafe { whole.run() };
     }
+    if route.direction == Direction::Read && whole.nest.planes.len() == 1 && picks >= workers.even_share() {
+        let pieces = workers.pieces(picks);
+        // SAFETY: each pick of a read has slots of its own.
+        return workers.try_each(pieces, &|k| unsafe { whole.run_picks(share(picks, pieces, k)) });
+    }
     let Some((axis, pieces)) = cut(route, grid, workers).filter(|_| !keeps_rows_whole(&whole, workers)) else {
         // SAFETY: the destination is this function's, and the workers are the transfer's.
         return unsafe { by_owner(&whole, workers) };
@@ -54,7 +59,7 @@ fn keeps_rows_whole(job: &IndexJob<'_>, workers: Workers) -> bool {
 /// An axis of the selection and a number of pieces to cut it into, such that no two pieces write the same slot.
 fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, usize)> {
     if route.direction == Direction::Read {
-        let axis = grid.long_axis(workers.even_share())?;
+        let axis = workers.axis_to_cut(&grid.shape())?;
         return Some((axis, workers.pieces(grid.dims[axis].len)));
     }
     // An axis with a stride in the table is walked, so no index can lead from one of its positions to another.
