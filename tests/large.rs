@@ -17,7 +17,7 @@ fn is_numbered<D: Dimension>(array: &Array<u64, D>) -> bool {
 
 #[test]
 fn parts_of_any_width_join_and_split() -> Result<()> {
-    for widths in [&[1, 1, 1][..], &[3, 0, 1, 7], &[1; 17], &[300, 501], &[LEN / 2, 1, LEN / 2]] {
+    for widths in [&[1, 1, 1][..], &[3, 0, 1, 7], &[1; 17], &[5; 19], &[300, 501], &[LEN / 2, 1, LEN / 2]] {
         let width = widths.iter().sum::<usize>();
         let whole = Array2::from_shape_vec((LEN / width, width), numbered(LEN / width * width))?;
         let parts: Vec<_> =
@@ -57,7 +57,7 @@ fn long_rows_are_taken_and_rolled() -> Result<()> {
 #[test]
 fn far_slots_are_updated_and_picked() -> Result<()> {
     for width in [1, 3, 40] {
-        let rows = 300_000 / width;
+        let rows = 1_100_000 / width;
         let index = Array1::from_iter((0..rows).map(|k| k * 7919 % rows));
         let (mut sums, values) =
             (Array2::zeros((rows, width)), Array2::from_shape_fn((rows, width), |(row, col)| (row + col) as f64));
@@ -68,5 +68,17 @@ fn far_slots_are_updated_and_picked() -> Result<()> {
         let rare = Array1::from_shape_fn(rows, |row| row % 97 == 0);
         assert!(values.compress(0, &rare)? == values.slice(s![..;97, ..]));
     }
+    Ok(())
+}
+
+#[test]
+fn far_matrices_are_turned_padded_and_masked() -> Result<()> {
+    let column_major =
+        Array4::from_shape_fn((1100, 3, 7, 9).f(), |(n, c, h, w)| (((n * 3 + c) * 7 + h) * 9 + w) as u64);
+    assert!(is_numbered(&column_major.cast()?));
+    let padded = column_major.pad(&[(0, 0), (0, 0), (1, 1), (1, 1)], Pad::Constant(0))?;
+    assert!(padded.slice(s![.., .., 1..-1, 1..-1]) == column_major && padded.sum() == column_major.sum());
+    let even = column_major.as_standard_layout().mapv(|number| number % 2 == 0);
+    assert!(is_numbered(&(column_major.masked_select(&even)? / 2)));
     Ok(())
 }

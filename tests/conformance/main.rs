@@ -8,6 +8,7 @@ mod arrays;
 mod casts;
 mod elements;
 mod laws;
+mod long_indices;
 mod model;
 mod numpy;
 mod ordering;
