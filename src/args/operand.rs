@@ -17,6 +17,7 @@ pub trait Viewable<A> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no array, list or scalar of `{A}`",
     note = "pass an array, a view, a slice, a `Vec`, `[a, b, c]` or a scalar, with at most one `&`",
+    note = "for a range, use `ix![]` with `index_get` or `index_put`, or collect it: `Vec::from_iter(0..n)`",
     note = "element types are never promoted: convert with `cast`"
 )]
 pub trait Operand<A>: Viewable<A> {

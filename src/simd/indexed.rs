@@ -128,12 +128,11 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
     ) -> usize {
         let &IndexedBlock { row, indices, writes_table, .. } = self.block;
         assert!(row == N && writes_table == WRITES_TABLE);
-        let own_row = |pick: usize| Some((pick * N) as isize);
         match indices {
             // SAFETY: these are the block's indices, and a pick has the row of its own number.
-            Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row, visit) },
+            Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row::<N>, visit) },
             // SAFETY: the same.
-            Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row, visit) },
+            Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row::<N>, visit) },
             Indices::Reading { cells, sources, rows } if WRITES_TABLE => {
                 assert_eq!(sources.len(), cells.len());
                 // SAFETY: `walk` asks only for picks that `cells` has, and there are as many sources.
@@ -141,6 +140,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 // SAFETY: these are the block's indices, and `offset` checks the source.
                 unsafe { self.walk::<_, N, WRITES_TABLE>(cells, source_row, visit) }
             }
+            // No operator reads by such indices, so it has no loop, and lists would take over.
             Indices::Reading { .. } => 0,
         }
     }
@@ -155,16 +155,16 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
     {
         let &IndexedBlock { row, lanes, picks, indices, writes_table, .. } = self.block;
         assert!(row == N && writes_table && lanes.len == 1);
-        let own_row = |pick: usize| Some((pick * N) as isize);
-        // SAFETY: these are the block's indices. A pick has the row of its own number, or a source that `offset` checks.
-        unsafe {
-            match indices {
-                Indices::Wide(cells) => self.walk_runs(&cells[..picks], own_row, fold),
-                Indices::Narrow(cells) => self.walk_runs(&cells[..picks], own_row, fold),
-                Indices::Reading { cells, sources, rows } => {
-                    let sources = &sources[..picks];
-                    self.walk_runs(&cells[..picks], |pick| offset::<N>(sources[pick].into(), rows), fold)
-                }
+        match indices {
+            // SAFETY: these are the block's indices, and a pick has the row of its own number.
+            Indices::Wide(cells) => unsafe { self.walk_runs(&cells[..picks], own_row::<N>, fold) },
+            // SAFETY: the same.
+            Indices::Narrow(cells) => unsafe { self.walk_runs(&cells[..picks], own_row::<N>, fold) },
+            Indices::Reading { cells, sources, rows } => {
+                let sources = &sources[..picks];
+                let source_row = |pick: usize| offset::<N>(sources[pick].into(), rows);
+                // SAFETY: these are the block's indices, and `offset` checks the source.
+                unsafe { self.walk_runs(&cells[..picks], source_row, fold) }
             }
         }
     }
@@ -205,7 +205,8 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         pick
     }
 
-    /// `stream_row` is called only with positions of `indices`. Panics unless those are the picks of all the lanes.
+    /// Panics unless `indices` are the picks of all the lanes.
+    /// Unsafe code may rely on this: `stream_row` is called only with positions of `indices`.
     ///
     /// # Safety
     /// - The indices are the block's, its rows have `N` elements, and `WRITES_TABLE` is as it says.
@@ -230,7 +231,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                     let cell = offset::<N>(index.into(), cells)?;
                     let row = stream_row(pick)?;
                     let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
-                    // SAFETY: both were just checked, so they are the rows of this pick. The references end with the call.
+                    // SAFETY: both were just checked, so they are this pick's rows. The references end with the call.
                     unsafe { visit(&mut *dst.offset(slots).cast(), &*src.offset(values).cast()) };
                     pick += 1;
                     Some(())
@@ -269,6 +270,12 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
 #[inline(always)]
 fn offset<const N: usize>(index: u64, rows: usize) -> Option<isize> {
     (index < rows as u64).then(|| (index as usize * N) as isize)
+}
+
+/// Where a pick's row starts, if the stream has one for each pick.
+#[inline(always)]
+fn own_row<const N: usize>(pick: usize) -> Option<isize> {
+    Some((pick * N) as isize)
 }
 
 /// A closure can carry `#[inline(always)]` only as an argument. Without it, one may stay baseline code.

@@ -28,7 +28,7 @@ pub(crate) mod stream;
 mod tests;
 pub(crate) mod transpose;
 
-pub(crate) use arch::{Isa, keep_stores_in_order, keep_turns_apart, vectorised, vectorised_widest};
+pub(crate) use arch::{Isa, keep_accesses_in_order, keep_turns_apart, vectorised, vectorised_widest};
 pub(crate) use block::{Block, RowOffsets, Step};
 pub(crate) use pairs::Pairs;
 pub(crate) use prefetch::{Lookahead, Prefetch, prefetch_through};

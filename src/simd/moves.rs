@@ -7,7 +7,7 @@ use super::arch::portable::copy_ends;
 use super::indexed::IndexedPairs;
 use super::pairs::Unroll;
 use super::{
-    Bits, Isa, Pairs, Routine, Step, Width, Word, keep_stores_in_order, keep_turns_apart, transpose, vectorised,
+    Bits, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, transpose, vectorised,
 };
 use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
@@ -163,7 +163,7 @@ fn copy_lines(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     }
     let mut copy = |at: usize| {
         dst[at..at + HALF].copy_from_slice(&src[at..at + HALF]);
-        keep_stores_in_order();
+        keep_accesses_in_order();
     };
     let last = src.len() - CACHE_LINE;
     while at < last {

@@ -34,7 +34,8 @@ pub(crate) unsafe fn alternate<const JOINS: bool>(whole: *mut u8, pitch: usize, 
     vectorised(
         #[inline(always)]
         move |isa| {
-            let ahead = STREAM_AHEAD.div_ceil(parts.iter().map(|part| part.bytes).sum()) * pitch;
+            let row_bytes: usize = parts.iter().map(|part| part.bytes).sum();
+            let ahead = STREAM_AHEAD.div_ceil(row_bytes.max(1)).wrapping_mul(pitch);
             for row in 0..rows {
                 let mut whole = whole.wrapping_add(row * pitch);
                 for &PartRows { first, bytes } in parts {

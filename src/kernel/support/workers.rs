@@ -47,16 +47,18 @@ impl Workers {
         self.0.saturating_mul(EVEN_SHARE)
     }
 
-    /// The axis to cut: the outermost that shares evenly. Where that would leave only slivers side by side, it is an
-    /// outer one that shares less well.
+    /// The axis to cut. *Outer* axes are those whose pieces would be more than slivers side by side.
     pub fn axis_to_cut(self, lens: &[usize]) -> Option<usize> {
         let axes = 0..lens.len();
         let least_span = self.even_share().saturating_mul(SHARED_RUN);
         let outer = axes.clone().take_while(|&axis| lens[axis..].iter().product::<usize>() >= least_span);
         let is_even = |&axis: &usize| lens[axis] >= self.even_share();
-        let is_fair = |&axis: &usize| lens[axis] >= 2 * self.0 || lens[axis].is_multiple_of(self.0);
-        let among_outer = outer.clone().find(is_even).or_else(|| outer.filter(is_fair).max_by_key(|&axis| lens[axis]));
-        among_outer.or_else(|| axes.clone().find(is_even)).or_else(|| axes.max_by_key(|&axis| lens[axis]))
+        let is_fair = |&axis: &usize| lens[axis] / 2 >= self.0 || lens[axis].is_multiple_of(self.0);
+        let outer_and_even = outer.clone().find(is_even);
+        let outer_and_fair = outer.filter(is_fair).max_by_key(|&axis| lens[axis]);
+        let even = axes.clone().find(is_even);
+        let longest = axes.max_by_key(|&axis| lens[axis]);
+        outer_and_even.or(outer_and_fair).or(even).or(longest)
     }
 
     /// Into how many pieces to cut `len` items.

@@ -5,7 +5,7 @@ use core::mem::{MaybeUninit, transmute};
 
 use bytemuck::{Pod, cast as recast};
 
-use super::barrier::keep_stores_in_order;
+use super::barrier::keep_accesses_in_order;
 use super::portable::{self, Vector};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
@@ -107,12 +107,12 @@ pub fn copy_four_lines(dst: &mut [MaybeUninit<u8>; 256], src: &[MaybeUninit<u8>;
     for (vector, from) in vectors.iter_mut().zip(src.as_chunks::<32>().0) {
         // SAFETY: both are 32 bytes that may hold anything.
         *vector = unsafe { from.as_ptr().cast::<MaybeUninit<__m256i>>().read_unaligned() };
-        keep_stores_in_order();
+        keep_accesses_in_order();
     }
     for (to, vector) in dst.as_chunks_mut::<32>().0.iter_mut().zip(vectors) {
         // SAFETY: both are 32 bytes that may hold anything.
         unsafe { to.as_mut_ptr().cast::<MaybeUninit<__m256i>>().write_unaligned(vector) };
-        keep_stores_in_order();
+        keep_accesses_in_order();
     }
 }
 
@@ -143,7 +143,7 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
                 let to = to.as_mut_ptr().add(half).cast();
                 if PAST_CACHE { _mm256_stream_si256(to, bytes) } else { _mm256_store_si256(to, bytes) }
             }
-            keep_stores_in_order();
+            keep_accesses_in_order();
         }
     }
     if !PAST_CACHE {

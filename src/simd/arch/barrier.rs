@@ -12,8 +12,8 @@ pub(crate) fn keep_turns_apart() {
     }
 }
 
-/// Stops the compiler from moving a store past this point. Stores that go backwards confuse the processor's prefetcher.
+/// Stops the compiler from moving a load or a store past this point. Going backwards confuses the prefetcher.
 #[inline(always)]
-pub(crate) fn keep_stores_in_order() {
+pub(crate) fn keep_accesses_in_order() {
     core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::Release);
 }

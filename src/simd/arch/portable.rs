@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use bytemuck::{Zeroable, cast as recast};
 
-use super::barrier::keep_stores_in_order;
+use super::barrier::keep_accesses_in_order;
 use crate::simd::primitive::Int;
 
 /// `array::map`, in a form that is always inlined into the caller's instruction set.
@@ -63,7 +63,7 @@ pub fn saturate(value: f32, least: i32, greatest: i32) -> i32 {
 pub fn copy_ends<T: Copy, const N: usize>(dst: &mut [T], src: &[T]) {
     let last = src.len() - N;
     dst[..N].copy_from_slice(&src[..N]);
-    keep_stores_in_order();
+    keep_accesses_in_order();
     dst[last..][..N].copy_from_slice(&src[last..]);
 }
 

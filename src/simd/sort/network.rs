@@ -62,7 +62,10 @@ impl<const N: usize> Tables<'_, N> {
             let moved = if following.is_some() { SIDE } else { len };
             for square in 0..lanes / SIDE {
                 self.load(isa, square, keys, starts(square), moved);
-                (len..rows).for_each(|row| self.set(square, row, [K::max_value(); SIDE]));
+                for row in len..rows {
+                    self.set(square, row, [K::max_value(); SIDE]);
+                    keep_turns_apart();
+                }
             }
             for table in self.0.chunks_mut(NETWORK_LEN).take(lanes / isa.partitioned::<K>()) {
                 sort_rows::<K, N>(isa, &mut table[..rows]);
@@ -76,13 +79,13 @@ impl<const N: usize> Tables<'_, N> {
         }
     }
 
-    /// Vector `k` of a row.
+    /// Vector `k` of a row. The remainder changes nothing, but spares a bounds check.
     #[inline(always)]
     fn vector(&mut self, row: usize, k: usize) -> &mut Vector {
         &mut self.0[k / N * NETWORK_LEN + row % NETWORK_LEN][k % N]
     }
 
-    /// Sets the keys that one square has in a row.
+    /// Sets the keys that one square has in a row. Those are one vector, or else this is the only square.
     #[inline(always)]
     fn set<K: Int>(&mut self, square: usize, row: usize, keys: [K; SIDE]) {
         for (k, vector) in cast_slice(&keys).iter().enumerate() {

@@ -5,6 +5,7 @@ use crate::simd::{Int, Isa, keep_turns_apart, vectorised_widest};
 /// Copies the keys that are at most `pivot` to the front of `dst` and the others to its back, and counts the former.
 #[inline(never)]
 pub(crate) fn partition<K: Int>(src: &[K], dst: &mut [K], pivot: K) -> usize {
+    assert!(matches!(size_of::<K>(), 4 | 8), "the vector steps are for no other keys");
     vectorised_widest(
         #[inline(always)]
         move |isa| match isa.partitioned::<K>() {

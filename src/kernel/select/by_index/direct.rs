@@ -53,7 +53,7 @@ impl<'a> Direct<'a> {
         Some(Self { route, lanes: &decoder.walked, step, whole })
     }
 
-    /// How many picks to run at a time: whole lanes, if there are several.
+    /// How many picks to run at a time: a multiple of a lane's, if there are several.
     pub fn share(&self) -> usize {
         if self.lanes.dims.len() > 1 { DIRECT_LEN.next_multiple_of(self.lanes.last().len) } else { DIRECT_LEN }
     }
