@@ -26,7 +26,7 @@ pub const LINES_AHEAD: usize = 64;
 /// The same for rows of up to 32 bytes, each of which is done sooner. Set by a histogram of 16 million bins.
 pub const SHORT_ROWS_AHEAD: usize = 96;
 /// Cache lines into a row after which the processor's own prefetcher has taken over. Set by embedding lookups.
-pub const LINES_PER_ROW: usize = 8;
+pub const LINES_PER_ROW: usize = 16;
 /// Bytes by which a stream is fetched ahead. Set by `cat` of large parts, and `scatter_add` of long lanes.
 pub const STREAM_AHEAD: usize = 1 << 10;
 /// Picks by which the lanes of a table are fetched ahead, at least. Set by `scatter_add` on a last axis of 64.
@@ -35,8 +35,11 @@ pub const PICKS_AHEAD: usize = 256;
 pub const FAR_STREAM: usize = 2 << 20;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
 pub const FAR_ROWS: usize = 1 << 20;
-/// The same for single elements, of which the processor keeps many on their way by itself. Set by histograms.
-pub const FAR_SINGLES: usize = 8 << 20;
+/// Bytes of a table from which it is unlikely to be in any cache. Only then are single elements prefetched, since the
+/// processor keeps many on their way by itself. Set by histograms.
+pub const FAR_TABLE: usize = 8 << 20;
+/// Bytes from which they are prefetched all the same, if a long stream crowds them out. Set by 4 million points.
+pub const CROWDED_TABLE: usize = 2 << 20;
 /// Bytes between the lines of a tile from which its matrix is unlikely to be in cache. Set by squares of 500 to 3,000.
 pub const FAR_PITCH: usize = 4 << 10;
 

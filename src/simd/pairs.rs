@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::slice;
 
-use super::prefetch::{prefetch, prefetch_through};
+use super::prefetch::{prefetch, prefetch_far};
 use super::{Block, RowOffsets, Step, keep_turns_apart};
 use crate::strided::chunks;
 use crate::tuning::{
@@ -187,7 +187,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
                     let mut totals = *slots;
                     while dst_rows.get(row) == Some(&offset) {
                         if hints.listed_rows {
-                            values.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                            values.peek(row + ahead, 1, |start| hints.row(start, last_byte));
                         }
                         // SAFETY: `row` is one of the block's, and is `N` neighbouring values.
                         totals = fold(totals, unsafe { *values.next(row).cast::<[S; N]>() });
@@ -218,7 +218,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
                     let mut count = 0;
                     while count < ROWS_OF_A_RUN && dst_rows.get(row) == Some(&offset) {
                         if hints.listed_rows {
-                            values.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                            values.peek(row + ahead, 1, |start| hints.row(start, last_byte));
                         }
                         // SAFETY: `row` is below the length that the cursor was made for.
                         starts[count] = unsafe { values.next(row) };
@@ -226,7 +226,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
                         row += 1;
                     }
                     if let Some(&later) = dst_rows.get(row + ahead).filter(|_| hints.listed_rows) {
-                        prefetch_through(dst.wrapping_offset(later), last_byte);
+                        hints.row(dst.wrapping_offset(later), last_byte);
                     }
                     // SAFETY: a row of the block is `len` neighbouring slots, and the slice ends with the call.
                     let slots = unsafe { slice::from_raw_parts_mut(dst.offset(offset), len) };
@@ -270,8 +270,8 @@ impl<'a, D, S> Pairs<'a, D, S> {
                 let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
                 for row in 0..rows.len {
                     if row < fetching {
-                        slots.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
-                        values.peek(row + ahead, 1, |start| prefetch_through(start, last_byte));
+                        slots.peek(row + ahead, 1, |start| hints.row(start, last_byte));
+                        values.peek(row + ahead, 1, |start| hints.row(start, last_byte));
                     }
                     // SAFETY: `row` is below the length that both cursors were made for.
                     unsafe { visit(slots.next(row).cast_mut(), values.next(row)) };
@@ -332,10 +332,10 @@ impl<'a, D, S> Pairs<'a, D, S> {
                         for (address, next) in
                             ahead.iter_mut().zip(&hints.next).filter(|(_, next)| next.bytes_per_row != 0)
                         {
-                            prefetch(*address);
+                            prefetch_far(*address);
                             if next.bytes_per_row > CACHE_LINE / UNROLLED_ROWS {
-                                prefetch(address.wrapping_add(CACHE_LINE));
-                                prefetch(address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row - CACHE_LINE));
+                                prefetch_far(address.wrapping_add(CACHE_LINE));
+                                prefetch_far(address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row - CACHE_LINE));
                             }
                             *address = address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row);
                         }
@@ -403,9 +403,9 @@ impl<S> Run<'_, S> {
 /// A short row lies on two cache lines at most.
 #[inline(always)]
 fn prefetch_ends<T>(row: *const T, len: usize) {
-    prefetch(row);
+    prefetch_far(row);
     if len > 1 {
-        prefetch(row.wrapping_add(len - 1));
+        prefetch_far(row.wrapping_add(len - 1));
     }
 }
 

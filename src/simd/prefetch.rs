@@ -8,14 +8,23 @@ use crate::tuning::{CACHE_LINE, UNROLLED_ROWS};
 pub(crate) struct Prefetch {
     /// The listed rows are unlikely to be in cache.
     pub listed_rows: bool,
-    /// Nor are the short rows of the other side, which lie one after another.
+    /// They are unlikely to be even in the cache that the cores share.
+    pub from_memory: bool,
+    /// The short rows of the other side, which lie one after another, are unlikely to be in cache.
     pub even_rows: bool,
     /// What the next block or plane will read. Fetching it meanwhile keeps memory busy all the time.
     pub next: [Lookahead; 2],
 }
 
 impl Prefetch {
-    pub const NONE: Self = Self { listed_rows: false, even_rows: false, next: [Lookahead::NONE; 2] };
+    pub const NONE: Self =
+        Self { listed_rows: false, from_memory: false, even_rows: false, next: [Lookahead::NONE; 2] };
+
+    /// Asks for a listed row, from `start` to the byte `last` after it.
+    #[inline(always)]
+    pub fn row<T>(&self, start: *const T, last: usize) {
+        if self.from_memory { prefetch_through(start, last) } else { each_line(start, last, prefetch) }
+    }
 }
 
 /// Memory to fetch bit by bit, along with the short rows of each plane.
@@ -32,18 +41,23 @@ impl Lookahead {
     pub const MOST_PER_ROW: usize = 3 * CACHE_LINE / UNROLLED_ROWS;
 }
 
-/// Asks for every cache line from `start` to the byte `last` after it.
+/// [`prefetch_far`] for every cache line from `start` to the byte `last` after it.
 #[inline(always)]
 pub(crate) fn prefetch_through<T>(start: *const T, last: usize) {
-    let mut byte = 0;
-    while byte < last {
-        prefetch(start.wrapping_byte_add(byte));
-        byte += CACHE_LINE;
-    }
-    prefetch(start.wrapping_byte_add(last));
+    each_line(start, last, prefetch_far);
 }
 
-/// Asks for the cache line at `address`.
+#[inline(always)]
+fn each_line<T>(start: *const T, last: usize, ask: impl Fn(*const T)) {
+    let mut byte = 0;
+    while byte < last {
+        ask(start.wrapping_byte_add(byte));
+        byte += CACHE_LINE;
+    }
+    ask(start.wrapping_byte_add(last));
+}
+
+/// Asks for the cache line at `address` in the first-level cache. It suits lines that are near already.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
@@ -55,6 +69,22 @@ pub(crate) fn prefetch<T>(address: *const T) {
     // SAFETY: a prefetch never faults, and changes no register or memory.
     unsafe {
         core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// Asks for it in the second-level cache, which can wait for several times as many lines from memory at once.
+#[inline(always)]
+pub(crate) fn prefetch_far<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    // SAFETY: SSE is enabled, and a prefetch never faults.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
+    // SAFETY: a prefetch never faults, and changes no register or memory.
+    unsafe {
+        core::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     let _ = address;
 }

@@ -3,7 +3,7 @@
 use core::array;
 use core::mem::MaybeUninit;
 
-use super::prefetch::prefetch;
+use super::prefetch::prefetch_far;
 use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
 use crate::tuning::{CACHE_LINE, FAR_PITCH};
 
@@ -127,10 +127,10 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
                 for left in corners(width) {
                     // The processor's own prefetcher cannot follow so many lines.
                     if is_far && left % per_line == 0 {
-                        below.iter().for_each(|start| prefetch(start.wrapping_add(left)));
+                        below.iter().for_each(|start| prefetch_far(start.wrapping_add(left)));
                     }
                     if is_far && top % per_line == 0 {
-                        (0..SIDE).for_each(|k| prefetch(col(left + k).wrapping_add(top + per_line)));
+                        (0..SIDE).for_each(|k| prefetch_far(col(left + k).wrapping_add(top + per_line)));
                     }
                     let mut square = [[T::zeroed(); SIDE]; SIDE];
                     for (k, column) in square.iter_mut().enumerate() {

@@ -10,8 +10,8 @@ use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, FAR_ROWS, FAR_SINGLES, FAR_STREAM, FOLDED_LEN, FOLDED_PLANES, LIST_LEN,
-    SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN, FOLDED_PLANES,
+    LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -289,7 +289,6 @@ impl LoopNest {
     fn block<'p>(&self, origin: [isize; 2], planes: Dim<2>, picks: Picks<'p>, cols: Range<usize>) -> Block<'p> {
         let [table, stream] = self.cols.advance(origin, cols.start);
         let (first, listed) = picks.stream.split();
-        let is_far = self.spread.max(self.stream_spread) > if self.cols.len == 1 { FAR_SINGLES } else { FAR_ROWS };
         Block {
             dst: table,
             src: stream + first,
@@ -298,7 +297,20 @@ impl LoopNest {
             cols: self.cols.with_len(cols.len()).into(),
             dst_rows: Some(picks.table),
             src_rows: listed,
-            prefetch: Prefetch { listed_rows: is_far, even_rows: self.has_far_stream, next: picks.next },
+            prefetch: self.prefetch(picks),
+        }
+    }
+
+    #[inline]
+    fn prefetch(&self, picks: Picks<'_>) -> Prefetch {
+        let spread = self.spread.max(self.stream_spread);
+        let far_singles = if self.has_far_stream { CROWDED_TABLE } else { FAR_TABLE };
+        let lists_far_stream = self.has_far_stream && matches!(picks.stream, StreamRows::Listed(_));
+        Prefetch {
+            listed_rows: spread > if self.cols.len == 1 { far_singles } else { FAR_ROWS },
+            from_memory: spread > FAR_TABLE || lists_far_stream,
+            even_rows: self.has_far_stream,
+            next: picks.next,
         }
     }
 

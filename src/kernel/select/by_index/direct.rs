@@ -6,7 +6,7 @@ use super::decoder::Decoder;
 use crate::kernel::select::nest::{Direction, LoopNest, Route};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_SINGLES, STREAM_AHEAD};
+use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_TABLE, STREAM_AHEAD};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -29,7 +29,7 @@ impl<'a> Direct<'a> {
     pub unsafe fn new(route: &'a Route<'a>, decoder: &'a Decoder<'_>, nest: &LoopNest) -> Option<Self> {
         let row = nest.cols.len;
         let is_narrow = nest.inner.len() == 1 && (row == 1 || (row <= LONGEST_ROW && nest.cols.strides == [1, 1]));
-        let is_near = nest.spread.max(nest.stream_spread) <= FAR_SINGLES;
+        let is_near = nest.spread.max(nest.stream_spread) <= FAR_TABLE;
         if !(is_narrow && is_near && nest.planes.len() == 1 && decoder.walked.last().stride() == 0) {
             return None;
         }

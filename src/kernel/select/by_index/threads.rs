@@ -12,7 +12,7 @@ use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::Workers;
 use crate::strided::{Grid, share};
 #[cfg(feature = "rayon")]
-use crate::tuning::FAR_SINGLES;
+use crate::tuning::FAR_TABLE;
 use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST, SHARED_STRETCH, WHOLE_ROWS_EACH};
 
 /// # Safety
@@ -84,7 +84,7 @@ unsafe fn by_owner(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex>
         let planes = job.nest.planes.len();
         let bytes = job.nest.row_bytes().saturating_mul(planes);
         // Threads gain nothing on a table that is in the cache that they share.
-        let misses = if job.nest.spread > FAR_SINGLES { job.nest.misses().saturating_mul(planes) } else { 0 };
+        let misses = if job.nest.spread > FAR_TABLE { job.nest.misses().saturating_mul(planes) } else { 0 };
         let update = Update { arrays: job.decoder.arrays(), bytes, misses };
         // SAFETY: the job writes the table, and the other conditions are this function's own.
         let outcome = unsafe {

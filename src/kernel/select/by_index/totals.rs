@@ -12,7 +12,7 @@ use crate::kernel::support::{Memory, Op, Order, RawOp, Threads, Transfer, reserv
 use crate::simd::{Block, Prefetch, Step};
 use crate::strided::{Dim, Few, View, ViewMut, chunks, share};
 use crate::tuning::{
-    FAR_ROWS, LIST_LEN, PICK_COST, ROWS_OF_A_RUN, SHORT_STRIDED_ROW, SORTED_ROW, TOTALS_BYTES, TOTALS_WINDOW,
+    FAR_ROWS, FAR_TABLE, LIST_LEN, PICK_COST, ROWS_OF_A_RUN, SHORT_STRIDED_ROW, SORTED_ROW, TOTALS_BYTES, TOTALS_WINDOW,
 };
 
 /// Finishes a row of totals for each of some slots, given how often each was hit.
@@ -197,7 +197,8 @@ impl TotalsJob<'_> {
     ) -> Block<'b> {
         let (first, listed) = rows.split();
         let totals_in_a_plane = batch.hits.len() * tile.cols.len;
-        let is_far = self.nest.spread.max(self.nest.stream_spread) > FAR_ROWS && (tile.cols.len > 1 || array == STREAM);
+        let spread = self.nest.spread.max(self.nest.stream_spread);
+        let is_far = spread > FAR_ROWS && (tile.cols.len > 1 || array == STREAM);
         Block {
             dst: 0,
             src: tile.origin[array] + first,
@@ -206,7 +207,7 @@ impl TotalsJob<'_> {
             cols: Step { len: tile.cols.len, dst: 1, src: tile.cols.strides[array] },
             dst_rows: Some(slots),
             src_rows: listed,
-            prefetch: Prefetch { listed_rows: is_far, ..Prefetch::NONE },
+            prefetch: Prefetch { listed_rows: is_far, from_memory: spread > FAR_TABLE, ..Prefetch::NONE },
         }
     }
 
