@@ -240,6 +240,8 @@ pub const COMPARED_SET: usize = 12;
 pub const PRIVATE_COUNTS: usize = 4096;
 /// Counts for each label that it reads, up to which it does so beyond that. Set by the same.
 pub const COUNTS_PER_LABEL: usize = 4;
+/// Counts for each that is added beyond the greatest label so far, in case a greater one follows. Set by the same.
+pub const SPARE_COUNTS: usize = 32;
 
 // Threads.
 

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::kernel::{Bounds, Integers, Workers, zeros};
-use crate::strided::{Few, chunks, share};
-use crate::tuning::{COUNT_COST, COUNTS_PER_LABEL, LIST_LEN, PRIVATE_COUNTS};
+use crate::strided::{Few, share};
+use crate::tuning::{COUNT_COST, COUNTS_PER_LABEL, LIST_LEN, PRIVATE_COUNTS, SPARE_COUNTS};
 
 /// How often each label occurs, up to the greatest. `None` if one is negative, or they are too sparse for this.
 pub(crate) fn in_tables(labels: &Integers<'_>, workers: Workers) -> Option<Vec<usize>> {
@@ -26,23 +26,18 @@ fn add(a: Vec<usize>, b: Vec<usize>) -> Vec<usize> {
     longer
 }
 
-fn count(labels: &Integers<'_>, positions: Range<usize>) -> Option<Vec<usize>> {
+fn count(labels: &Integers<'_>, mut positions: Range<usize>) -> Option<Vec<usize>> {
     let most = positions.len().saturating_mul(COUNTS_PER_LABEL).max(PRIVATE_COUNTS);
     let mut counts = Vec::new();
     let mut list = [0; LIST_LEN];
-    for positions in chunks(positions, LIST_LEN) {
-        let list = &mut list[..positions.len()];
-        if !labels.to_offsets(positions.start, Bounds::below(counts.len()), 1, true, list) {
-            labels.to_offsets(positions.start, Bounds::below(most), 1, true, list).then_some(())?;
-            let len = list.iter().max()?.unsigned_abs() + 1;
-            counts = add(counts, zeros(len.next_power_of_two())?);
-        }
-        // One label again and again would wait for its own count each time.
-        if list[0] == list[list.len() - 1] && list.iter().fold(0, |others, label| others | (label ^ list[0])) == 0 {
-            counts[list[0] as usize] += list.len();
-        } else {
-            list.iter().for_each(|&label| counts[label as usize] += 1);
-        }
+    while let Some(stop) = labels.count(positions.clone(), &mut counts) {
+        // The table grows to hold that label and some after it.
+        positions.start = stop;
+        let list = &mut list[..positions.len().min(LIST_LEN)];
+        labels.to_offsets(stop, Bounds::below(most), 1, true, list).then_some(())?;
+        let len = list.iter().max()?.unsigned_abs() + 1;
+        let longer = zeros((len + len / SPARE_COUNTS).max(2 * counts.len()))?;
+        counts = add(counts, longer);
     }
     Some(counts)
 }

@@ -3,7 +3,7 @@
 use num_traits::{AsPrimitive, PrimInt};
 
 use super::{vectorised, vectorised_widest};
-use crate::tuning::PADDED_GROUP;
+use crate::tuning::{LIST_LEN, PADDED_GROUP};
 
 pub(crate) trait Index:
     bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync
@@ -166,6 +166,36 @@ fn padded_offsets<I: Index>(
             *offset = (position as isize).wrapping_mul(stride).wrapping_add(if replace { 0 } else { *offset });
         }
     }
+}
+
+/// Adds one to the count of each label, up to the first that has no count. Returns how many it counted.
+pub(crate) fn count<I: Index>(labels: &[I], counts: &mut [usize]) -> usize {
+    let position = |label: I| usize::try_from(AsPrimitive::<i64>::as_(label) as u64).unwrap_or(usize::MAX);
+    let mut done = 0;
+    for labels in labels.chunks(LIST_LEN) {
+        let first = labels[0];
+        // One label again and again would wait for its own count each time.
+        if first == labels[labels.len() - 1]
+            && labels.iter().fold(I::zero(), |others, &label| others | (label ^ first)).is_zero()
+            && let Some(count) = counts.get_mut(position(first))
+        {
+            *count += labels.len();
+            done += labels.len();
+            continue;
+        }
+        let mut add = |label: I| {
+            *counts.get_mut(position(label))? += 1;
+            done += 1;
+            Some(())
+        };
+        let (groups, rest) = labels.as_chunks::<4>();
+        if groups.iter().try_for_each(|group| group.iter().copied().try_for_each(&mut add)).is_none()
+            || rest.iter().copied().try_for_each(add).is_none()
+        {
+            break;
+        }
+    }
+    done
 }
 
 /// Flags the indices that are not in `0..len`.

@@ -172,6 +172,21 @@ impl<'a> Integers<'a> {
         typed!(self, flag(first, len, flags))
     }
 
+    /// Adds one to the count of each integer at these positions. Returns the first position that has no count.
+    pub(crate) fn count(&self, positions: Range<usize>, counts: &mut [usize]) -> Option<usize> {
+        fn add<I: Index>(view: &View<'_, I>, mover: Mover, positions: Range<usize>, counts: &mut [usize]) -> usize {
+            let mut next = positions.start;
+            blocks(view, mover, positions, |block| {
+                let counted = index::count(block, counts);
+                next += counted;
+                (counted == block.len()).then_some(())
+            });
+            next
+        }
+        let next = typed!(self, add(positions.clone(), counts));
+        (next < positions.end).then_some(next)
+    }
+
     /// The least and the greatest integer, unless there are none. Repeats of broadcasting are read once.
     pub(crate) fn extremes(&self) -> Option<[i128; 2]> {
         fn scan<I: Index>(view: &View<'_, I>, mover: Mover) -> Option<[i128; 2]> {
