@@ -68,6 +68,13 @@ impl<'a, D, S> Pairs<'a, D, S> {
         S: Copy,
     {
         const AT_ONCE: isize = 4;
+        if size_of::<S>() > 8 {
+            // Several of these would be held on the stack.
+            return self.for_each(|slot, &value| {
+                visit(slot, value);
+                keep_turns_apart();
+            });
+        }
         let cols = self.block.cols;
         self.row_starts(
             #[inline(always)]
@@ -261,7 +268,12 @@ impl<'a, D, S> Pairs<'a, D, S> {
     fn row_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
         let Block { rows, cols, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
         let is_dense = cols.dst.unsigned_abs() <= 1 && cols.src.unsigned_abs() <= 1;
-        let (last_byte, ahead) = prefetch_reach::<D>(if is_dense { cols.len } else { 1 });
+        let is_scattered = hints.scattered_rows && !is_dense;
+        let (last_byte, ahead) = match () {
+            _ if is_dense => prefetch_reach::<D>(cols.len),
+            _ if is_scattered => (0, (2 * LINES_AHEAD).div_ceil(cols.len.max(1))),
+            _ => prefetch_reach::<D>(1),
+        };
         let fetching = if hints.listed_rows { rows.len.saturating_sub(ahead) } else { 0 };
         self.plane_starts(
             #[inline(always)]
@@ -269,7 +281,10 @@ impl<'a, D, S> Pairs<'a, D, S> {
                 let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
                 let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
                 for row in 0..rows.len {
-                    if row < fetching {
+                    if row < fetching && is_scattered {
+                        slots.peek(row + ahead, 1, |start| prefetch_spaced(start, cols.dst, cols.len));
+                        values.peek(row + ahead, 1, |start| prefetch_spaced(start, cols.src, cols.len));
+                    } else if row < fetching {
                         slots.peek(row + ahead, 1, |start| hints.row(start, last_byte));
                         values.peek(row + ahead, 1, |start| hints.row(start, last_byte));
                     }
@@ -397,6 +412,16 @@ impl<S> Run<'_, S> {
         assert!(first <= self.len && N <= self.len - first);
         // SAFETY: `for_each_run` made this of rows of a block, each of which is `len` neighbouring values.
         self.starts.iter().map(move |start| unsafe { &*start.add(first).cast() })
+    }
+}
+
+/// Asks for `len` elements that are `step` apart, unless they are neighbours.
+#[inline(always)]
+fn prefetch_spaced<T>(mut element: *const T, step: isize, len: usize) {
+    for _ in 0..if step == 1 { 1 } else { len } {
+        prefetch_far(element);
+        element = element.wrapping_offset(step);
+        keep_turns_apart();
     }
 }
 

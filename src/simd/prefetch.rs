@@ -10,6 +10,8 @@ pub(crate) struct Prefetch {
     pub listed_rows: bool,
     /// They are unlikely to be even in the cache that the cores share.
     pub from_memory: bool,
+    /// Each of their elements lies in a cache line of its own, which the rows before have not brought.
+    pub scattered_rows: bool,
     /// The short rows of the other side, which lie one after another, are unlikely to be in cache.
     pub even_rows: bool,
     /// What the next block or plane will read. Fetching it meanwhile keeps memory busy all the time.
@@ -17,8 +19,13 @@ pub(crate) struct Prefetch {
 }
 
 impl Prefetch {
-    pub const NONE: Self =
-        Self { listed_rows: false, from_memory: false, even_rows: false, next: [Lookahead::NONE; 2] };
+    pub const NONE: Self = Self {
+        listed_rows: false,
+        from_memory: false,
+        scattered_rows: false,
+        even_rows: false,
+        next: [Lookahead::NONE; 2],
+    };
 
     /// Asks for a listed row, from `start` to the byte `last` after it.
     #[inline(always)]

@@ -11,7 +11,7 @@ use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
     CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN, FOLDED_PLANES,
-    LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    LIST_LEN, LIST_SAMPLES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -169,7 +169,7 @@ impl LoopNest {
         let dims = &self.planes.dims;
         let long = (0..dims.len()).filter(|&axis| dims[axis].len >= SHORT_STRIDED_ROW && dims[axis].pace(1) != 0);
         if let Some(axis) = long.min_by_key(|&axis| dims[axis].pace(1))
-            && dims[axis].pace(1) < self.picks.last().pace(0)
+            && (dims[axis].pace(1) < self.picks.last().pace(0) || (self.picks.len() == 1 && axis + 1 < dims.len()))
             && (dims.len() == 1 || !dims[axis].pace(0).wrapping_mul(self.size).is_multiple_of(CACHE_WAY))
         {
             self.cols = self.planes.dims.remove(axis);
@@ -297,20 +297,32 @@ impl LoopNest {
             cols: self.cols.with_len(cols.len()).into(),
             dst_rows: Some(picks.table),
             src_rows: listed,
-            prefetch: self.prefetch(picks),
+            prefetch: self.prefetch(picks, cols.len()),
         }
     }
 
     #[inline]
-    fn prefetch(&self, picks: Picks<'_>) -> Prefetch {
+    fn prefetch(&self, picks: Picks<'_>, cols: usize) -> Prefetch {
+        let scattered_rows = self.scatters(picks.table, cols);
         let spread = self.spread.max(self.stream_spread);
         let far_singles = if self.has_far_stream { CROWDED_TABLE } else { FAR_TABLE };
         let lists_far_stream = self.has_far_stream && matches!(picks.stream, StreamRows::Listed(_));
         Prefetch {
-            listed_rows: spread > if self.cols.len == 1 { far_singles } else { FAR_ROWS },
+            listed_rows: scattered_rows || spread > if self.cols.len == 1 { far_singles } else { FAR_ROWS },
             from_memory: spread > FAR_TABLE || lists_far_stream,
+            scattered_rows,
             even_rows: self.has_far_stream,
             next: picks.next,
+        }
+    }
+
+    /// Whether so many columns each span the table anew, are too much for the cache together, and are read in no order.
+    #[inline]
+    fn scatters(&self, table: &[isize], cols: usize) -> bool {
+        let are_apart = self.cols.pace(0).saturating_mul(self.size) >= self.spread && cols <= WINDOW_BYTES;
+        are_apart && cols > 1 && self.spread.saturating_mul(cols) > FAR_ROWS && {
+            let steps = table.windows(2).take(LIST_SAMPLES).map(|pair| pair[0].abs_diff(pair[1]));
+            steps.filter(|step| step.saturating_mul(self.size) >= CACHE_LINE).count() > LIST_SAMPLES / 2
         }
     }
 
