@@ -9,7 +9,9 @@
 pub const CACHE_LINE: usize = 64;
 /// Bytes after which addresses come back to the same set of the first-level cache.
 pub const CACHE_WAY: usize = 4 << 10;
-/// Bytes that one pass may touch and still find in the second-level cache on the next. Set by `index_select` on the last axis.
+/// Lines that one such set holds.
+pub const CACHE_WAYS: usize = 8;
+/// Bytes that one pass may touch and the next still find in the second-level cache. Set by a last-axis `index_select`.
 pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
 pub const FLOODS_CACHE: usize = 16 << 20;

@@ -10,8 +10,9 @@ use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN, FOLDED_PLANES,
-    LIST_LEN, LIST_SAMPLES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN,
+    FOLDED_PLANES, LIST_LEN, LIST_SAMPLES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK,
+    WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,7 +174,10 @@ impl LoopNest {
             && (dims.len() == 1 || !dims[axis].pace(0).wrapping_mul(self.size).is_multiple_of(CACHE_WAY))
         {
             self.cols = self.planes.dims.remove(axis);
-            self.window = (WINDOW_BYTES / self.size).clamp(SHORT_STRIDED_ROW, self.cols.len);
+            // A pitch with many factors of two reaches few sets of the cache, which hold only so many lines.
+            let sets = CACHE_WAY >> self.cols.pace(0).wrapping_mul(self.size).trailing_zeros().min(CACHE_WAY.ilog2());
+            let held = (sets * CACHE_WAYS).max(CACHE_LINE / self.size);
+            self.window = (WINDOW_BYTES / self.size).min(held).clamp(SHORT_STRIDED_ROW, self.cols.len);
         }
     }
 
