@@ -11,8 +11,7 @@ use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
     CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN,
-    FOLDED_PLANES, LIST_LEN, LIST_SAMPLES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK,
-    WINDOW_BYTES,
+    FOLDED_PLANES, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -159,6 +158,7 @@ impl LoopNest {
             nest.follow_the_stream();
         } else if op.order == Order::Any {
             nest.turn_each_pick();
+            nest.share_the_stream();
         }
         nest
     }
@@ -196,6 +196,16 @@ impl LoopNest {
         }
     }
 
+    /// Where a few picks alternate in the stream, each long row would pass over all of it. So they take turns at
+    /// windows that stay in the cache.
+    fn share_the_stream(&mut self) {
+        let pitch = self.cols.pace(1).saturating_mul(self.size);
+        let alternate = self.picks.len() > 1 && (1..self.cols.pace(1)).contains(&self.picks.last().pace(0));
+        if alternate && !self.turns && pitch <= WINDOW_BYTES {
+            self.window = (TILE_BYTES / pitch.max(1)).min(self.cols.len);
+        }
+    }
+
     /// Whether each row is one strided line that is best moved whole.
     pub fn has_plain_rows(&self) -> bool {
         self.order == Order::Any && self.inner.len() == 1 && self.window == self.cols.len && self.cols.pace(0) <= 1
@@ -222,14 +232,17 @@ impl LoopNest {
     }
 
     /// Cuts some planes into passes, so that each list of picks is made once for as much as stays in cache meanwhile.
+    /// Picks that `ascend` never come back to a cell.
     #[inline]
-    pub fn passes(&self, planes: Range<usize>, picks: usize) -> impl Iterator<Item = Pass> + use<> {
+    pub fn passes(&self, planes: Range<usize>, picks: usize, ascend: bool) -> impl Iterator<Item = Pass> + use<> {
         // Few picks need only one list, and sparse ones share no cache line that an order could keep.
         let needs_no_cache = picks <= LIST_LEN || picks.saturating_mul(CACHE_LINE) < self.spread / 2;
         let (height, width) = match self.order {
             Order::RowMajor => (1, self.cols.len),
             Order::Any if needs_no_cache => (planes.len(), self.cols.len),
-            Order::Any if self.cols.pace(0) > 1 && self.window < self.cols.len => (1, self.window),
+            Order::Any if self.cols.pace(0) > 1 && self.window < self.cols.len => {
+                (1, if ascend { self.cols.len } else { self.window })
+            }
             // Planes that share cache lines of the stream go together.
             Order::Any => {
                 let sharing = CACHE_LINE / self.planes.last().pace(1).saturating_mul(self.size).max(4);
@@ -305,29 +318,31 @@ impl LoopNest {
         }
     }
 
+    /// What to fetch along with so many columns of the picks.
     #[inline]
     fn prefetch(&self, picks: Picks<'_>, cols: usize) -> Prefetch {
-        let scattered_rows = self.scatters(picks.table, cols);
-        let spread = self.spread.max(self.stream_spread);
+        let lists_stream = matches!(picks.stream, StreamRows::Listed(_));
+        let in_table = if !lists_stream && self.sweeps(picks.table) { 0 } else { self.spread };
+        let spread = in_table.max(self.stream_spread);
         let far_singles = if self.has_far_stream { CROWDED_TABLE } else { FAR_TABLE };
-        let lists_far_stream = self.has_far_stream && matches!(picks.stream, StreamRows::Listed(_));
+        // Each column of a transposed table has a span of its own.
+        let spans = if self.cols.pace(0).saturating_mul(self.size) >= self.spread { cols } else { 1 };
+        let scattered_rows = (2..=WINDOW_BYTES).contains(&spans) && in_table.saturating_mul(spans) > FAR_ROWS;
         Prefetch {
             listed_rows: scattered_rows || spread > if self.cols.len == 1 { far_singles } else { FAR_ROWS },
-            from_memory: spread > FAR_TABLE || lists_far_stream,
+            from_memory: spread > FAR_TABLE || (lists_stream && self.has_far_stream),
             scattered_rows,
             even_rows: self.has_far_stream,
             next: picks.next,
         }
     }
 
-    /// Whether so many columns each span the table anew, are too much for the cache together, and are read in no order.
+    /// Whether the picks seem to go through the table line by line, which the processor follows by itself.
     #[inline]
-    fn scatters(&self, table: &[isize], cols: usize) -> bool {
-        let are_apart = self.cols.pace(0).saturating_mul(self.size) >= self.spread && cols <= WINDOW_BYTES;
-        are_apart && cols > 1 && self.spread.saturating_mul(cols) > FAR_ROWS && {
-            let steps = table.windows(2).take(LIST_SAMPLES).map(|pair| pair[0].abs_diff(pair[1]));
-            steps.filter(|step| step.saturating_mul(self.size) >= CACHE_LINE).count() > LIST_SAMPLES / 2
-        }
+    fn sweeps(&self, table: &[isize]) -> bool {
+        let &[first, .., last] = table else { return true };
+        let is_dense = first.abs_diff(last).saturating_mul(self.size) <= table.len() * CACHE_LINE;
+        is_dense && (first..=last).contains(&table[table.len() / 2])
     }
 
     /// # Safety

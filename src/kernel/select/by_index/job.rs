@@ -63,7 +63,7 @@ impl<'a> IndexJob<'a> {
     unsafe fn run_listed(&self, picks: Range<usize>) -> Result<(), BadIndex> {
         let mut table = OffsetList::new();
         let mut stream = OffsetList::new();
-        for pass in self.nest.passes(0..self.nest.planes.len(), picks.len()) {
+        for pass in self.nest.passes(0..self.nest.planes.len(), picks.len(), false) {
             for list in chunks(picks.clone(), LIST_LEN) {
                 let table = table.first(list.len());
                 self.decoder.decode(list.start, table)?;

@@ -4,7 +4,7 @@ use crate::kernel::select::nest::Direction;
 use crate::simd::mask;
 use crate::simd::transpose::SIDE;
 use crate::strided::{Layout, View};
-use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK};
+use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK};
 
 /// What a vector routine does to a stretch of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +50,7 @@ pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
     match cells.dims[..] {
         _ if last.stride() == 1 && last.len >= LONG_STRETCH.min(cells.len()) => Strategy::InPlace,
         // A stretch that spans enough lines of a matrix is turned as it is staged.
-        [_, line] if line.len * size * SIDE <= TILE_BYTES => Strategy::Staged,
+        [_, line] if line.len * SIDE <= STAGED_FLAGS.min(TILE_BYTES / size) => Strategy::Staged,
         [first, _, ..] if first.stride() == 1 && first.len >= SIDE => Strategy::Banded,
         _ => Strategy::Staged,
     }
