@@ -82,3 +82,30 @@ fn far_matrices_are_turned_padded_and_masked() -> Result<()> {
     assert!(is_numbered(&(column_major.masked_select(&even)? / 2)));
     Ok(())
 }
+
+#[test]
+fn column_major_tables_are_picked_a_window_at_a_time() -> Result<()> {
+    // Rows in no order, of a table whose columns together outgrow the cache.
+    let table = Array2::from_shape_fn((9001, 50).f(), |(row, col)| (row * 50 + col) as u64);
+    let rows: Vec<usize> = (0..3000).map(|k| k * k % 9001).collect();
+    assert!(table.index_select(0, &rows)? == table.select(Axis(0), &rows));
+    let counts = Array1::from_shape_fn(9001, |row| row % 3);
+    let repeated: Vec<usize> = (0..9001).flat_map(|row| vec![row; counts[row]]).collect();
+    assert!(table.repeat_interleave(0, &counts)? == table.select(Axis(0), &repeated));
+
+    // A single pick, along a pitch that reaches few sets of the cache.
+    let batch = Array4::from_shape_fn((4, 8, 32, 70).f(), |(n, c, h, w)| (((n * 8 + c) * 32 + h) * 70 + w) as u64);
+    assert!(batch.compress(0, [false, false, true, false])? == batch.select(Axis(0), &[2]));
+
+    // Columns that alternate in the values, and whose sum depends on their order.
+    let columns = [2, 0, 2, 1, 2];
+    let values = Array2::from_shape_fn((5003, 5), |(row, pick)| 1.0 / (1 + row * 5 + pick) as f32);
+    let mut sums = Array2::<f32>::zeros((5003, 3).f());
+    let mut expected = sums.clone();
+    sums.index_add(1, columns, &values)?;
+    for (&col, values) in columns.iter().zip(values.columns()) {
+        expected.column_mut(col).zip_mut_with(&values, |sum, value| *sum += value);
+    }
+    assert!(sums == expected);
+    Ok(())
+}

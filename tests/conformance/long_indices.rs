@@ -101,3 +101,19 @@ fn groups_read_their_sources_in_runs_and_out_of_them() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn counts_grow_for_a_late_label_and_refuse_a_late_negative_one() -> Result<()> {
+    share_all_work();
+    for (run, &place) in itertools::iproduct!([1, 3000], &PLACES[1..]) {
+        let (mut labels, negative) = cells_and_index(run, place);
+        labels[place] = 40 * CELLS;
+        let mut expected = Array1::<usize>::zeros(40 * CELLS + 1);
+        labels.iter().for_each(|&label| expected[label] += 1);
+        assert_eq!(labels.bincount(0)?, expected);
+        assert_eq!(labels.cast::<i16>()?.par_bincount(0)?, expected);
+        let refusal = negative.bincount(0);
+        assert!(matches!(refusal, Err(Error::InvalidLabel { label, .. }) if label == negative[place].into()));
+    }
+    Ok(())
+}

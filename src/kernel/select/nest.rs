@@ -85,6 +85,14 @@ impl<'a> Picks<'a> {
     }
 }
 
+/// In what order picks visit the cells.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Visits {
+    /// They never come back to a cell.
+    Ascending,
+    Unordered,
+}
+
 /// The planes and the columns that one sweep through the picks serves.
 #[derive(Clone)]
 pub(super) struct Pass {
@@ -232,16 +240,15 @@ impl LoopNest {
     }
 
     /// Cuts some planes into passes, so that each list of picks is made once for as much as stays in cache meanwhile.
-    /// Picks that `ascend` never come back to a cell.
     #[inline]
-    pub fn passes(&self, planes: Range<usize>, picks: usize, ascend: bool) -> impl Iterator<Item = Pass> + use<> {
+    pub fn passes(&self, planes: Range<usize>, picks: usize, visits: Visits) -> impl Iterator<Item = Pass> + use<> {
         // Few picks need only one list, and sparse ones share no cache line that an order could keep.
         let needs_no_cache = picks <= LIST_LEN || picks.saturating_mul(CACHE_LINE) < self.spread / 2;
         let (height, width) = match self.order {
             Order::RowMajor => (1, self.cols.len),
             Order::Any if needs_no_cache => (planes.len(), self.cols.len),
             Order::Any if self.cols.pace(0) > 1 && self.window < self.cols.len => {
-                (1, if ascend { self.cols.len } else { self.window })
+                (1, if visits == Visits::Ascending { self.cols.len } else { self.window })
             }
             // Planes that share cache lines of the stream go together.
             Order::Any => {

@@ -94,7 +94,7 @@ impl<'a> Integers<'a> {
     #[inline]
     pub(in crate::kernel) fn contiguous(&self, len: usize) -> Option<Indices<'a>> {
         let all = 0..self.view.len();
-        // SAFETY: `new` took the width from the view's type, any bits are an unsigned integer, and any thread may read those.
+        // SAFETY: `new` took the width from the view's type. Any bits are an unsigned integer, which any thread may read.
         unsafe {
             match self.width {
                 Width::Eight => self.view.restored::<u64>().slice(all).map(Indices::Wide),

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::decoder::{Decoder, Terms};
 use super::direct::Direct;
-use crate::kernel::select::nest::{LoopNest, Picks, Route};
+use crate::kernel::select::nest::{LoopNest, Picks, Route, Visits};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::simd::Lookahead;
@@ -63,7 +63,7 @@ impl<'a> IndexJob<'a> {
     unsafe fn run_listed(&self, picks: Range<usize>) -> Result<(), BadIndex> {
         let mut table = OffsetList::new();
         let mut stream = OffsetList::new();
-        for pass in self.nest.passes(0..self.nest.planes.len(), picks.len(), false) {
+        for pass in self.nest.passes(0..self.nest.planes.len(), picks.len(), Visits::Unordered) {
             for list in chunks(picks.clone(), LIST_LEN) {
                 let table = table.first(list.len());
                 self.decoder.decode(list.start, table)?;

@@ -1,7 +1,7 @@
 //! Turns a mask or counts into lists of picks, for any element and any layout.
 
 use super::job::{Piece, RepeatJob};
-use crate::kernel::select::nest::{Pass, Picks};
+use crate::kernel::select::nest::{Pass, Picks, Visits};
 use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::support::{Integers, Stage, stage};
 use crate::simd::index::Bounds;
@@ -19,7 +19,7 @@ pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece:
     // An uncounted mask has an output for every cell, which says nothing of its density.
     let picks = if piece.outputs.len() < job.cells.len() { piece.outputs.len() } else { piece.positions.len() / 8 };
     let expected = mask::expected(picks, piece.positions.len());
-    for pass in job.nest.passes(piece.planes, piece.outputs.len().min(piece.positions.len()), true) {
+    for pass in job.nest.passes(piece.planes, piece.outputs.len().min(piece.positions.len()), Visits::Ascending) {
         let mut list = PickList::new(job, pass, piece.outputs.start, &mut lists);
         for positions in chunks(piece.positions.clone(), LIST_LEN) {
             let flags = stage::read(flags, positions.clone(), spare.slots());
@@ -38,7 +38,7 @@ pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece:
 pub(super) unsafe fn by_counts(job: &RepeatJob<'_>, counts: &Integers<'_>, piece: Piece) {
     let mut decoded = OffsetList::new();
     let mut lists = [OffsetList::new(), OffsetList::new()];
-    for pass in job.nest.passes(piece.planes, piece.outputs.len(), true) {
+    for pass in job.nest.passes(piece.planes, piece.outputs.len(), Visits::Ascending) {
         let mut list = PickList::new(job, pass, piece.outputs.start, &mut lists);
         for positions in chunks(piece.positions.clone(), LIST_LEN) {
             let decoded = decoded.first(positions.len());

@@ -104,6 +104,7 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(half(&[100_000, 3], &[1, 100_000]), Strategy::Staged);
     assert_eq!(half(&[2000, 2000], &[1, 2000]), Strategy::Banded);
     assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded);
+    assert_eq!(choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1), Strategy::Banded);
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
     assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4), Strategy::Listed);
 }
