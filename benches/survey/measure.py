@@ -73,12 +73,16 @@ def check(label: str, call: Call, side: Side, judge: Side) -> None:
             raise SystemExit(f"{label} gives a wrong result")
 
 
-def random_call(bridge: ModuleType, drawer: Callable[[Draw], Call], seed: int, number: int, parallel: bool) -> Row:
+def random_call(
+    bridge: ModuleType, drawer: Callable[[Draw], Call], seed: int, number: int, parallel: bool, keep_repeats: bool
+) -> Row:
     operator = drawer.__name__
     draw = Draw(seed, zlib.crc32(operator.encode()), number)
     call = drawer(draw)
     if call.groups:
         call.names["g"] = crate_side(bridge, "groups", False, call.groups, call.names)()
+        if not keep_repeats:
+            call.names["s"].sum_duplicates()  # as SciPy does when it builds a matrix from coordinates
     ours = crate_side(bridge, operator, parallel, call.ours, call.names)
     rivals = numpy_sides(call) + torch_sides(call)
     check(f"draw {number} of {operator}", call, ours, rivals[0])

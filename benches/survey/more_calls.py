@@ -117,8 +117,10 @@ def cumsum(d: Draw) -> Call:
 
 
 def sparse(i: Array, j: Array, shape: tuple[int, int], dtype: np.dtype) -> Any:
-    """SciPy's way to prepare a fixed index. It has no 16-bit floats."""
-    return scipy.sparse.csr_array((np.ones(len(i), np.promote_types(dtype, "f4")), (i, j)), shape)
+    """SciPy's way to prepare a fixed index, with an entry for each pair. It has no 16-bit floats."""
+    order = np.argsort(i, stable=True)
+    starts = np.searchsorted(i[order], np.arange(shape[0] + 1))
+    return scipy.sparse.csr_array((np.ones(len(i), np.promote_types(dtype, "f4")), j[order], starts), shape)
 
 
 def grouped(d: Draw, types: list[str]) -> dict[str, Any]:

@@ -35,7 +35,10 @@ def run_random_calls(bridge: ModuleType, args: argparse.Namespace) -> list[Row]:
     rows: list[Row] = []
     numbers = range(args.count) if args.draw is None else [args.draw]
     for operator in args.operators:
-        rows += [measure.random_call(bridge, OPERATORS[operator], args.seed, k, args.threads > 1) for k in numbers]
+        drawer = OPERATORS[operator]
+        rows += [
+            measure.random_call(bridge, drawer, args.seed, k, args.threads > 1, args.keep_repeats) for k in numbers
+        ]
         print(summary(operator, [row["ratio"] for row in rows[-len(numbers) :]]), flush=True)
     print("\nThe slowest against the better peer:")
     for row in sorted(rows, key=lambda row: row["ratio"])[:25]:
@@ -94,6 +97,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on the sizes of the workloads")
     parser.add_argument("--threads", type=int, default=1, help="above 1, time the par_ forms")
     parser.add_argument("--twins", action="store_true", help="time workloads' par_ against sequential, at 12 scales")
+    parser.add_argument("--keep-repeats", action="store_true", help="in `grouping`, merge no pairs in SciPy's matrix")
     parser.add_argument("--library", type=Path, help="a copy of target/release/libbridge.so, to use and not build")
     parser.add_argument("--json", type=Path, help="where to save every measurement")
     args = parser.parse_args()
