@@ -23,7 +23,8 @@ use crate::{AxisArg, Error, Integer, Operand, Result};
 /// let (source, target) = ([0, 1, 2, 2], [1, 0, 0, 1]);
 /// let edges = Groups::new(target, 2)?.reading(source, 3)?;
 /// let mut next = Array1::zeros(2);
-/// next.group_reduce(0, &edges, [1.0, 2.0, 4.0], reduce::Sum)?; // np.add.at(next, target, x[source])
+/// // np.add.at(next, target, x[source])
+/// next.group_reduce(0, &edges, [1.0, 2.0, 4.0], reduce::Sum)?;
 /// assert_eq!(next, array![6.0, 5.0]);
 /// # Ok::<(), ndarray_ops::Error>(())
 /// ```
