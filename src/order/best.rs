@@ -10,7 +10,7 @@ use super::positions;
 use super::values::Lanes;
 use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::kernel::{Workers, reserve, zeros};
-use crate::simd::{Int, Isa, keep_turns_apart, vectorised};
+use crate::simd::{Int, Isa, keep_store_whole, keep_turns_apart, vectorised};
 use crate::tuning::{FILTERED_PER_BEST, NETWORK_LEN};
 
 /// Writes as many positions for each lane as there are slots for.
@@ -103,6 +103,7 @@ impl<S: Int> Filter<S> {
             for (least, values) in groups.iter_mut().zip(values.as_chunks::<16>().0) {
                 let mut lower = *least;
                 lower.iter_mut().zip(values).for_each(|(least, &bits)| *least = codec.key(bits).min(*least));
+                keep_store_whole();
                 *least = lower;
                 keep_turns_apart();
             }

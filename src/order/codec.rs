@@ -49,6 +49,10 @@ impl<S: Int> Codec<S> {
         S::BITS > 8 && self.infinity.is_some()
     }
 
+    pub fn is_descending(self) -> bool {
+        !(self.inverted & S::one()).is_zero()
+    }
+
     /// [`Self::key`] with no branch, for a loop from which the compiler would not lift it.
     #[inline(always)]
     pub fn key_of<const IS_FLOAT: bool>(self, bits: S) -> S {

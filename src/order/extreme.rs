@@ -1,12 +1,13 @@
 //! Finds the first position of the least key.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast, cast_slice};
+use itertools::izip;
 
 use super::codec::Codec;
 use super::keys;
 use super::values::Lanes;
 use crate::kernel::lanes::{NoMemory, Room, Scratch, Sheets};
-use crate::simd::{Int, keep_turns_apart, vectorised, vectorised_widest};
+use crate::simd::{Int, extreme, keep_store_whole, keep_turns_apart, vectorised, vectorised_widest};
 use crate::strided::Few;
 use crate::tuning::{EXTREME_BLOCK, EXTREME_BLOCKS, VECTOR_LANE};
 
@@ -41,6 +42,16 @@ pub(super) fn of_lanes<S: Int>(
 
 /// The lanes are no longer than a few blocks.
 fn of_short_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
+    // Floats are in the order of their keys unless there is a NaN, and take fewer steps to compare.
+    let done = match (codec.is_float(), S::BITS, codec.is_descending()) {
+        (true, 32, false) => extreme::positions::<f32, false>(cast_slice(values), len, slots),
+        (true, 32, true) => extreme::positions::<f32, true>(cast_slice(values), len, slots),
+        (true, 64, false) => extreme::positions::<f64, false>(cast_slice(values), len, slots),
+        (true, 64, true) => extreme::positions::<f64, true>(cast_slice(values), len, slots),
+        _ => 0,
+    };
+    let values = &values[done * len..];
+    let slots = &mut slots[done..];
     if codec.is_float() {
         of_short_lanes_by(move |bits| codec.key_of::<true>(bits), values, len, slots);
     } else {
@@ -124,7 +135,10 @@ fn best_block<S: Int>(codec: Codec<S>, lane: &[S], block_len: usize) -> usize {
             let mut least = S::max_value();
             let mut best = 0;
             for (k, block) in lane.chunks(block_len).enumerate() {
-                let own = block.iter().fold(S::max_value(), |least, &bits| least.min(codec.key(bits)));
+                let own = match extreme_float(codec, block) {
+                    Some(bits) => codec.key(bits),
+                    None => block.iter().fold(S::max_value(), |least, &bits| least.min(codec.key(bits))),
+                };
                 best = if own < least { k } else { best };
                 least = least.min(own);
                 if least == S::min_value() {
@@ -134,6 +148,18 @@ fn best_block<S: Int>(codec: Codec<S>, lane: &[S], block_len: usize) -> usize {
             best
         },
     )
+}
+
+/// The value with the least key, if comparing floats finds it.
+#[inline(always)]
+fn extreme_float<S: Int>(codec: Codec<S>, values: &[S]) -> Option<S> {
+    match (codec.is_float(), S::BITS, codec.is_descending()) {
+        (true, 32, false) => extreme::value::<f32, false>(cast_slice(values)).map(cast),
+        (true, 32, true) => extreme::value::<f32, true>(cast_slice(values)).map(cast),
+        (true, 64, false) => extreme::value::<f64, false>(cast_slice(values)).map(cast),
+        (true, 64, true) => extreme::value::<f64, true>(cast_slice(values)).map(cast),
+        _ => None,
+    }
 }
 
 /// Writes a row of positions for each sheet, one for each column.
@@ -154,10 +180,22 @@ pub(super) fn of_columns<S: Int>(codec: Codec<S>, sheets: &Sheets<'_>, room: &mu
                     found.fill(!S::zero());
                     for row in 0..band.min(rows - first) {
                         let values = &values[(sheet * rows + first + row) * pitch..][..width];
-                        improve(codec, least, found, values, S::wrapped(row as i64));
+                        let row = S::wrapped(row as i64);
+                        if codec.is_float() {
+                            improve(move |bits| codec.key_of::<true>(bits), least, found, values, row);
+                        } else {
+                            improve(move |bits| codec.key_of::<false>(bits), least, found, values, row);
+                        }
                     }
-                    for (slot, &row) in slots.iter_mut().zip(&*found) {
-                        *slot = if row < S::zero() { *slot } else { first + row.unsigned() as usize };
+                    let rows = slots.iter_mut().zip(&*found);
+                    if first == 0 {
+                        rows.for_each(|(slot, &row)| *slot = row.max(S::zero()).unsigned() as usize);
+                        continue;
+                    }
+                    for (slot, &row) in rows {
+                        let later = first.wrapping_add(row.unsigned() as usize);
+                        *slot = core::hint::select_unpredictable(row < S::zero(), *slot, later);
+                        keep_turns_apart();
                     }
                 }
             }
@@ -167,11 +205,31 @@ pub(super) fn of_columns<S: Int>(codec: Codec<S>, sheets: &Sheets<'_>, room: &mu
 }
 
 #[inline(always)]
-fn improve<S: Int>(codec: Codec<S>, least: &mut [S], found: &mut [S], values: &[S], row: S) {
-    for ((least, found), &bits) in least.iter_mut().zip(found).zip(values) {
-        let key = codec.key(bits);
+fn improve<S: Int>(key: impl Fn(S) -> S, least: &mut [S], found: &mut [S], values: &[S], row: S) {
+    let step = |least: &mut S, found: &mut S, bits: S| {
+        let key = key(bits);
         // Rows ascend, so `max` keeps the latest. A choice of the old value would become a masked store, slow on AMD.
         *found = (*found).max(if key < *least { row } else { !S::zero() });
         *least = (*least).min(key);
+    };
+    if S::BITS < i64::BITS {
+        return izip!(least, found, values).for_each(|(least, found, &bits)| step(least, found, bits));
+    }
+    // AVX2 has no minimum or maximum of 8 bytes, so those are choices too.
+    let (least, last_least) = least.as_chunks_mut::<8>();
+    let (found, last_found) = found.as_chunks_mut::<8>();
+    let (values, last_values) = values.as_chunks::<8>();
+    for (least, found, values) in izip!(least, found, values) {
+        let mut new_least = *least;
+        let mut new_found = *found;
+        izip!(&mut new_least, &mut new_found, values).for_each(|(least, found, &bits)| step(least, found, bits));
+        keep_store_whole();
+        *least = new_least;
+        *found = new_found;
+        keep_turns_apart();
+    }
+    for (least, found, &bits) in izip!(last_least, last_found, last_values) {
+        step(least, found, bits);
+        keep_turns_apart();
     }
 }

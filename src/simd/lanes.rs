@@ -4,9 +4,9 @@ use bytemuck::Pod;
 use num_complex::Complex;
 use num_traits::{Float, WrappingAdd, WrappingMul};
 
-use super::Isa;
 use super::arch::float16::{narrow_bf16, widen_bf16};
 use super::arch::portable::map;
+use super::{Isa, keep_store_whole};
 
 /// A rule for any number of lanes, written so that it becomes a few vector instructions.
 pub trait Lanes<D, S = D>: 'static {
@@ -98,6 +98,10 @@ impl<const FORMAT: u16, const PROD: bool> Lanes<u16> for Rounding16<FORMAT, PROD
 impl<T: Copy + Ord, const MAX: bool> Lanes<T> for Extreme<MAX> {
     #[inline(always)]
     fn combine<const N: usize>(_: Isa, slots: [T; N], values: [T; N]) -> [T; N] {
+        // AVX2 has no minimum or maximum of 8 bytes, so those are choices.
+        if size_of::<T>() == 8 && N > 1 {
+            keep_store_whole();
+        }
         zip(slots, values, |slot, value| if MAX { slot.max(value) } else { slot.min(value) })
     }
 }

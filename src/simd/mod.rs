@@ -8,6 +8,7 @@ mod block;
 pub(crate) mod channels;
 pub(crate) mod combine;
 pub(crate) mod convert;
+pub(crate) mod extreme;
 pub(crate) mod index;
 pub(crate) mod indexed;
 mod lanes;
@@ -28,7 +29,7 @@ pub(crate) mod stream;
 mod tests;
 pub(crate) mod transpose;
 
-pub(crate) use arch::{Isa, keep_accesses_in_order, keep_turns_apart, vectorised, vectorised_widest};
+pub(crate) use arch::{Isa, keep_accesses_in_order, keep_store_whole, keep_turns_apart, vectorised, vectorised_widest};
 pub(crate) use block::{Block, RowOffsets, Step};
 pub(crate) use pairs::Pairs;
 pub(crate) use prefetch::{Lookahead, Prefetch, prefetch_through};

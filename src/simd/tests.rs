@@ -149,6 +149,40 @@ fn lanes_of_each_length_are_sorted() {
     });
 }
 
+fn check_extremes<F: num_traits::Float + Debug>() {
+    let [inf, nan, zero] = [F::infinity(), F::nan(), F::zero()];
+    for len in (1..70).chain([199, 800, 1700]) {
+        // Each lane has a pair of awkward values at places of its own, among numbers that all lie on one side of zero.
+        for (pair, side) in [[inf, inf], [-inf, inf], [-zero, zero], [zero, -zero], [inf, -nan], [nan, nan]]
+            .into_iter()
+            .flat_map(|pair| [(pair, F::one()), (pair, -F::one())])
+        {
+            let number = |k: usize| side * F::from(1 + scrambled(k) % 50).unwrap();
+            let mut lanes = Array2::from_shape_fn((len.min(70), len), |(lane, k)| number(lane * len + k));
+            for (k, mut lane) in lanes.rows_mut().into_iter().enumerate().skip(1) {
+                lane[len - 1 - scrambled(k) as usize % len] = pair[0];
+                lane[len - k] = pair[1];
+            }
+            let expected = |beats: fn(&F, &F) -> bool| {
+                lanes.map_axis(ndarray::Axis(1), |lane| {
+                    let best = (0..len).fold(0, |best, k| if beats(&lane[k], &lane[best]) { k } else { best });
+                    lane.iter().position(|value| value.is_nan()).unwrap_or(best)
+                })
+            };
+            assert_eq!(lanes.argmax_axis(1).unwrap(), expected(F::gt), "{len} {pair:?}");
+            assert_eq!(lanes.argmin_axis(1).unwrap(), expected(F::lt), "{len} {pair:?}");
+        }
+    }
+}
+
+#[test]
+fn the_first_extreme_is_found_among_zeros_infinities_and_nans() {
+    on_each_isa(|| {
+        check_extremes::<f32>();
+        check_extremes::<f64>();
+    });
+}
+
 #[test]
 fn floats_saturate_into_bytes() {
     let awkward =

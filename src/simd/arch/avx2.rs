@@ -5,7 +5,7 @@ use core::mem::{MaybeUninit, transmute};
 
 use bytemuck::{Pod, cast as recast};
 
-use super::barrier::keep_accesses_in_order;
+use super::barrier::{keep_accesses_in_order, keep_store_whole};
 use super::portable::{self, Vector};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
@@ -94,6 +94,7 @@ pub fn expand<T: Word>(bits: u64, src: &[T; 64], dst: &mut [T; 64]) {
             let shuffle = _mm256_cvtepi8_epi32(low_half(&table[mask as usize]));
             let spread = _mm256_permutevar8x32_ps(_mm256_loadu_ps(from.cast()), shuffle);
             let merged = _mm256_blendv_ps(spread, _mm256_loadu_ps(to.cast()), _mm256_castsi256_ps(shuffle));
+            keep_store_whole();
             _mm256_storeu_ps(to.cast(), merged);
         }),
         _ => portable::expand(bits, src, dst),
@@ -211,6 +212,36 @@ pub fn partition<K: Int, const N: usize>(keys: [K; N], pivot: K) -> ([K; N], usi
         (_mm256_movemask_pd(recast(_mm256_cmpgt_epi64(keys, _mm256_set1_epi64x(pivot)))), &PARTITION_FOUR_PAIRS[..])
     };
     (recast(_mm256_permutevar8x32_epi32(keys, table[above as usize])), above.count_ones() as usize)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn extreme<F, const MAX: bool>(a: Vector, b: Vector) -> Vector {
+    match (size_of::<F>(), MAX) {
+        (4, true) => recast(_mm256_max_ps(recast(a), recast(b))),
+        (4, false) => recast(_mm256_min_ps(recast(a), recast(b))),
+        (_, true) => recast(_mm256_max_pd(recast(a), recast(b))),
+        (_, false) => recast(_mm256_min_pd(recast(a), recast(b))),
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn sum<F>(a: Vector, b: Vector) -> Vector {
+    match size_of::<F>() {
+        4 => recast(_mm256_add_ps(recast(a), recast(b))),
+        _ => recast(_mm256_add_pd(recast(a), recast(b))),
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn equal<F>(a: Vector, b: Vector) -> u32 {
+    let bits = match size_of::<F>() {
+        4 => _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_EQ_OQ>(recast(a), recast(b))),
+        _ => _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_EQ_OQ>(recast(a), recast(b))),
+    };
+    bits.cast_unsigned()
 }
 
 /// Interleaves the first half of the rows with the second. Doing so once for each bit of a row's number transposes.

@@ -12,6 +12,14 @@ pub(crate) fn keep_turns_apart() {
     }
 }
 
+/// Goes between reading slots and storing a choice of their old values and new ones.
+///
+/// The compiler would make that a masked store, which takes some twenty cycles on AMD before Zen 4.
+#[inline(always)]
+pub(crate) fn keep_store_whole() {
+    keep_accesses_in_order();
+}
+
 /// Stops the compiler from moving a load or a store past this point. Going backwards confuses the prefetcher.
 #[inline(always)]
 pub(crate) fn keep_accesses_in_order() {

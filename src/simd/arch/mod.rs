@@ -14,7 +14,7 @@ pub(super) mod portable;
 mod shuffle;
 mod steps;
 
-pub(crate) use barrier::{keep_accesses_in_order, keep_turns_apart};
+pub(crate) use barrier::{keep_accesses_in_order, keep_store_whole, keep_turns_apart};
 #[cfg(all(test, feature = "std"))]
 pub(super) use isa::FORCED;
 pub(crate) use isa::{Isa, vectorised, vectorised_widest};

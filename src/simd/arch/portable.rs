@@ -2,7 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use bytemuck::{Zeroable, cast as recast};
+use bytemuck::{Pod, Zeroable, cast as recast, cast_slice, cast_slice_mut};
+use num_traits::Float;
 
 use super::barrier::keep_accesses_in_order;
 use crate::simd::primitive::Int;
@@ -76,7 +77,7 @@ pub fn transpose<T: Copy>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
     turned
 }
 
-/// 32 bytes of keys to sort: eight of `i32`, or four of `i64`.
+/// 32 bytes of keys or floats: eight of 32 bits, or four of 64.
 pub type Vector = [i32; 8];
 
 #[inline(always)]
@@ -94,4 +95,32 @@ pub fn order<K: Int>(a: Vector, b: Vector) -> [Vector; 2] {
         4 => lane_by_lane([a, b]),
         _ => recast(lane_by_lane::<i64, 4>(recast([a, b]))),
     }
+}
+
+/// Applies a rule to the floats of each lane.
+#[inline(always)]
+fn zip_floats<F: Pod>(a: Vector, b: Vector, rule: impl Fn(F, F) -> F) -> Vector {
+    // Words of 8 bytes are aligned for either float.
+    let [mut a, b]: [[u64; 4]; 2] = recast([a, b]);
+    for (a, &b) in cast_slice_mut(&mut a).iter_mut().zip(cast_slice(&b)) {
+        *a = rule(*a, b);
+    }
+    recast(a)
+}
+
+#[inline(always)]
+pub fn extreme<F: Float + Pod, const MAX: bool>(a: Vector, b: Vector) -> Vector {
+    zip_floats::<F>(a, b, |a, b| if (MAX && a > b) || (!MAX && a < b) { a } else { b })
+}
+
+#[inline(always)]
+pub fn sum<F: Float + Pod>(a: Vector, b: Vector) -> Vector {
+    zip_floats::<F>(a, b, F::add)
+}
+
+#[inline(always)]
+pub fn equal<F: Float + Pod>(a: Vector, b: Vector) -> u32 {
+    let [a, b]: [[u64; 4]; 2] = recast([a, b]);
+    let lanes = cast_slice::<_, F>(&a).iter().zip(cast_slice(&b));
+    lanes.rev().fold(0, |bits, (a, b)| bits << 1 | u32::from(a == b))
 }

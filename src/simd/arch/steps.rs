@@ -3,6 +3,7 @@
 use core::mem::MaybeUninit;
 
 use bytemuck::Pod;
+use num_traits::Float;
 
 use super::float16;
 use super::isa::{Isa, Level};
@@ -223,6 +224,39 @@ impl Isa {
             // SAFETY: `self` proves AVX-512.
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => unsafe { avx512::partition(keys, pivot) },
+        }
+    }
+
+    /// The greater or the lesser float of each lane. It may be either if one is a NaN.
+    #[inline(always)]
+    pub(crate) fn extreme<F: Float + Pod, const MAX: bool>(self, a: Vector, b: Vector) -> Vector {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::extreme::<F, MAX>(a, b) },
+            _ => portable::extreme::<F, MAX>(a, b),
+        }
+    }
+
+    /// The sum of the floats of each lane.
+    #[inline(always)]
+    pub(crate) fn sum<F: Float + Pod>(self, a: Vector, b: Vector) -> Vector {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::sum::<F>(a, b) },
+            _ => portable::sum::<F>(a, b),
+        }
+    }
+
+    /// One bit for each lane whose floats are equal, the first in the lowest.
+    #[inline(always)]
+    pub(crate) fn equal<F: Float + Pod>(self, a: Vector, b: Vector) -> u32 {
+        match self.level() {
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::equal::<F>(a, b) },
+            _ => portable::equal::<F>(a, b),
         }
     }
 
