@@ -7,8 +7,8 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut, pod_read_unaligned};
 use super::lanes::Lanes;
 use super::rule::routines_by_rule;
 use super::transpose::SIDE;
-use super::{Isa, keep_turns_apart, vectorised};
-use crate::tuning::NARROW_SHEET;
+use super::{Isa, keep_turns_apart, prefetch_through, vectorised};
+use crate::tuning::{BATCH_BYTES, NARROW_SHEET};
 
 /// Rows of values, each of which is combined into a row of totals, which is then written out. All are bytes here.
 pub(crate) struct Scan<'a> {
@@ -44,12 +44,12 @@ fn run<D: Pod, S: Pod, L: Lanes<D, S>>(scan: Scan<'_>) {
             _ => {
                 let sheet = scan.rows * totals.len();
                 for (values, slots) in values.chunks(sheet).zip(slots.chunks_mut(sheet)) {
+                    if totals.len() < NARROW_SHEET {
+                        narrow_sheet::<D, S, L>(isa, start, (totals, values, slots));
+                        continue;
+                    }
                     if let Some(start) = start {
                         totals.fill(start);
-                    }
-                    if totals.len() < NARROW_SHEET {
-                        narrow_sheet::<D, S, L>(isa, totals, values, slots);
-                        continue;
                     }
                     for (values, slots) in values.chunks(totals.len()).zip(slots.chunks_mut(totals.len())) {
                         row::<D, S, L>(isa, totals, values, slots);
@@ -69,27 +69,33 @@ fn step<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, totals: &mut [
 
 /// Goes down a few columns at a time, whose totals stay in registers. Through memory, each row would wait for the last.
 #[inline(always)]
-fn narrow_sheet<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, totals: &mut [D], values: &[S], slots: &mut [S]) {
+fn narrow_sheet<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: Option<D>, sheet: Row<'_, D, S>) {
+    let (totals, values, slots) = sheet;
     // The compiler would pack two or four narrow integers into one word, and take that apart at each step.
     let fits_vectors = size_of::<D>() >= 4 || L::CONVERTS_F16;
     let mut first = 0;
     while first < totals.len() {
         first += match totals.len() - first {
-            4.. if fits_vectors => columns::<D, S, L, 4>(isa, (totals, values, slots), first),
-            3.. => columns::<D, S, L, 3>(isa, (totals, values, slots), first),
-            2 if fits_vectors => columns::<D, S, L, 2>(isa, (totals, values, slots), first),
-            _ => columns::<D, S, L, 1>(isa, (totals, values, slots), first),
+            4.. if fits_vectors => columns::<D, S, L, 4>(isa, start, (totals, values, slots), first),
+            3.. => columns::<D, S, L, 3>(isa, start, (totals, values, slots), first),
+            2 if fits_vectors => columns::<D, S, L, 2>(isa, start, (totals, values, slots), first),
+            _ => columns::<D, S, L, 1>(isa, start, (totals, values, slots), first),
         };
     }
 }
 
 /// Does `N` columns of a sheet from `first` on, and returns `N`.
 #[inline(always)]
-fn columns<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, sheet: Row<'_, D, S>, first: usize) -> usize {
+fn columns<D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(
+    isa: Isa,
+    start: Option<D>,
+    sheet: Row<'_, D, S>,
+    first: usize,
+) -> usize {
     let (totals, values, slots) = sheet;
     let width = totals.len();
     let kept = totals[first..].first_chunk_mut::<N>().expect("the row has these columns");
-    let mut totals = *kept;
+    let mut totals = start.map_or(*kept, |start| [start; N]);
     let mut at = first;
     while let Some(values) = values.get(at..at + N) {
         let values = values.try_into().expect("it has that length");
@@ -128,23 +134,27 @@ fn groups<'a, D: Pod, S: Pod, L: Lanes<D, S>, const N: usize>(isa: Isa, row: Row
 /// several lanes are turned into rows. Returns the last total.
 #[inline(always)]
 fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots: &mut [S], len: usize) -> D {
-    let mut last = start;
-    if len < SIDE {
-        for (values, slots) in values.chunks_exact(len).zip(slots.chunks_exact_mut(len)) {
-            let mut total = [start];
-            for (slot, &value) in slots.iter_mut().zip(values) {
-                [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
-                keep_turns_apart();
-            }
-            [last] = total;
-        }
-        return last;
+    // A length that the compiler can see spares each lane a loop.
+    match len {
+        2 => return short_lanes::<D, S, L>(isa, start, values, slots, 2),
+        3 => return short_lanes::<D, S, L>(isa, start, values, slots, 3),
+        4 => return short_lanes::<D, S, L>(isa, start, values, slots, 4),
+        ..SIDE => return short_lanes::<D, S, L>(isa, start, values, slots, len),
+        _ => {}
     }
+    let mut last = start;
     for (values, slots) in values.chunks(SIDE * len).zip(slots.chunks_mut(SIDE * len)) {
         let mut totals = [start; SIDE];
         let turns = !L::IS_QUICK && size_of::<S>() <= 8 && values.len() == SIDE * len;
         let turned = if turns { len / SIDE * SIDE } else { 0 };
         for first in (0..turned).step_by(SIDE) {
+            // The processor's prefetcher cannot follow lanes that share a page, so this asks for the next ones.
+            if size_of_val(values) <= BATCH_BYTES {
+                prefetch_through(
+                    values.as_ptr_range().end.wrapping_add(first * SIDE),
+                    SIDE * SIDE * size_of::<S>() - 1,
+                );
+            }
             let line =
                 |lane: usize| *values[lane * len + first..].first_chunk().expect("the square is within the lane");
             let mut square: [[S; SIDE]; SIDE] = isa.transpose(array::from_fn(line));
@@ -164,4 +174,17 @@ fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots
         }
     }
     last
+}
+
+#[inline(always)]
+fn short_lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots: &mut [S], len: usize) -> D {
+    let mut total = [start];
+    for (values, slots) in values.chunks_exact(len).zip(slots.chunks_exact_mut(len)) {
+        total = [start];
+        for (slot, &value) in slots.iter_mut().zip(values) {
+            [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
+            keep_turns_apart();
+        }
+    }
+    total[0]
 }
