@@ -84,6 +84,19 @@ fn far_matrices_are_turned_padded_and_masked() -> Result<()> {
 }
 
 #[test]
+fn runs_are_moved_across_a_column_major_array_with_a_short_first_axis() -> Result<()> {
+    let numbers = Array4::from_shape_fn((2, 9, 31, 30).f(), |(n, c, h, w)| (((n * 9 + c) * 31 + h) * 30 + w) as u64);
+    let is_picked = |number: u64| number % 110 < 70;
+    let mask = numbers.as_standard_layout().mapv(is_picked);
+    let picked = numbers.masked_select(&mask)?;
+    assert!(picked.iter().copied().eq((0..numbers.len() as u64).filter(|&number| is_picked(number))));
+    let mut written = Array4::from_elem(numbers.dim().f(), 1);
+    written.masked_scatter(&mask, &picked)?;
+    assert!(written == numbers.mapv(|number| if is_picked(number) { number } else { 1 }));
+    Ok(())
+}
+
+#[test]
 fn column_major_tables_are_picked_a_window_at_a_time() -> Result<()> {
     // Rows in no order, of a table whose columns together outgrow the cache.
     let table = Array2::from_shape_fn((9001, 50).f(), |(row, col)| (row * 50 + col) as u64);

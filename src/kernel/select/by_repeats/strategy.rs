@@ -67,10 +67,12 @@ pub(super) struct Row {
 /// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
 /// are as quick on contiguous cells.
 pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
-    let is_in_place =
-        row.has_vectors && row.bytes <= size_of::<u64>() && choose(cells, picks, row.bytes) == Strategy::InPlace;
-    let is_wide = row.bytes > WIDE_PICK;
-    cells.len() >= SHORT_STRETCH && cells.transposed_axis(0).is_none() && !is_wide && !is_in_place
+    let otherwise = row.has_vectors.then(|| choose(cells, picks, row.bytes));
+    let is_in_place = otherwise == Some(Strategy::InPlace) && row.bytes <= size_of::<u64>();
+    // Staging turns only a matrix. Of more axes it fetches each cell on its own, picked or not.
+    let stages_singly = otherwise == Some(Strategy::Staged) && cells.dims.len() > 2;
+    let is_turned = cells.transposed_axis(0).is_some() && !stages_singly;
+    cells.len() >= SHORT_STRETCH && row.bytes <= WIDE_PICK && !is_turned && !is_in_place
 }
 
 /// Whether to list the picks as a mask lies, and not turn it to match its table of elements of `size` bytes.
@@ -115,4 +117,15 @@ fn only_a_sparse_mask_that_lies_across_its_table_is_followed() {
     assert!(suits_mask_order(&View::of(&one_in(100).t()), 4));
     assert!(!suits_mask_order(&View::of(&one_in(2).t()), 4));
     assert!(!suits_mask_order(&View::of(&one_in(100)), 4));
+}
+
+#[test]
+fn runs_are_followed_across_a_table_only_if_it_cannot_be_turned() {
+    let suits = |shape: &[usize], strides: &[isize]| {
+        let cells = Layout::new(shape, strides);
+        suits_runs(&cells, cells.len() / 2, Row { bytes: 4, has_vectors: true })
+    };
+    assert!(suits(&[2, 200, 200], &[1, 2, 400]));
+    assert!(!suits(&[200, 200, 2], &[1, 200, 40_000]));
+    assert!(!suits(&[100_000, 3], &[1, 100_000]));
 }
