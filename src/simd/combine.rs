@@ -39,13 +39,13 @@ fn narrow<D, S, L: Lanes<D, S>, R>(work: impl FnOnce(Isa) -> R) -> R {
     if L::CONVERTS_F16 { vectorised(work) } else { work(Isa::PORTABLE) }
 }
 
-/// Whether most of a few samples lie in runs of `len` updates to one slot. Through memory, each would wait for the last.
+/// Whether over a third of a few samples lie in runs of `len` updates to one slot. Through memory, each would wait for the last.
 fn is_in_runs<T: PartialEq>(slots: &[T], len: usize) -> bool {
     if slots.len() < LIST_SAMPLES * len {
         return false;
     }
     let samples = slots.chunks_exact(slots.len() / LIST_SAMPLES);
-    samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[len - 1]).count() > LIST_SAMPLES / 2
+    samples.filter(|sample| sample[0] == sample[1] && sample[0] == sample[len - 1]).count() > LIST_SAMPLES / 3
 }
 
 fn has_runs(block: &Block<'_>, len: usize) -> bool {

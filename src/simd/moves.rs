@@ -49,6 +49,8 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
             ..8 if size_of::<T>() < 4 => short_rows::<T, 4>(pairs),
             ..16 if size_of::<T>() < 8 => short_rows::<T, 8>(pairs),
             ..=32 => short_rows::<T, 16>(pairs),
+            33..=64 => short_rows::<T, 32>(pairs),
+            65..=128 => short_rows::<T, 64>(pairs),
             _ => long_rows(pairs),
         },
         _ if transpose::suits(block) => transpose::run(pairs),
@@ -110,7 +112,7 @@ fn short_rows<T: Word, const N: usize>(pairs: Moves<'_, T>) {
     );
 }
 
-/// Contiguous rows of over 32 bytes.
+/// Contiguous rows of over two cache lines.
 fn long_rows<T: Word>(pairs: Moves<'_, T>) {
     vectorised(
         #[inline(always)]
