@@ -31,11 +31,13 @@ fn count(labels: &Integers<'_>, mut positions: Range<usize>) -> Option<Vec<usize
     let mut counts = Vec::new();
     let mut list = [0; LIST_LEN];
     while let Some(stop) = labels.count(positions.clone(), &mut counts) {
-        // The table grows to hold that label and some after it.
+        // The table grows to hold that label, some after it, and the last, which is the greatest if they are sorted.
         positions.start = stop;
         let list = &mut list[..positions.len().min(LIST_LEN)];
         labels.to_offsets(stop, Bounds::below(most), 1, true, list).then_some(())?;
-        let len = list.iter().max()?.unsigned_abs() + 1;
+        let mut last = [0];
+        labels.to_offsets(positions.end - 1, Bounds::below(most), 1, true, &mut last).then_some(())?;
+        let len = list.iter().chain(&last).max()?.unsigned_abs() + 1;
         let longer = zeros((len + len / SPARE_COUNTS).max(2 * counts.len()))?;
         counts = add(counts, longer);
     }

@@ -17,7 +17,7 @@ use crate::tuning::{COUNTED_COLUMNS, FEW_TIES};
 /// Each lane is a row, and is not empty.
 pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = rows;
-    if S::BITS == u8::BITS && len <= COUNTED_COLUMNS && order.len() >= BYTE_KEYS {
+    if S::BITS == u8::BITS && len <= COUNTED_COLUMNS && (BYTE_KEYS..=u32::MAX as usize).contains(&order.len()) {
         return by_counting(rows, order);
     }
     if S::BITS < i32::BITS && len > 1 {
@@ -35,26 +35,33 @@ pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(
 }
 
 const BYTE_KEYS: usize = 1 << u8::BITS;
+const _: () = assert!(COUNTED_COLUMNS <= size_of::<u32>());
 
-/// For keys of one byte: a stable pass for each column, from the last to the first.
+/// For keys of one byte: a stable pass for each column, from the last to the first. The keys of a row travel above its
+/// number in one word, so that no pass reads at random.
 fn by_counting<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
-    let digit = |bits: S| (codec.key(bits) ^ S::min_value()).unsigned() as usize % BYTE_KEYS;
     let mut scratch = Scratch::default();
-    let spare = scratch.slots(order.len())?;
-    // Each pass changes sides, and the last must end in `order`.
-    let [mut from, mut to] = if len % 2 == 0 { [order, spare] } else { [spare, order] };
-    from.iter_mut().enumerate().for_each(|(row, slot)| *slot = row);
-    for column in (0..len).rev() {
-        let mut next = [0; BYTE_KEYS];
-        values.chunks_exact(len).for_each(|row| next[digit(row[column])] += 1);
-        lens_to_starts(&mut next);
-        for &row in &*from {
-            let next = &mut next[digit(values[row * len + column])];
-            to[*next] = row;
+    let (mut from, mut to) = scratch.slots::<u64>(2 * order.len())?.split_at_mut(order.len());
+    let mut counts = [[0; BYTE_KEYS]; COUNTED_COLUMNS];
+    for ((word, row), number) in from.iter_mut().zip(values.chunks_exact(len)).zip(0..) {
+        let mut keys = 0;
+        for (counts, &bits) in counts.iter_mut().zip(row) {
+            let key = (codec.key(bits) ^ S::min_value()).unsigned();
+            counts[key as usize % BYTE_KEYS] += 1;
+            keys = keys << u8::BITS | key;
+        }
+        *word = keys << u32::BITS | number;
+    }
+    for (next, pass) in counts[..len].iter_mut().rev().zip(0..) {
+        lens_to_starts(next);
+        for &word in &*from {
+            let next = &mut next[(word >> (u32::BITS + pass * u8::BITS)) as usize % BYTE_KEYS];
+            to[*next] = word;
             *next += 1;
         }
         core::mem::swap(&mut from, &mut to);
     }
+    keys::map(order, from, Workers::ONE, |word: u64| word as u32 as usize);
     Ok(())
 }
 

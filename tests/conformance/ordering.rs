@@ -67,3 +67,17 @@ fn long_lanes_of_floats() -> Result<()> {
 fn long_lanes_of_integers() -> Result<()> {
     check::<u8>().and(check::<i64>())
 }
+
+#[test]
+fn many_rows_of_a_few_bytes() -> Result<()> {
+    let mut draw = Draw::new(&[]);
+    for width in 1..=5 {
+        let rows = Array2::from_shape_fn((3000, width), |_| (draw.random() % 6 * 51) as i8);
+        let mut expected = Vec::from_iter(0..rows.nrows());
+        expected.sort_by_key(|&row| rows.row(row).to_vec());
+        assert_eq!(rows.argsort_slices(0, Sort::Ascending)?.to_vec(), expected);
+        expected.sort_by_key(|&row| std::cmp::Reverse(rows.row(row).to_vec()));
+        assert_eq!(rows.argsort_slices(0, Sort::Descending)?.to_vec(), expected);
+    }
+    Ok(())
+}
