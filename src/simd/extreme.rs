@@ -1,4 +1,4 @@
-//! Finds the least or the greatest of `f32` or `f64`, and gives up where there may be a NaN.
+//! Finds the least or the greatest of `f32` or `f64`, and gives up where there may be a NaN, or on under 128 bytes.
 
 use core::array;
 use core::hint::select_unpredictable;

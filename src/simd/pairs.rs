@@ -328,15 +328,15 @@ impl<'a, D, S> Pairs<'a, D, S> {
                 let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
                 let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
                 if is_listed && hints.listed_rows {
-                    slots.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_ends(start, len));
-                    values.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_ends(start, len));
+                    slots.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_short(start, len));
+                    values.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_short(start, len));
                 }
                 let mut ahead = plane_ahead;
                 let mut row = 0;
                 while row < whole {
                     if is_listed && hints.listed_rows {
-                        slots.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
-                        values.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_ends(start, len));
+                        slots.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_short(start, len));
+                        values.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_short(start, len));
                     }
                     if is_listed && hints.even_rows {
                         slots.prefetch_even(UNROLLED_ROWS * len);
@@ -425,10 +425,13 @@ fn prefetch_spaced<T>(mut element: *const T, step: isize, len: usize) {
     }
 }
 
-/// A short row lies on two cache lines at most.
+/// A short row lies on three cache lines at most.
 #[inline(always)]
-fn prefetch_ends<T>(row: *const T, len: usize) {
+fn prefetch_short<T>(row: *const T, len: usize) {
     prefetch_far(row);
+    if len * size_of::<T>() > CACHE_LINE {
+        prefetch_far(row.wrapping_byte_add(CACHE_LINE));
+    }
     if len > 1 {
         prefetch_far(row.wrapping_add(len - 1));
     }

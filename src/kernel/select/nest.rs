@@ -109,7 +109,7 @@ pub(super) struct LoopNest {
     pub inner: Grid<2>,
     /// The last axis of a row.
     pub cols: Dim<2>,
-    /// How many columns go together. It is all of them unless each lies in a cache line of its own in the table.
+    /// How many columns go together. It is all of them unless they lie far apart in the table or in the stream.
     window: usize,
     /// The last two axes of a row are a matrix that the two arrays hold the other way round.
     turns: bool,

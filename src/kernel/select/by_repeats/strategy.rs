@@ -50,7 +50,7 @@ pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
     match cells.dims[..] {
         _ if last.stride() == 1 && last.len >= LONG_STRETCH.min(cells.len()) => Strategy::InPlace,
         // A stretch that spans enough lines of a matrix is turned as it is staged.
-        [_, line] if line.len * SIDE <= STAGED_FLAGS.min(TILE_BYTES / size) => Strategy::Staged,
+        [_, line] if line.len <= STAGED_FLAGS.min(TILE_BYTES / size) / SIDE => Strategy::Staged,
         [first, _, ..] if first.stride() == 1 && first.len >= SIDE => Strategy::Banded,
         _ => Strategy::Staged,
     }
@@ -69,9 +69,9 @@ pub(super) struct Row {
 pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
     let otherwise = row.has_vectors.then(|| choose(cells, picks, row.bytes));
     let is_in_place = otherwise == Some(Strategy::InPlace) && row.bytes <= size_of::<u64>();
-    // Staging turns only a matrix. Of more axes it fetches each cell on its own, picked or not.
-    let stages_singly = otherwise == Some(Strategy::Staged) && cells.dims.len() > 2;
-    let is_turned = cells.transposed_axis(0).is_some() && !stages_singly;
+    // Staging turns only the last two axes. Otherwise it fetches each cell on its own, picked or not.
+    let stages_singly = |axis: usize| otherwise == Some(Strategy::Staged) && axis + 2 < cells.dims.len();
+    let is_turned = cells.transposed_axis(0).is_some_and(|axis| !stages_singly(axis));
     cells.len() >= SHORT_STRETCH && row.bytes <= WIDE_PICK && !is_turned && !is_in_place
 }
 
@@ -127,5 +127,6 @@ fn runs_are_followed_across_a_table_only_if_it_cannot_be_turned() {
     };
     assert!(suits(&[2, 200, 200], &[1, 2, 400]));
     assert!(!suits(&[200, 200, 2], &[1, 200, 40_000]));
+    assert!(!suits(&[100, 32, 32], &[1024, 1, 32]));
     assert!(!suits(&[100_000, 3], &[1, 100_000]));
 }
