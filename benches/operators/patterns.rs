@@ -26,13 +26,18 @@ fn line<T>(name: &str, operator: impl Fn(&Array1<f32>) -> ndarray_ops::Result<T>
     let [random, patterns @ .., tenth] = medians(BUDGET / 2.0, calls.each_ref().map(|call| call as &dyn Fn()));
     print!("{name:16}{:10.2}", random * 1e3);
     patterns.iter().for_each(|seconds| print!("{:10.2}", seconds / random));
-    println!("{:10.1}", random / tenth);
+    print!("{:10.1}", random / tenth);
+    // One tenth, over and over, stays in a cache that the whole outgrows. Ten different ones are as far away as it is.
+    let tenths = Vec::from_iter(inputs[0].exact_chunks(LEN / 10).into_iter().map(|tenth| tenth.to_owned()));
+    let each_tenth = || drop(black_box(Vec::from_iter(tenths.iter().map(|tenth| operator(tenth).unwrap()))));
+    let [whole, in_tenths] = medians(BUDGET / 2.0, [&calls[0] as &dyn Fn(), &each_tenth]);
+    println!("{:10.1}", 10.0 * whole / in_tenths);
 }
 
 pub fn report() {
     let growth = 10.0 * (LEN as f64).ln() / (LEN as f64 / 10.0).ln();
     println!("A million f32: ms if random, other inputs over that, and growth from a tenth (n log n is {growth:.0})");
-    println!("{:16}    random    sorted  reversed  constant     organ    growth", "");
+    println!("{:16}    random    sorted  reversed  constant     organ    growth  uncached", "");
     let edges = random(1000).sorted(0, Sort::Ascending).unwrap();
     line("sorted", |a| a.sorted(0, Sort::Ascending));
     line("argsort", |a| a.argsort(0, Sort::Ascending));

@@ -14,7 +14,7 @@ pub(crate) fn keep_turns_apart() {
 
 /// Goes between reading slots and storing a choice of their old values and new ones.
 ///
-/// The compiler would make that a masked store, which takes some twenty cycles on AMD before Zen 4.
+/// The compiler would make that a masked store, with which `masked_scatter` takes twice as long on Zen 3.
 #[inline(always)]
 pub(crate) fn keep_store_whole() {
     keep_accesses_in_order();
