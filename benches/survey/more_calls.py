@@ -93,7 +93,9 @@ def isin(d: Draw) -> Call:
 
 
 def unique(d: Draw) -> Call:
-    return Call(dict(a=keys(d, d.size // 4)), "a", ["np.unique(a)", "np.unique_counts(a)[0]"], ["a.unique()"])
+    # The first spelling is the judge. It alone takes the stable sort, for the reason that `sort` gives.
+    numpy = ["np.unique(a, return_index=True)[0]", "np.unique(a)", "np.unique_counts(a)[0]"]
+    return Call(dict(a=keys(d, d.size // 4)), "a", numpy, ["a.unique()"])
 
 
 def unique_all(d: Draw) -> Call:
