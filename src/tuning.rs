@@ -31,6 +31,8 @@ pub const SHORT_ROWS_AHEAD: usize = 96;
 pub const LINES_PER_ROW: usize = 16;
 /// Bytes by which a stream is fetched ahead. Set by `cat` of large parts, and `scatter_add` of long lanes.
 pub const STREAM_AHEAD: usize = 1 << 10;
+/// Bytes by which the values of a running total are fetched ahead. Set by `cumsum` of `i64` on the last axis.
+pub const SCAN_AHEAD: usize = 4 << 10;
 /// Picks by which the lanes of a table are fetched ahead, at least. Set by `scatter_add` on a last axis of 64.
 pub const PICKS_AHEAD: usize = 256;
 /// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
@@ -53,7 +55,7 @@ pub const UNROLLED_ROWS: usize = 8;
 pub const LONG_RUN: usize = 5;
 /// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
 pub const LONG_RUN_OF_ROWS: usize = 3;
-/// Places of a list that are looked at for such runs.
+/// Places of a list that are looked at for such runs, or to see whether it ascends.
 pub const LIST_SAMPLES: usize = 8;
 /// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.
 pub const ROWS_OF_A_RUN: usize = 16;

@@ -39,7 +39,8 @@ fn narrow<D, S, L: Lanes<D, S>, R>(work: impl FnOnce(Isa) -> R) -> R {
     if L::CONVERTS_F16 { vectorised(work) } else { work(Isa::PORTABLE) }
 }
 
-/// Whether over a third of a few samples lie in runs of `len` updates to one slot. Through memory, each would wait for the last.
+/// Whether over a third of a few samples lie in runs of `len` updates to one slot. Through memory, each update would
+/// wait for the last.
 fn is_in_runs<T: PartialEq>(slots: &[T], len: usize) -> bool {
     if slots.len() < LIST_SAMPLES * len {
         return false;

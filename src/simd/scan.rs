@@ -5,10 +5,11 @@ use core::array;
 use bytemuck::{Pod, cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::lanes::Lanes;
+use super::prefetch::prefetch;
 use super::rule::routines_by_rule;
 use super::transpose::SIDE;
 use super::{Isa, keep_turns_apart, prefetch_through, vectorised};
-use crate::tuning::{BATCH_BYTES, NARROW_SHEET};
+use crate::tuning::{BATCH_BYTES, NARROW_SHEET, SCAN_AHEAD};
 
 /// Rows of values, each of which is combined into a row of totals, which is then written out. All are bytes here.
 pub(crate) struct Scan<'a> {
@@ -144,9 +145,14 @@ fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots
     }
     let mut last = start;
     for (values, slots) in values.chunks(SIDE * len).zip(slots.chunks_mut(SIDE * len)) {
+        if L::IS_QUICK || size_of::<S>() > 8 || values.len() < SIDE * len {
+            for (values, slots) in values.chunks(len).zip(slots.chunks_mut(len)) {
+                last = long_lane::<D, S, L>(isa, start, values, slots);
+            }
+            continue;
+        }
         let mut totals = [start; SIDE];
-        let turns = !L::IS_QUICK && size_of::<S>() <= 8 && values.len() == SIDE * len;
-        let turned = if turns { len / SIDE * SIDE } else { 0 };
+        let turned = len / SIDE * SIDE;
         for first in (0..turned).step_by(SIDE) {
             // The processor's prefetcher cannot follow lanes that share a page, so this asks for the next ones.
             if size_of_val(values) <= BATCH_BYTES {
@@ -166,11 +172,7 @@ fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots
             }
         }
         for ((values, slots), total) in values.chunks(len).zip(slots.chunks_mut(len)).zip(totals) {
-            let mut total = [total];
-            for (slot, &value) in slots[turned..].iter_mut().zip(&values[turned..]) {
-                [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
-            }
-            [last] = total;
+            last = one_by_one::<D, S, L>(isa, total, &values[turned..], &mut slots[turned..]);
         }
     }
     last
@@ -178,13 +180,32 @@ fn lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots
 
 #[inline(always)]
 fn short_lanes<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots: &mut [S], len: usize) -> D {
-    let mut total = [start];
+    let mut last = start;
     for (values, slots) in values.chunks_exact(len).zip(slots.chunks_exact_mut(len)) {
-        total = [start];
-        for (slot, &value) in slots.iter_mut().zip(values) {
-            [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
-            keep_turns_apart();
-        }
+        prefetch(values.as_ptr().wrapping_byte_add(SCAN_AHEAD));
+        last = one_by_one::<D, S, L>(isa, start, values, slots);
+    }
+    last
+}
+
+#[inline(always)]
+fn long_lane<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, mut total: D, values: &[S], slots: &mut [S]) -> D {
+    let (values, last_values) = values.as_chunks::<SIDE>();
+    let (slots, last_slots) = slots.as_chunks_mut::<SIDE>();
+    for (values, slots) in values.iter().zip(slots) {
+        prefetch(values.as_ptr().wrapping_byte_add(SCAN_AHEAD));
+        total = one_by_one::<D, S, L>(isa, total, values, slots);
+    }
+    one_by_one::<D, S, L>(isa, total, last_values, last_slots)
+}
+
+/// Goes through a few elements of one lane, and returns its total.
+#[inline(always)]
+fn one_by_one<D: Pod, S: Pod, L: Lanes<D, S>>(isa: Isa, start: D, values: &[S], slots: &mut [S]) -> D {
+    let mut total = [start];
+    for (slot, &value) in slots.iter_mut().zip(values) {
+        [*slot] = step::<D, S, L, 1>(isa, &mut total, [value]);
+        keep_turns_apart();
     }
     total[0]
 }
