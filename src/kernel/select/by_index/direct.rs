@@ -6,7 +6,7 @@ use super::decoder::Decoder;
 use crate::kernel::select::nest::{Direction, LoopNest, Route};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_TABLE, STREAM_AHEAD};
+use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, STREAM_AHEAD};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -21,7 +21,7 @@ pub(super) struct Direct<'a> {
 
 impl<'a> Direct<'a> {
     /// `None` unless the selection suits. With several planes one list serves them all, and a far table needs a list
-    /// to prefetch from.
+    /// to prefetch from, unless the picks sweep it.
     ///
     /// # Safety
     /// The decoder and the nest are of one selection, which is bound to the route's arrays.
@@ -29,13 +29,19 @@ impl<'a> Direct<'a> {
     pub unsafe fn new(route: &'a Route<'a>, decoder: &'a Decoder<'_>, nest: &LoopNest) -> Option<Self> {
         let row = nest.cols.len;
         let is_narrow = nest.inner.len() == 1 && (row == 1 || (row <= LONGEST_ROW && nest.cols.strides == [1, 1]));
-        let is_near = nest.spread.max(nest.stream_spread) <= FAR_TABLE;
-        if !(is_narrow && is_near && nest.planes.len() == 1 && decoder.walked.last().stride() == 0) {
+        if !(is_narrow
+            && nest.stream_spread <= FAR_TABLE
+            && nest.planes.len() == 1
+            && decoder.walked.last().stride() == 0)
+        {
             return None;
         }
         let (cells, indices) = decoder.contiguous_indices(row)?;
         let step = if matches!(indices, Indices::Reading { .. }) { 0 } else { row as isize };
         if nest.picks.flat_stride() != Some(step) {
+            return None;
+        }
+        if nest.spread > FAR_TABLE && !(decoder.walked.dims.len() == 1 && sweeps(indices, nest.spread)) {
             return None;
         }
         let [table, stream] = nest.planes.origin;
@@ -84,6 +90,17 @@ impl<'a> Direct<'a> {
             has_stopped = done < patch.len();
         });
         next
+    }
+}
+
+/// Whether the picks seem to go through so many bytes line by line, which the processor follows by itself.
+fn sweeps(indices: Indices<'_>, bytes: usize) -> bool {
+    fn of<I: PartialOrd>(cells: &[I], bytes: usize) -> bool {
+        cells.len() > bytes / CACHE_LINE && cells.iter().step_by(cells.len().div_ceil(LIST_SAMPLES)).is_sorted()
+    }
+    match indices {
+        Indices::Wide(cells) => of(cells, bytes),
+        Indices::Narrow(cells) | Indices::Reading { cells, .. } => of(cells, bytes),
     }
 }
 
