@@ -139,6 +139,9 @@ pub const FOLDED_LEN: usize = 512;
 pub const WINDOW_BYTES: usize = 256;
 /// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.
 pub const TURNED_PICK: usize = 128;
+/// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
+/// `repeat_interleave` and `index_select` on its first axis.
+pub const TURNED_TABLE_BYTES: usize = 64 << 10;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices that could be read in the time that one byte of that table is copied.
@@ -300,6 +303,10 @@ pub const SHARING_MARGIN: usize = 5;
 /// Sorting one update by its owner, and handing it to that thread.
 #[cfg(feature = "rayon")]
 pub const SORT_COST: usize = 60;
+/// Gathering one element of a column-major row. Set by `index_select` of 0.3 to 3 times the rows, as is the next.
+pub const GATHER_COST: usize = 8;
+/// Turning one element of a table, beyond moving its bytes.
+pub const TURN_COST: usize = 2;
 /// Computing and writing one coordinate, in `argwhere`.
 pub const COORDINATE_COST: usize = 12;
 /// Sorting one element of a lane. Set by `par_sorted` against `sorted`, as are the next two by their operators.

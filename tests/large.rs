@@ -122,3 +122,20 @@ fn column_major_tables_are_picked_a_window_at_a_time() -> Result<()> {
     assert!(sums == expected);
     Ok(())
 }
+
+/// The table is beyond the caches, where only sorted indices are read in place.
+#[test]
+fn sorted_indices_sweep_a_far_table() -> Result<()> {
+    const CELLS: usize = 1_200_000;
+    let cells = Array1::from_shape_fn(CELLS / 4, |k| k / 3 * 12);
+    let mut index = cells.mapv(|cell| cell as i64);
+    index[20_001] -= CELLS as i64;
+    let values = Array1::from_shape_fn(cells.len(), |k| 1.0 / (1 + k % 1013) as f64);
+    let mut expected = Array1::from_shape_fn(CELLS, |k| k as f64);
+    let mut sums = expected.clone();
+    cells.iter().zip(&values).for_each(|(&cell, value)| expected[cell] += value);
+    sums.index_put_reduce(ix![&index], &values, ndarray_ops::reduce::Sum)?;
+    assert!(sums == expected);
+    assert!(sums.take(0, &index)? == cells.mapv(|cell| expected[cell]));
+    Ok(())
+}

@@ -13,6 +13,7 @@ mod model;
 mod numpy;
 mod ordering;
 mod threads;
+mod turned;
 mod untouched;
 
 /// The bytes of a drawn call, for quickcheck.

@@ -2,11 +2,11 @@
 
 use core::mem::MaybeUninit;
 
-use super::by_index::{self, Terms};
 use super::nest::{Direction, Route};
-use super::selection::{BadIndex, Picker, Selection};
+use super::selection::{BadIndex, Selection};
+use super::{turning, walk};
 use crate::kernel::copy;
-use crate::kernel::support::{Op, Stage, Threads, Transfer, Written, reserve};
+use crate::kernel::support::{Mover, Op, Stage, Threads, Transfer, Written, reserve};
 use crate::simd::Kind;
 use crate::strided::{Layout, View, ViewMut};
 use crate::tuning::{SNAPSHOT_BYTES, SNAPSHOT_COST, SNAPSHOT_PAYS_FROM};
@@ -20,8 +20,14 @@ pub(crate) fn take<A: Clone>(
 ) -> Result<Written, BadIndex> {
     assert!(selection.reading().is_none());
     let transfer = Transfer::filling(&out, table, &Op::moving(out.is_fresh()), threads);
-    // SAFETY: the layouts are those of the two views, and `out` is this function's alone.
-    unsafe { run(selection, Route { transfer, direction: Direction::Read }, table.layout(), out.layout())? };
+    let layouts = [table.layout(), out.layout()];
+    // SAFETY: the layouts are those of the two views, and `out` is this function's alone. `A` is a primitive if it turns.
+    unsafe {
+        match Kind::of::<A>().and_then(|_| turning::axis(selection, layouts, size_of::<A>(), threads.workers())) {
+            Some(axis) => turning::take(selection, axis, &transfer, Mover::of::<A>(), layouts)?,
+            None => run(selection, Route { transfer, direction: Direction::Read }, table.layout(), out.layout())?,
+        }
+    }
     // SAFETY: a walk that succeeds has met every position of the stream.
     Ok(unsafe { Written::of(&out) })
 }
@@ -84,21 +90,6 @@ unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, strea
     if stream.len() == 0 || (selection.reading().is_some() && selection.len() == 0) {
         return Ok(());
     }
-    let grid = selection.bind(table, stream);
-    let cells = || Layout { origin: [0], dims: selection.picked_axes().map(|axis| table.dims[axis]).collect() };
-    // SAFETY: `bind` checked the axes that are not picked, and each picker is given the table's own picked axes.
-    unsafe {
-        match &selection.picker {
-            Picker::Indices { arrays, .. } if arrays.is_empty() => {
-                assert!(selection.picked_axes().count() == 0 && selection.reading().is_none());
-                let grid = if route.direction == Direction::Write { grid } else { grid.swapped() };
-                assert!(grid.dims.iter().all(|dim| dim.len == 1 || dim.strides[0] != 0));
-                copy::run(&route.transfer, grid);
-            }
-            Picker::Indices { .. } => return by_index::run(&route, &grid, &Terms::of(selection, table, stream)),
-            Picker::Repeats { tally, along, walks } => (walks.counted)(&route, &grid, cells(), tally, along.clone()),
-            Picker::Uncounted { mask, along, walks } => (walks.uncounted)(&route, &grid, cells(), mask, *along),
-        }
-    }
-    Ok(())
+    // SAFETY: `bind` checks the axes that are not picked.
+    unsafe { walk::run(selection, &route, selection.bind(table, stream), [table, stream]) }
 }

@@ -20,6 +20,8 @@ mod entry;
 mod nest;
 mod offset_list;
 mod selection;
+mod turning;
+mod walk;
 
 pub(crate) use by_index::{Totalling, TotalsError, put_totals};
 pub(crate) use entry::{put, put_or_restore, take};

@@ -16,7 +16,7 @@ pub(crate) struct Selection<'a> {
 }
 
 /// What becomes of one axis of the table.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum AxisRole {
     /// It stays at one position.
     At(usize),
@@ -102,6 +102,20 @@ impl Selection<'_> {
     /// Whether it can come back to an element. Of the pickers that write, only index arrays can.
     pub fn may_repeat(&self) -> bool {
         !self.indices().is_empty()
+    }
+
+    /// The one axis of the table that is picked, if a list or a tally picks its slices and every other axis stays in place.
+    pub(super) fn sliced_axis(&self) -> Option<usize> {
+        let axis = match &self.picker {
+            Picker::Indices { arrays, end, .. } => match &arrays[..] {
+                [list] if list.values.layout().dims.len() == 1 && *end == list.axis + 1 => list.axis,
+                _ => return None,
+            },
+            Picker::Repeats { along, .. } if along.len() == 1 => along.start,
+            _ => return None,
+        };
+        let role = |other: usize| if other == axis { AxisRole::Picked } else { AxisRole::whole(other) };
+        self.roles.iter().copied().eq((0..self.shape.len()).map(role)).then_some(axis)
     }
 
     /// Lays the selection over both arrays, with each picked or listed axis at 0. Panics if it leaves either.

@@ -28,12 +28,11 @@ pub(in crate::kernel::select) struct Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    /// Each is broadcast to the selection's whole shape. Panics unless they are its picked axes.
+    /// Each is broadcast to `shape`, which is the selection's or a part's. Panics unless they are its picked axes.
     #[inline]
-    pub fn of(selection: &'a Selection<'_>, table: &Layout, stream: &Layout) -> Self {
+    pub fn of(selection: &'a Selection<'_>, shape: &[usize], table: &Layout, stream: &Layout) -> Self {
         let Picker::Indices { arrays, end, .. } = &selection.picker else { unreachable!("the picker has indices") };
         assert!(selection.picked_axes().eq(arrays.iter().map(|index| index.axis)));
-        let shape = &selection.shape;
         let spread = |view: &View<'a, ()>| {
             let mut spread = view.broadcast(&shape[..*end]).expect("the plan broadcast the indices");
             (*end..shape.len()).for_each(|axis| spread.insert_axis(axis, shape[axis]));

@@ -45,7 +45,7 @@ pub(crate) fn put_totals<A, T>(
 ) -> Result<(), TotalsError> {
     assert!(selection.len() > 0 && !table.is_fresh());
     let add = how.add.erased(false);
-    let terms = Terms::of(selection, table.layout(), values.layout());
+    let terms = Terms::of(selection, &selection.shape, table.layout(), values.layout());
     let grid = selection.bind(table.layout(), values.layout());
     let (decoder, nest) = Decoder::with_nest(&grid, &terms, Direction::Write, &add);
     let mut slots = Slots::new(decoder, &nest)?;
