@@ -223,6 +223,8 @@ pub const SHORT_POSITION_BITS: u32 = 10;
 pub const COUNTED_COLUMNS: usize = 4;
 /// Tied positions up to which comparing them beats packing them anew. Set by `argsort_slices` with few values.
 pub const FEW_TIES: usize = 24;
+/// Rows whose ties are broken together, while they are in cache from finding them. Set by 5 million rows of 2.
+pub const TIED_ROWS: usize = 8192;
 /// Keys that are looked at for each bucket of a parallel sort, to make all the same size within a tenth or so.
 pub const SAMPLES_PER_BUCKET: usize = 64;
 /// Elements of a lane for each one wanted, from which filtering beats sorting all. Set by `topk` of 50 in 1,000.

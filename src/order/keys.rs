@@ -92,13 +92,12 @@ pub(super) fn cut<T>(mut items: &mut [T], lens: impl Iterator<Item = usize>) -> 
     lens.map(move |len| items.split_off_mut(..len).expect("the pieces fit"))
 }
 
-/// Cuts sorted items into a piece or so for each thread, and never between two that are `tied`.
+/// Cuts sorted items into pieces of `piece` or more, and never between two that are `tied`.
 pub(super) fn between_ties<T>(
     items: &[T],
-    workers: Workers,
+    piece: usize,
     tied: impl Fn(&T, &T) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
-    let piece = workers.piece_len(items.len());
     let mut start = 0;
     core::iter::from_fn(move || {
         let least = items.len().min(start + piece);

@@ -90,7 +90,7 @@ fn by_packing<S: Int, K: Int>(
         if workers.count() == 1 && is_in_order(codec, slots, values) {
             continue;
         }
-        let pieces = || keys::between_ties(packed, workers, tied);
+        let pieces = || keys::between_ties(packed, workers.piece_len(len), tied);
         let pieces = pieces().zip(keys::cut(slots, pieces().map(|piece| piece.len())));
         workers.try_for_each(pieces, |(piece, slots)| {
             let mut refiner = Refiner::default();

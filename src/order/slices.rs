@@ -12,7 +12,7 @@ use crate::kernel::lanes::{NoMemory, Scratch};
 use crate::kernel::{Workers, reserve};
 use crate::simd::{Int, Kind, Width};
 use crate::strided::lens_to_starts;
-use crate::tuning::{COUNTED_COLUMNS, FEW_TIES};
+use crate::tuning::{COUNTED_COLUMNS, FEW_TIES, TIED_ROWS};
 
 /// Each lane is a row, and is not empty.
 pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
@@ -30,7 +30,8 @@ pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(
     }
     by_first_column(rows, order)?;
     let tied = |a: &usize, b: &usize| codec.key(values[a * len]) == codec.key(values[b * len]);
-    let lens: Vec<usize> = keys::between_ties(order, workers, tied).map(|piece| piece.len()).collect();
+    let piece = workers.piece_len(order.len()).min(TIED_ROWS);
+    let lens: Vec<usize> = keys::between_ties(order, piece, tied).map(|piece| piece.len()).collect();
     workers.try_for_each(keys::cut(order, lens.into_iter()), |order| break_ties(rows, order))
 }
 
