@@ -8,6 +8,7 @@ use ndarray_ops::prelude::*;
 use crate::timing::{BUDGET, medians};
 
 const LEN: usize = 1_000_000;
+const GROWN: [usize; 4] = [10_000, 100_000, 1_000_000, 10_000_000];
 
 fn random(len: usize) -> Array1<f32> {
     let scrambled = |k: usize| {
@@ -19,25 +20,32 @@ fn random(len: usize) -> Array1<f32> {
 
 fn line<T>(name: &str, operator: impl Fn(&Array1<f32>) -> ndarray_ops::Result<T>) {
     let shaped = |value: fn(usize) -> usize| Array1::from_shape_fn(LEN, |k| value(k) as f32);
-    let inputs =
-        [random(LEN), shaped(|k| k), shaped(|k| LEN - k), shaped(|_| 7), shaped(|k| k.min(LEN - k)), random(LEN / 10)];
-    let operator = &operator;
-    let calls = inputs.each_ref().map(|input| move || drop(black_box(operator(input).unwrap())));
-    let [random, patterns @ .., tenth] = medians(BUDGET / 2.0, calls.each_ref().map(|call| call as &dyn Fn()));
+    let inputs = [random(LEN), shaped(|k| k), shaped(|k| LEN - k), shaped(|_| 7), shaped(|k| k.min(LEN - k))];
+    let run = |input: &Array1<f32>| drop(black_box(operator(input).unwrap()));
+    let calls = inputs.each_ref().map(|input| move || run(input));
+    let [random, patterns @ ..] = medians(BUDGET / 2.0, calls.each_ref().map(|call| call as &dyn Fn()));
     print!("{name:16}{:10.2}", random * 1e3);
     patterns.iter().for_each(|seconds| print!("{:10.2}", seconds / random));
-    print!("{:10.1}", random / tenth);
-    // One tenth, over and over, stays in a cache that the whole outgrows. Ten different ones are as far away as it is.
-    let tenths = Vec::from_iter(inputs[0].exact_chunks(LEN / 10).into_iter().map(|tenth| tenth.to_owned()));
-    let each_tenth = || drop(black_box(Vec::from_iter(tenths.iter().map(|tenth| operator(tenth).unwrap()))));
-    let [whole, in_tenths] = medians(BUDGET / 2.0, [&calls[0] as &dyn Fn(), &each_tenth]);
-    println!("{:10.1}", 10.0 * whole / in_tenths);
+    GROWN.iter().for_each(|&len| print!("{:10.1}", growth(len, run)));
+    println!();
+}
+
+/// The time for `len` elements over that for a tenth. One tenth, over and over, would stay in a cache that the whole
+/// outgrows, so all ten take turns.
+fn growth(len: usize, run: impl Fn(&Array1<f32>)) -> f64 {
+    let whole = random(len);
+    let tenths = Vec::from_iter(whole.exact_chunks(len / 10).into_iter().map(|tenth| tenth.to_owned()));
+    let [at_once, in_tenths] = medians(BUDGET / 2.0, [&|| run(&whole), &|| tenths.iter().for_each(&run)]);
+    10.0 * at_once / in_tenths
 }
 
 pub fn report() {
-    let growth = 10.0 * (LEN as f64).ln() / (LEN as f64 / 10.0).ln();
-    println!("A million f32: ms if random, other inputs over that, and growth from a tenth (n log n is {growth:.0})");
-    println!("{:16}    random    sorted  reversed  constant     organ    growth  uncached", "");
+    println!("A million f32: ms if random, and other inputs over that. Then each length's time over its tenth's.");
+    print!("{:16}    random    sorted  reversed  constant     organ", "");
+    GROWN.iter().for_each(|len| print!("{len:10}"));
+    print!("\n{:66}", "n log n");
+    GROWN.iter().for_each(|&len| print!("{:10.1}", 10.0 * (len as f64).log(len as f64 / 10.0)));
+    println!();
     let edges = random(1000).sorted(0, Sort::Ascending).unwrap();
     line("sorted", |a| a.sorted(0, Sort::Ascending));
     line("argsort", |a| a.argsort(0, Sort::Ascending));
