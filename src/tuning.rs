@@ -140,8 +140,8 @@ pub const WINDOW_BYTES: usize = 256;
 /// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.
 pub const TURNED_PICK: usize = 128;
 /// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
-/// `repeat_interleave` and `index_select` on its first axis.
-pub const TURNED_TABLE_BYTES: usize = 64 << 10;
+/// the stack that a call may take.
+pub const TURNED_TABLE_BYTES: usize = 48 << 10;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices that could be read in the time that one byte of that table is copied.

@@ -11,7 +11,7 @@ use crate::harness::share_all_work;
 
 /// Each shape with its picked axis. They take one tile or several, of which the last is cut short.
 const TABLES: [(&[usize], usize); 6] =
-    [(&[2, 9], 0), (&[37, 2100], 0), (&[1024, 70], 0), (&[50, 31, 45], 0), (&[300, 90, 3], 0), (&[3, 40, 21, 33], 1)];
+    [(&[2, 9], 0), (&[37, 2100], 0), (&[768, 70], 0), (&[50, 31, 45], 0), (&[300, 90, 3], 0), (&[3, 40, 21, 33], 1)];
 
 fn picks_like_ndarray<A: Clone + Default + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
     for ((shape, axis), step) in itertools::iproduct!(TABLES, [1, -1, 2]) {

@@ -21,7 +21,8 @@ pub(super) fn axis(selection: &Selection<'_>, layouts: [&Layout; 2], size: usize
     let axis = selection.sliced_axis()?;
     // Half of the threads that turn are about as quick as all of them that gather.
     let keeps_threads_busy = most_pieces(stream, axis, size) >= workers.worth(stream.len(), 2 * size).count() / 2;
-    (keeps_threads_busy && pays(&table.dims[axis..], stream.dims[axis].len, size)).then_some(axis)
+    let has_long_rows = stream.lens().skip(axis + 1).product::<usize>() >= SHORT_STRIDED_ROW;
+    (keeps_threads_busy && has_long_rows && pays(&table.dims[axis..], stream.dims[axis].len, size)).then_some(axis)
 }
 
 /// Threads share the bytes of each pick, and would fight over the cache lines of narrower pieces.
@@ -33,12 +34,8 @@ fn most_pieces(stream: &Layout, axis: usize, size: usize) -> usize {
 fn pays(dims: &[Dim], picks: usize, size: usize) -> bool {
     let [cells, .., cols] = dims else { return false };
     let is_transposed = (1..SHORT_STRIDED_ROW).contains(&cells.pace(0)) && cols.pace(0) > cells.pace(0);
-    let has_long_rows = dims[1..].iter().map(|dim| dim.len).product::<usize>() >= SHORT_STRIDED_ROW;
     let tile_has_whole_lines = (2..=TURNED_TABLE_BYTES / CACHE_LINE).contains(&cells.len);
-    is_transposed
-        && has_long_rows
-        && tile_has_whole_lines
-        && picks.saturating_mul(GATHER_COST) >= cells.len * (size + TURN_COST)
+    is_transposed && tile_has_whole_lines && picks.saturating_mul(GATHER_COST) >= cells.len * (size + TURN_COST)
 }
 
 /// Panics unless the selection fits both layouts, and picks whole slices of `axis`.

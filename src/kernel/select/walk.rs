@@ -7,8 +7,10 @@ use crate::kernel::copy;
 use crate::strided::{Grid, Layout};
 
 /// # Safety
-/// - The layouts are elements of the route's two arrays, and nothing else is using those of its destination.
-/// - The grid is not empty, and is the selection bound to them. It may be narrower on axes that no index varies along.
+/// - The grid is not empty. It is the selection, or a part that is narrower on axes that no index varies along, bound
+///   to the route's arrays: with any cell added to its table offset, each position is an element of both.
+/// - `table` has the picked axes whole, and `stream` any axis that is read by a list, as they are in those arrays.
+/// - No other thread is using the slots that these picks write.
 #[inline]
 pub(super) unsafe fn run(
     selection: &Selection<'_>,

@@ -17,7 +17,7 @@ use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST, SHARED_STRET
 
 /// # Safety
 /// - The grid is not empty, and is a selection bound to the route's arrays. The terms are its own, for those arrays.
-/// - Nothing else is using the route's destination.
+/// - No other thread is using the slots that these picks write.
 pub(in crate::kernel::select) unsafe fn run<'a>(
     route: &'a Route<'a>,
     grid: &Grid<2>,
@@ -38,7 +38,7 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
         return workers.try_each(pieces, &|k| unsafe { whole.run_picks(share(picks, pieces, k)) });
     }
     let Some((axis, pieces)) = cut(route, grid, workers).filter(|_| !keeps_rows_whole(&whole, workers)) else {
-        // SAFETY: the destination is this function's, and the workers are the transfer's.
+        // SAFETY: the job's slots are this function's, and the workers are the transfer's.
         return unsafe { by_owner(&whole, workers) };
     };
     workers.try_each(pieces, &|k| {

@@ -26,7 +26,7 @@ impl RepeatWalks {
 ///
 /// # Safety
 /// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
-/// - Nothing else is using the route's destination.
+/// - No other thread is using the slots that these picks write.
 unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tally<'_>, along: Range<usize>) {
     // SAFETY: it is this function's first condition.
     let job = unsafe { RepeatJob::new(route, grid, cells, along) };
@@ -53,7 +53,7 @@ unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tall
 ///
 /// # Safety
 /// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
-/// - Nothing else is using the route's destination.
+/// - No other thread is using the slots that these picks write.
 unsafe fn uncounted(route: &Route<'_>, grid: &Grid<2>, mut cells: Layout, flags: &View<'_, bool>, along: usize) {
     assert!(route.direction == Direction::Write && route.transfer.op().order == Order::Any);
     assert_eq!(grid.dims[along].strides[1], 0);
