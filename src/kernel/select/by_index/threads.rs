@@ -73,7 +73,7 @@ fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, us
 }
 
 /// # Safety
-/// Nothing else is using the job's destination, and the workers are among those of its transfer.
+/// No other thread is using the slots that the job writes, and the workers are among those of its transfer.
 unsafe fn by_owner(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex> {
     #[cfg(feature = "rayon")]
     if job.route.direction == Direction::Write {
