@@ -33,6 +33,10 @@ pub const LINES_PER_ROW: usize = 16;
 pub const STREAM_AHEAD: usize = 1 << 10;
 /// Bytes by which the values of a running total are fetched ahead. Set by `cumsum` of `i64` on the last axis.
 pub const SCAN_AHEAD: usize = 4 << 10;
+/// Bytes by which `if_else` fetches its two sources ahead. Set by 4 million `f32`.
+pub const CHOICE_AHEAD: usize = 2 << 10;
+/// Cache lines by which the columns of a far tile are fetched ahead. Set by `cat` of transposed `f64` matrices.
+pub const COLUMN_LINES_AHEAD: usize = 2;
 /// Picks by which the lanes of a table are fetched ahead, at least. Set by `scatter_add` on a last axis of 64.
 pub const PICKS_AHEAD: usize = 256;
 /// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
@@ -83,6 +87,8 @@ pub const TILE_BYTES: usize = 16 << 10;
 pub const TURNED_BYTES: usize = 128 << 10;
 /// Elements along a tile, where there are enough. Set by the same.
 pub const TILE_SIDE: usize = 64;
+/// Elements of a matrix up to which planning its tiles costs more than it saves. Set by `cat` of 200 column-major parts.
+pub const SMALL_MATRIX: usize = TILE_SIDE * TILE_SIDE / 2;
 /// Elements along a tile whose rows and columns are listed, at most. Set by `stack` on the last axis.
 pub const LISTED_TILE_SIDE: usize = 256;
 /// Elements of a contiguous row from which it is converted where it lies. Set by `cast` of cropped images.
@@ -139,9 +145,17 @@ pub const FOLDED_LEN: usize = 512;
 pub const WINDOW_BYTES: usize = 256;
 /// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.
 pub const TURNED_PICK: usize = 128;
+/// Lines in a row from which it is moved whole before the next pick. Set by `index_select` of cropped feature maps.
+pub const MANY_LINES: usize = 32;
+/// Bytes of the last two axes of such a row from which starting on them is repaid. Set by the same.
+pub const PATCH_BYTES: usize = 256;
+/// Bytes of a line from which it is long enough by itself. Set by cropped images.
+pub const LONG_LINE: usize = 2 << 10;
 /// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
 /// the stack that a call may take.
 pub const TURNED_TABLE_BYTES: usize = 48 << 10;
+/// Columns that are turned at a time, if that table is too tall to be turned whole. Set by rows of 32 to 300.
+pub const BAND_COLUMNS: usize = 128;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices that could be read in the time that one byte of that table is copied.
@@ -168,6 +182,12 @@ pub const MOVED_RUN: usize = 24;
 pub const WIDE_PICK: usize = 4 * CACHE_LINE;
 /// Bytes of a table for each pick, beyond which most of its cache lines are not needed. Set by masks of 1%.
 pub const SPARSE_PICK: usize = 2 * CACHE_LINE;
+/// Planes under one mask from which listing its picks costs little for each. Set by broadcast masks.
+pub const PLANES_OF_A_LIST: usize = 8;
+/// Bytes of such a plane for each pick, beyond which the list beats vectors. Set by the same, at 1% and 10%.
+pub const LISTED_PICK: usize = 24;
+/// Picks in such a plane up to which the list does so anyway. Set by `compress` of `u8` on a last axis of 700.
+pub const FEW_PICKS: usize = 256;
 /// Elements of a tile for each that is wanted, from which `if_else` fetches those alone. Set by a mask of 1%.
 pub const SPARSE_CHOICE: usize = 8;
 /// Lines of a transposed table that are turned together under a mask. Set by `masked_select` of a transposed matrix.
@@ -309,6 +329,8 @@ pub const SORT_COST: usize = 60;
 pub const GATHER_COST: usize = 8;
 /// Turning one element of a table, beyond moving its bytes.
 pub const TURN_COST: usize = 2;
+/// Going through one index for a band of a tall table. Set by 1,000 to 400,000 column-major rows.
+pub const BAND_SCAN_COST: usize = 2;
 /// Computing and writing one coordinate, in `argwhere`.
 pub const COORDINATE_COST: usize = 12;
 /// Sorting one element of a lane. Set by `par_sorted` against `sorted`, as are the next two by their operators.

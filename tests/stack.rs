@@ -14,6 +14,8 @@ fn moves<A: Clone + Default + Send + Sync + std::ops::Add<Output = A>>() -> Resu
     few.index_add(0, many.column(0), Array1::default(20_000))?;
     few.par_index_add(0, many.column(0), Array1::default(20_000))?;
 
+    Array2::<A>::default((900, 20).f()).index_select(0, many.column(0))?;
+
     for shape in [vec![600, 3], vec![40, 700], vec![30, 20, 10], vec![3, 400, 3]] {
         let last = shape[shape.len() - 1];
         for mut a in [ArrayD::<A>::default(shape.clone()), ArrayD::default(IxDyn(&shape).f())] {

@@ -1,8 +1,12 @@
 //! Slice routines on indices and counts.
 
+use core::mem::MaybeUninit;
+use core::ops::RangeInclusive;
+use core::slice;
+
 use num_traits::{AsPrimitive, PrimInt};
 
-use super::{vectorised, vectorised_widest};
+use super::{Bits, mask, vectorised, vectorised_widest};
 use crate::tuning::{LIST_LEN, PADDED_GROUP};
 
 pub(crate) trait Index:
@@ -272,20 +276,41 @@ pub(crate) fn ascend(offsets: &[isize]) -> bool {
     )
 }
 
-/// Flags the offsets that lie in `owned`, which is not empty.
-#[cfg(feature = "rayon")]
-pub(crate) fn flag_owned(owned: &core::ops::RangeInclusive<isize>, offsets: &[isize], flags: &mut [bool]) {
-    let (&first, &last) = (owned.start(), owned.end());
+/// Copies the offsets that are `wanted` to the front of one list and their partners to the front of another, and
+/// counts them. It may scribble on the rest of both, and panics if they are too short.
+pub(crate) fn keep_within(
+    wanted: &RangeInclusive<isize>,
+    [offsets, partners]: [&[isize]; 2],
+    kept: [&mut [isize]; 2],
+) -> usize {
+    let (&first, &last) = (wanted.start(), wanted.end());
+    // SAFETY: a word has the size of an offset and no alignment, and compressing writes only initialised ones.
+    let [kept_offsets, kept_partners] = kept.map(|list| unsafe {
+        slice::from_raw_parts_mut(list.as_mut_ptr().cast::<MaybeUninit<Bits<usize>>>(), list.len())
+    });
     vectorised_widest(
         #[inline(always)]
-        move |_| flags.iter_mut().zip(offsets).for_each(|(flag, &offset)| *flag = (first <= offset) & (offset <= last)),
-    );
+        move |isa| {
+            let mut done = 0;
+            for (offsets, partners) in offsets.chunks(64).zip(partners.chunks(64)) {
+                let bits = match offsets.first_chunk::<64>() {
+                    Some(whole) => bits_within(first, last, whole),
+                    None => bits_within(first, last, offsets),
+                };
+                mask::compress_word(isa, bits, bytemuck::cast_slice(offsets), &mut kept_offsets[done..]);
+                done += mask::compress_word(isa, bits, bytemuck::cast_slice(partners), &mut kept_partners[done..]);
+            }
+            done
+        },
+    )
 }
 
-/// Copies the flagged offsets to the front of `kept`, and counts them. It may scribble on the rest.
-#[cfg(feature = "rayon")]
-pub(crate) fn keep(flags: &[bool], offsets: &[isize], kept: &mut [isize]) -> usize {
-    // SAFETY: a word has the size of an offset and no alignment, and compressing writes only initialised ones.
-    let kept = unsafe { core::slice::from_raw_parts_mut(kept.as_mut_ptr().cast(), kept.len()) };
-    super::mask::compress::<super::Bits<usize>>(flags, bytemuck::cast_slice(offsets), kept)
+/// One bit for each of up to 64 offsets.
+#[inline(always)]
+fn bits_within(first: isize, last: isize, offsets: &[isize]) -> u64 {
+    let mut bits = 0;
+    for (k, &offset) in offsets.iter().enumerate() {
+        bits |= u64::from((first <= offset) & (offset <= last)) << k;
+    }
+    bits
 }

@@ -2,8 +2,9 @@
 
 use core::mem::MaybeUninit;
 
+use super::prefetch::fetch_beyond;
 use super::{Isa, Word, keep_turns_apart, vectorised, vectorised_widest};
-use crate::tuning::{DENSE_WORD, SPARSE_WORD};
+use crate::tuning::{CHOICE_AHEAD, DENSE_WORD, SPARSE_WORD};
 
 pub(crate) fn count(flags: &[bool]) -> usize {
     vectorised_widest(
@@ -82,22 +83,27 @@ pub(crate) fn compress<T: Word>(flags: &[bool], src: &[T], dst: &mut [MaybeUnini
         move |isa| {
             let mut done = 0;
             for (word, src) in src.chunks(64).enumerate() {
-                let mut bits = word_at(isa, flags, 64 * word);
-                let kept = bits.count_ones() as usize;
-                match (src.first_chunk::<64>(), dst[done..].first_chunk_mut::<64>()) {
-                    (Some(src), Some(dst)) if kept == 64 => copy(src, dst),
-                    (Some(src), Some(dst)) if kept > SPARSE_WORD => isa.compress(bits, src, dst),
-                    _ => {
-                        for slot in &mut dst[done..done + kept] {
-                            slot.write(src[take_lowest(&mut bits)]);
-                        }
-                    }
-                }
-                done += kept;
+                done += compress_word(isa, word_at(isa, flags, 64 * word), src, &mut dst[done..]);
             }
             done
         },
     )
+}
+
+/// [`compress`] for up to 64 elements, with a bit for each.
+#[inline(always)]
+pub(super) fn compress_word<T: Word>(isa: Isa, mut bits: u64, src: &[T], dst: &mut [MaybeUninit<T>]) -> usize {
+    let kept = bits.count_ones() as usize;
+    match (src.first_chunk::<64>(), dst.first_chunk_mut::<64>()) {
+        (Some(src), Some(dst)) if kept == 64 => copy(src, dst),
+        (Some(src), Some(dst)) if kept > SPARSE_WORD => isa.compress(bits, src, dst),
+        _ => {
+            for slot in &mut dst[..kept] {
+                slot.write(src[take_lowest(&mut bits)]);
+            }
+        }
+    }
+    kept
 }
 
 #[inline(always)]
@@ -297,8 +303,15 @@ pub(crate) fn choose<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [Ma
             for (k, (word, line)) in words.iter().zip(lines).enumerate() {
                 let yes = yes.as_chunks::<64>().0.get(k).unwrap_or(&copies[0]);
                 let no = no.as_chunks::<64>().0.get(k).unwrap_or(&copies[1]);
+                let bits = isa.pack(word);
+                if bits != 0 {
+                    fetch_beyond(yes, CHOICE_AHEAD);
+                }
+                if bits != u64::MAX {
+                    fetch_beyond(no, CHOICE_AHEAD);
+                }
                 // Where the flags agree, the other side need not be read.
-                match isa.pack(word) {
+                match bits {
                     u64::MAX => copy(yes, line),
                     0 => copy(no, line),
                     bits if size_of::<T>() >= 8 && bits.count_ones() as usize <= SPARSE_WORD => {

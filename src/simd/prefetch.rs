@@ -54,6 +54,14 @@ pub(crate) fn prefetch_through<T>(start: *const T, last: usize) {
     each_line(start, last, prefetch_far);
 }
 
+/// Asks for what lies `ahead` bytes on from a stretch. The processor's own prefetcher starts anew at every page.
+#[inline(always)]
+pub(super) fn fetch_beyond<T>(stretch: &[T], ahead: usize) {
+    for line in 0..size_of_val(stretch).div_ceil(CACHE_LINE) {
+        prefetch(stretch.as_ptr().wrapping_byte_add(ahead + line * CACHE_LINE));
+    }
+}
+
 #[inline(always)]
 fn each_line<T>(start: *const T, last: usize, ask: impl Fn(*const T)) {
     let mut byte = 0;

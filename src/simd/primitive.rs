@@ -42,7 +42,12 @@ fn is<A, T: Pod>() -> bool {
 impl Width {
     #[inline(always)]
     pub const fn of<A>() -> Option<Self> {
-        match size_of::<A>() {
+        Self::of_bytes(size_of::<A>())
+    }
+
+    #[inline(always)]
+    pub const fn of_bytes(bytes: usize) -> Option<Self> {
+        match bytes {
             1 => Some(Self::One),
             2 => Some(Self::Two),
             4 => Some(Self::Four),

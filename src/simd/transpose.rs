@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::prefetch::prefetch_far;
 use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
-use crate::tuning::{CACHE_LINE, FAR_PITCH};
+use crate::tuning::{CACHE_LINE, COLUMN_LINES_AHEAD, FAR_PITCH};
 
 /// The side of the squares that are turned in registers.
 pub(crate) const SIDE: usize = 8;
@@ -110,6 +110,7 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
         return;
     }
     let per_line = CACHE_LINE / size_of::<T>();
+    let reach = per_line * COLUMN_LINES_AHEAD;
     let row_span = row(height - 1).addr().abs_diff(row(0).addr());
     let col_span = col(width - 1).addr().abs_diff(col(0).addr());
     let is_far = (row_span / height).max(col_span / width) >= FAR_PITCH;
@@ -130,7 +131,7 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
                         below.iter().for_each(|start| prefetch_far(start.wrapping_add(left)));
                     }
                     if is_far && top % per_line == 0 {
-                        (0..SIDE).for_each(|k| prefetch_far(col(left + k).wrapping_add(top + per_line)));
+                        (0..SIDE).for_each(|k| prefetch_far(col(left + k).wrapping_add(top + reach)));
                     }
                     let mut square = [[T::zeroed(); SIDE]; SIDE];
                     for (k, column) in square.iter_mut().enumerate() {

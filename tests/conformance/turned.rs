@@ -9,9 +9,20 @@ use num_complex::Complex64;
 
 use crate::harness::share_all_work;
 
-/// Each shape with its picked axis. They take one tile or several, of which the last is cut short.
-const TABLES: [(&[usize], usize); 6] =
-    [(&[2, 9], 0), (&[37, 2100], 0), (&[768, 70], 0), (&[50, 31, 45], 0), (&[300, 90, 3], 0), (&[3, 40, 21, 33], 1)];
+/// Each shape with its picked axis. They take one tile or several, of which the last is cut short. The last four are
+/// so tall that they are turned in bands.
+const TABLES: [(&[usize], usize); 10] = [
+    (&[2, 9], 0),
+    (&[37, 2100], 0),
+    (&[768, 70], 0),
+    (&[50, 31, 45], 0),
+    (&[300, 90, 3], 0),
+    (&[3, 40, 21, 33], 1),
+    (&[769, 9], 0),
+    (&[1601, 131], 0),
+    (&[900, 7, 5], 0),
+    (&[2, 1000, 3, 11], 1),
+];
 
 fn picks_like_ndarray<A: Clone + Default + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
     for ((shape, axis), step) in itertools::iproduct!(TABLES, [1, -1, 2]) {
@@ -21,7 +32,7 @@ fn picks_like_ndarray<A: Clone + Default + PartialEq + Debug + Send + Sync>(valu
         let cells = table.shape()[axis];
         let case = format!("{shape:?} by steps of {step}");
 
-        let index = Vec::from_iter((0..3 * cells + 1).map(|k| k * k % 1031 % cells));
+        let index = Vec::from_iter((0..3 * cells + 1).map(|k| k * k % 2053 % cells));
         let expected = table.select(Axis(axis), &index);
         assert!(table.index_select(axis, &index)? == expected, "{case}");
         assert!(table.par_index_select(axis, &index)? == expected, "{case}");
@@ -55,25 +66,43 @@ fn every_width_is_picked_as_ndarray_does() -> Result<()> {
 
 #[test]
 fn a_part_of_each_slice_is_picked_from_the_end() -> Result<()> {
-    let table = Array2::from_shape_vec((40, 900).f(), (0..36_000).collect())?;
-    let index = Array1::from_shape_fn(100, |k| k as i32 % 80 - 40);
-    let expected = Array2::from_shape_fn((100, 700), |(k, col)| table[[index[k].rem_euclid(40) as usize, col]]);
-    assert!(table.index_get(ix![&index, ..700])? == expected.into_dyn());
+    for (rows, cols) in [(40, 900), (1100, 200)] {
+        let table = Array2::from_shape_vec((rows, cols).f(), (0..rows * cols).collect())?;
+        let len = rows as i32;
+        let index = Array1::from_shape_fn(5 * rows, |k| k as i32 % (2 * len) - len);
+        let expected = table.select(Axis(0), &index.mapv(|at| at.rem_euclid(len) as usize).to_vec());
+        assert!(table.index_get(ix![&index])? == expected.view().into_dyn());
+        assert!(table.index_get(ix![&index, ..150])? == expected.slice(s![.., ..150]).into_dyn());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_tall_table_is_picked_by_an_index_that_stays_in_one_band() -> Result<()> {
+    let table = Array2::from_shape_vec((1000, 150).f(), (0..150_000).collect())?;
+    for row in [0, 500, 999] {
+        let expected = table.select(Axis(0), &[row; 3000]);
+        assert!(table.index_select(0, vec![row; 3000])? == expected);
+        assert!(table.index_select(0, arr0(row).broadcast(3000).unwrap())? == expected);
+    }
     Ok(())
 }
 
 #[test]
 fn a_bad_index_is_named_and_nothing_is_written() {
     share_all_work();
-    let table = Array2::<u16>::ones((40, 3000).f());
-    let index = Array1::from_shape_fn(100, |k| if k == 90 { 40 } else { k % 40 });
-    let mut out = Array2::zeros((100, 3000));
-    for error in [
-        table.index_select(0, &index).unwrap_err(),
-        table.par_index_select(0, &index).unwrap_err(),
-        table.index_select_into(0, &index, &mut out).unwrap_err(),
-    ] {
-        assert!(matches!(error, Error::IndexOutOfRange { index: 40, axis: 0, len: 40, .. }), "{error}");
+    for (rows, cols) in [(40, 3000), (1000, 140)] {
+        let table = Array2::<u16>::ones((rows, cols).f());
+        let index = Array1::from_shape_fn(3 * rows, |k| if k == 3 * rows - 10 { rows } else { k % rows });
+        let mut out = Array2::zeros((3 * rows, cols));
+        for error in [
+            table.index_select(0, &index).unwrap_err(),
+            table.par_index_select(0, &index).unwrap_err(),
+            table.index_select_into(0, &index, &mut out).unwrap_err(),
+        ] {
+            let Error::IndexOutOfRange { index, axis, len, .. } = error else { panic!("{error}") };
+            assert_eq!((index, axis, len), (rows as i128, 0, rows));
+        }
+        assert!(out.iter().all(|&slot| slot == 0));
     }
-    assert!(out.iter().all(|&slot| slot == 0));
 }

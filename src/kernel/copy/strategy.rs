@@ -2,7 +2,7 @@
 
 use crate::kernel::support::Effect;
 use crate::strided::Grid;
-use crate::tuning::CONVERTED_ROW;
+use crate::tuning::{CONVERTED_ROW, SMALL_MATRIX};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Strategy {
@@ -21,6 +21,10 @@ pub(super) fn choose(grid: &Grid<2>, effect: Effect) -> Strategy {
     let Some(axis) = grid.transposed_axis(1) else { return Strategy::Rows };
     if !matches!(effect, Effect::Move(_)) || grid.dims[axis].strides[1] != 1 || grid.last().strides[0] != 1 {
         return Strategy::Tiles;
+    }
+    // The routine for moves turns a matrix by itself.
+    if grid.dims.len() == 2 && grid.len() <= SMALL_MATRIX {
+        return Strategy::Rows;
     }
     let outer = &grid.dims[..grid.dims.len() - 1];
     match outer.iter().position(|dim| dim.strides[1] == 0) {
@@ -52,6 +56,7 @@ mod tests {
         assert_eq!(choose(&from(&[50, 60], &[64, 1]), MOVE), Strategy::Rows);
         assert_eq!(choose(&from(&[50, 60], &[1, 0]), MOVE), Strategy::Rows);
         assert_eq!(choose(&from(&[50, 60], &[1, 50]), MOVE), Strategy::Transposed { axis: 0 });
+        assert_eq!(choose(&from(&[11, 12], &[1, 11]), MOVE), Strategy::Rows);
         assert_eq!(choose(&from(&[50, 60], &[2, 100]), MOVE), Strategy::Tiles);
         assert_eq!(choose(&from(&[50, 60], &[1, 50]), Effect::Opaque), Strategy::Tiles);
         assert_eq!(choose(&from(&[50, 8, 60], &[1, 0, 50]), MOVE), Strategy::Replicated { axis: 1 });

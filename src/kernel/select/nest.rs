@@ -8,10 +8,11 @@ use itertools::iproduct;
 use super::offset_list::OffsetList;
 use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
-use crate::strided::{Dim, Grid, Layout, chunks};
+use crate::strided::{Dim, Grid, Layout, Shared, chunks};
 use crate::tuning::{
     CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN,
-    FOLDED_PLANES, LIST_LEN, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    FOLDED_PLANES, LIST_LEN, LONG_LINE, MANY_LINES, PATCH_BYTES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE,
+    TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,8 +112,8 @@ pub(super) struct LoopNest {
     pub cols: Dim<2>,
     /// How many columns go together. It is all of them unless they lie far apart in the table or in the stream.
     window: usize,
-    /// The last two axes of a row are a matrix that the two arrays hold the other way round.
-    turns: bool,
+    /// The last two axes of a row are a matrix that is best moved pick by pick.
+    has_matrices: bool,
     /// How many bytes of the table one plane's cells are spread over.
     pub spread: usize,
     /// The same for the stream, if it is read at random.
@@ -156,7 +157,7 @@ impl LoopNest {
             inner,
             cols,
             window: cols.len,
-            turns: false,
+            has_matrices: false,
             spread,
             stream_spread: 0,
             order: op.order,
@@ -167,6 +168,7 @@ impl LoopNest {
         } else if op.order == Order::Any {
             nest.turn_each_pick();
             nest.share_the_stream();
+            nest.keep_picks_whole();
         }
         nest
     }
@@ -200,7 +202,7 @@ impl LoopNest {
             && self.cols.len * dims[axis].len >= TURNED_PICK
         {
             self.inner.dims.push(self.planes.dims.remove(axis));
-            self.turns = true;
+            self.has_matrices = true;
         }
     }
 
@@ -209,9 +211,17 @@ impl LoopNest {
     fn share_the_stream(&mut self) {
         let pitch = self.cols.pace(1).saturating_mul(self.size);
         let alternate = self.picks.len() > 1 && (1..self.cols.pace(1)).contains(&self.picks.last().pace(0));
-        if alternate && !self.turns && pitch <= WINDOW_BYTES {
+        if alternate && !self.has_matrices && pitch <= WINDOW_BYTES {
             self.window = (TILE_BYTES / pitch.max(1)).min(self.cols.len);
         }
+    }
+
+    /// Where a large row is many short lines, as in a cropped table, going through the picks for each line would jump
+    /// about both arrays.
+    fn keep_picks_whole(&mut self) {
+        let line = self.cols.len.saturating_mul(self.size);
+        let has_many = self.inner.len() >= MANY_LINES && line.saturating_mul(self.inner.last().len) >= PATCH_BYTES;
+        self.has_matrices |= has_many && line < LONG_LINE && self.window == self.cols.len;
     }
 
     /// Whether each row is one strided line that is best moved whole.
@@ -274,7 +284,7 @@ impl LoopNest {
     /// Moves the rows of the picks, in each plane of the pass. Each slot meets its picks in the order of the list.
     ///
     /// # Safety
-    /// - The nest was made from a grid that is bound to the route's arrays, and the pass lies within it.
+    /// - The nest was made from a grid that is bound to the route's arrays at the listed cells, and has the pass.
     /// - Each table offset is a cell, and the stream's rows are positions of the picked axes.
     /// - No other thread is using the slots that this writes.
     #[inline]
@@ -286,7 +296,7 @@ impl LoopNest {
                 Order::Any if folds && self.planes.last().len.min(pass.planes.len()) >= FOLDED_PLANES => {
                     self.run_folded(route, pass, picks);
                 }
-                Order::Any if self.turns => self.run_turned(route, pass, picks),
+                Order::Any if self.has_matrices => self.run_matrices(route, pass, picks),
                 // The outer axes of a row are looped outside the list, so here the lists must be single picks.
                 Order::RowMajor if self.inner.len() > 1 => {
                     (0..picks.table.len()).for_each(|k| self.run_plain(route, pass, self.pick(picks, k)));
@@ -352,9 +362,11 @@ impl LoopNest {
         is_dense && (first..=last).contains(&table[table.len() / 2])
     }
 
+    /// [`Self::run`] with the whole list in every block, for an op that must see all the picks of a slot together.
+    ///
     /// # Safety
     /// The conditions of [`Self::run`].
-    unsafe fn run_plain(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
+    pub unsafe fn run_plain(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
         for window in chunks(pass.cols.clone(), self.window) {
             self.planes.runs(pass.planes.clone(), |[table, stream], planes| {
                 self.inner.for_each(|[in_table, in_stream]| {
@@ -369,14 +381,16 @@ impl LoopNest {
     /// # Safety
     /// The conditions of [`Self::run`], and the op takes the pairs of one pick in any order.
     #[inline(never)]
-    unsafe fn run_turned(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
+    unsafe fn run_matrices(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
         let mut outer = self.inner.clone();
         let across = outer.pop();
+        let turns = across.pace(1) < self.cols.pace(1);
+        let width = if turns { (TILE_BYTES / self.size / across.len).max(TILE_SIDE) } else { self.cols.len };
         self.planes.for_each_among(pass.planes.clone(), |[table, stream]| {
             for (k, &cell) in picks.table.iter().enumerate() {
                 outer.origin = [table + cell, stream + self.stream_offset(picks.stream, k)];
                 outer.for_each(|origin| {
-                    for cols in chunks(pass.cols.clone(), (TILE_BYTES / self.size / across.len).max(TILE_SIDE)) {
+                    for cols in chunks(pass.cols.clone(), width) {
                         let corner = self.cols.advance(origin, cols.start);
                         // SAFETY: it is some columns of one pick's row.
                         unsafe {
@@ -386,6 +400,21 @@ impl LoopNest {
                 });
             }
         });
+    }
+
+    /// The planes after those at `origin`, if they are far and so many picks need most of their cache lines.
+    fn next_group(&self, route: &Route<'_>, origin: isize, stride: isize, picks: usize) -> Lookahead {
+        let bytes_per_plane = stride.wrapping_mul(self.size as isize);
+        let bytes_per_row = bytes_per_plane.unsigned_abs().div_ceil(picks);
+        let is_far = self.planes.len().saturating_mul(self.spread) > FAR_STREAM;
+        if !is_far || stride < 0 || self.spread < 2 * CACHE_LINE || bytes_per_row > Lookahead::MOST_PER_ROW {
+            return Lookahead::NONE;
+        }
+        Lookahead {
+            start: Shared::new(route.table().address(origin.wrapping_add(stride))),
+            bytes_per_row,
+            bytes_per_plane,
+        }
     }
 
     /// For many planes with a few picks each. The lists of several planes become one, so a plane costs nothing.
@@ -425,6 +454,7 @@ impl LoopNest {
                 let mut block =
                     self.block(origin, groups, Picks::new(&table[..planes * len], stream), pass.cols.clone());
                 block.prefetch.listed_rows = false;
+                block.prefetch.next[0] = self.next_group(route, origin[0], groups.strides[0], together * len);
                 // SAFETY: the folded list is the picks of `planes` neighbouring planes, and the groups tile the run.
                 unsafe { route.run(block) };
             }

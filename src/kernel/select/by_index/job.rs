@@ -11,7 +11,8 @@ use crate::simd::Lookahead;
 use crate::strided::{Grid, Shared, chunks};
 use crate::tuning::{CACHE_BLOCK, LIST_LEN, PICKS_AHEAD};
 
-/// Its invariant: the decoder and the nest are of one selection, which is bound to the route's arrays.
+/// Its invariant: the decoder and the nest are of one selection, which is bound to the route's arrays at every cell
+/// that the job is asked to move.
 pub(super) struct IndexJob<'a> {
     pub route: &'a Route<'a>,
     pub decoder: Decoder<'a>,

@@ -12,8 +12,10 @@ mod sharing;
 mod slots;
 mod threads;
 mod totals;
+mod within;
 
 pub(super) use decoder::Terms;
 pub(crate) use slots::TotalsError;
 pub(super) use threads::run;
 pub(crate) use totals::{Totalling, put_totals};
+pub(super) use within::read_present;

@@ -7,13 +7,12 @@ use core::ops::{Range, RangeInclusive};
 use std::sync::RwLock;
 
 use super::job::IndexJob;
+use super::within;
 use crate::kernel::select::nest::{Picks, StreamRows};
-use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::{Workers, reserve};
-use crate::simd::index;
 use crate::strided::{chunks, lens_to_starts, share};
-use crate::tuning::{LIST_LEN, SAMPLES_PER_OWNER, SORTED_SHARE};
+use crate::tuning::{SAMPLES_PER_OWNER, SORTED_SHARE};
 
 /// Offsets that cut the table so that each owner gets about as many of these picks, however they are skewed.
 struct Cuts(Vec<isize>);
@@ -46,34 +45,11 @@ impl Cuts {
 /// # Safety
 /// The job writes the table, nothing else is using that, and the workers are among those of its transfer.
 pub(super) unsafe fn scan_and_keep(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex> {
-    let picks = 0..job.decoder.len();
-    let cuts = Cuts::balanced(job, picks.clone(), workers.count())?;
-    workers.try_each(workers.count(), &|owner| {
-        let owned = cuts.owned_by(owner);
-        let mut table = OffsetList::new();
-        let mut stream = OffsetList::new();
-        let mut decoded = [0; LIST_LEN];
-        let mut flags = [false; LIST_LEN];
-        let mut kept = 0;
-        for list in chunks(picks.clone(), LIST_LEN).filter(|_| !owned.is_empty()) {
-            let table = table.first(kept + list.len());
-            let stream = stream.first(kept + list.len());
-            let decoded = &mut decoded[..list.len()];
-            let flags = &mut flags[..list.len()];
-            job.decoder.decode(list.start, decoded)?;
-            index::flag_owned(&owned, decoded, flags);
-            index::keep(flags, decoded, &mut table[kept..]);
-            job.decoder.list_stream(&job.nest, list.start, decoded)?;
-            kept += index::keep(flags, decoded, &mut stream[kept..]);
-            if kept >= LIST_LEN || (list.end == picks.end && kept > 0) {
-                let stream = StreamRows::Listed(&stream[..kept]);
-                let picks = Picks { table: &table[..kept], stream, next: job.decoder.lookahead(list.end) };
-                // SAFETY: `decode` checked the indices. Equal offsets have one owner, and unequal ones share no slot.
-                unsafe { job.nest.run(job.route, &job.nest.whole(), picks) };
-                kept = 0;
-            }
-        }
-        Ok(())
+    let cuts = Cuts::balanced(job, 0..job.decoder.len(), workers.count())?;
+    workers.try_each(workers.count(), &|owner| match cuts.owned_by(owner) {
+        owned if owned.is_empty() => Ok(()),
+        // SAFETY: equal offsets have one owner, and unequal ones share no slot.
+        owned => unsafe { within::run(job, owned) },
     })
 }
 

@@ -70,7 +70,7 @@ pub(crate) fn put_totals<A, T>(
         threads.workers().each(pieces, &|k| {
             slots.for_each_list_of(&seldom_hit, (k, pieces), |cells, rows| {
                 // SAFETY: the lists are checked picks of this nest, and no other piece has their cells.
-                unsafe { nest.run(&route, &nest.whole(), Picks::new(cells, StreamRows::Listed(rows))) };
+                unsafe { nest.run_plain(&route, &nest.whole(), Picks::new(cells, StreamRows::Listed(rows))) };
             });
         });
     }

@@ -1,10 +1,13 @@
-//! Chooses how to go through a mask or a list of counts.
+//! Chooses how to go through a mask.
 
 use crate::kernel::select::nest::Direction;
 use crate::simd::mask;
 use crate::simd::transpose::SIDE;
 use crate::strided::{Layout, View};
-use crate::tuning::{LONG_STRETCH, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK};
+use crate::tuning::{
+    FEW_PICKS, LISTED_PICK, LONG_STRETCH, PLANES_OF_A_LIST, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS,
+    STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK,
+};
 
 /// What a vector routine does to a stretch of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +57,13 @@ pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
         [first, _, ..] if first.stride() == 1 && first.len >= SIDE => Strategy::Banded,
         _ => Strategy::Staged,
     }
+}
+
+/// Whether so many planes share a list of the picks that it beats vectors over each.
+pub(super) fn suits_one_list(cells: usize, picks: usize, planes: usize, size: usize) -> bool {
+    // A vector needs room for a whole store, so the last picks of each plane are moved one by one.
+    let are_few = picks <= FEW_PICKS.min(cells / 2);
+    planes >= PLANES_OF_A_LIST && (are_few || picks.saturating_mul(LISTED_PICK) < cells.saturating_mul(size))
 }
 
 /// What one pick moves.
@@ -109,6 +119,14 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1), Strategy::Banded);
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
     assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4), Strategy::Listed);
+}
+
+#[test]
+fn many_planes_share_the_list_of_a_sparse_mask() {
+    assert!(suits_one_list(7000, 70, 64, 1));
+    assert!(suits_one_list(700, 200, 64, 1));
+    assert!(!suits_one_list(7000, 70, 2, 1));
+    assert!(!suits_one_list(7000, 3500, 64, 4));
 }
 
 #[test]

@@ -5,11 +5,11 @@ use core::ops::Range;
 use super::job::{Piece, RepeatJob};
 use super::strategy::{self, Action, Row, Strategy};
 use super::{listed, runs, vectors};
-use crate::kernel::select::nest::{Direction, Route};
+use crate::kernel::select::nest::{Direction, Route, Visits};
 use crate::kernel::support::{Integers, Order, Repeats, Tally, Workers};
 use crate::simd::{Width, by_width};
 use crate::strided::{Grid, Layout, View};
-use crate::tuning::{MOVED_RUN, PICK_COST};
+use crate::tuning::{MOVED_RUN, PICK_COST, SHORT_STRETCH};
 
 /// [`counted`] and [`uncounted`]. A picker carries them, so that a program with no masks or counts links neither.
 #[derive(Clone, Copy)]
@@ -99,15 +99,20 @@ fn action(job: &RepeatJob<'_>) -> Option<(Action, Width)> {
     Some((Action::of(job.route.direction, job.nest.picks.flat_stride()?)?, width))
 }
 
-fn strategy(job: &RepeatJob<'_>) -> Strategy {
-    strategy::choose(&job.cells, job.nest.picks.len(), job.route.transfer.op().size)
+/// Whether the planes of the piece are best served by a list of its picks, which is made once for each pass.
+fn shares_a_list(job: &RepeatJob<'_>, piece: &Piece) -> bool {
+    let nest = &job.nest;
+    let first_pass = nest.passes(piece.planes.clone(), piece.outputs.len(), Visits::Ascending).next();
+    let planes = first_pass.map_or(0, |pass| pass.planes.len());
+    strategy::suits_one_list(job.cells.len(), nest.picks.len(), planes, nest.row_bytes())
 }
 
 /// # Safety
 /// `flags` has a flag for each cell, and the piece is [valid](Piece).
 unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
     let is_plain = job.nest.has_plain_rows() && job.nest.picks.dims.len() <= 1;
-    let row = Row { bytes: job.nest.row_bytes(), has_vectors: action(job).is_some() };
+    let action = action(job).filter(|_| !shares_a_list(job, &piece));
+    let row = Row { bytes: job.nest.row_bytes(), has_vectors: action.is_some() };
     if is_plain && strategy::suits_runs(&job.cells, job.nest.picks.len(), row) && runs::typical_len(flags) >= MOVED_RUN
     {
         // SAFETY: `is_plain` is the first condition, and the second is this function's own.
@@ -115,7 +120,7 @@ unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
     }
     // SAFETY: vectors get the job's own action and width, and the layout that `choose` asks for their strategy.
     unsafe {
-        match (action(job), strategy(job)) {
+        match (action, strategy::choose(&job.cells, job.nest.picks.len(), job.route.transfer.op().size)) {
             (None, _) | (_, Strategy::Listed) => listed::by_mask(job, flags, piece),
             (Some((action, width)), strategy) => {
                 by_width!(width, T => vectors::by_mask::<T>(job, action, strategy, flags, piece));
@@ -127,13 +132,23 @@ unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
 /// # Safety
 /// The job reads, `counts` has a count for each cell, and the piece is [valid](Piece).
 unsafe fn by_counts(job: &RepeatJob<'_>, counts: &Integers<'_>, piece: Piece) {
-    // SAFETY: vectors get the job's own width, with a contiguous stream, and cells that `choose` found contiguous.
+    // SAFETY: vectors get the width of the job's own rows, which `word_of_a_row` found side by side in both arrays.
     unsafe {
-        match (action(job), strategy(job)) {
-            (Some((Action::Compress, width)), Strategy::InPlace) => {
-                by_width!(width, T => vectors::by_counts::<T>(job, counts, piece));
-            }
-            _ => listed::by_counts(job, counts, piece),
+        match word_of_a_row(job) {
+            Some(width) => by_width!(width, T => vectors::by_counts::<T>(job, counts, piece)),
+            None => listed::by_counts(job, counts, piece),
         }
     }
+}
+
+/// The width of a row, if it is primitives that make one word, and enough rows lie side by side in both arrays.
+fn word_of_a_row(job: &RepeatJob<'_>) -> Option<Width> {
+    let RepeatJob { route, nest, cells } = job;
+    route.transfer.op().moved_width()?;
+    let len = nest.cols.len;
+    let is_whole = nest.inner.len() == 1 && (len == 1 || nest.cols.strides == [1, 1]);
+    let has_no_gaps = [cells, &nest.picks].iter().all(|rows| rows.flat_stride() == Some(len as isize));
+    let are_many =
+        cells.len() >= SHORT_STRETCH && !strategy::is_sparse(cells.len(), nest.picks.len(), nest.row_bytes());
+    Width::of_bytes(nest.row_bytes()).filter(|_| is_whole && has_no_gaps && are_many)
 }

@@ -1,4 +1,4 @@
-//! Masks and counts over single primitives, which go through vector routines with no list of offsets.
+//! Masks over single primitives, and counts over rows of one word, which go through vector routines with no list of offsets.
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
@@ -8,7 +8,7 @@ use super::job::{Piece, RepeatJob};
 use super::listed;
 use super::strategy::{Action, Strategy};
 use crate::kernel::select::offset_list::OffsetList;
-use crate::kernel::support::{Integers, Mover, Stage, count_among, stage};
+use crate::kernel::support::{Integers, Memory, Mover, Stage, count_among, stage};
 use crate::simd::index::Bounds;
 use crate::simd::{Word, mask, offsets, prefetch_through, transpose};
 use crate::strided::{View, chunks};
@@ -236,11 +236,17 @@ impl Vectors<'_> {
 }
 
 /// # Safety
-/// - The job reads single primitives of the width of `T`, from one contiguous axis of cells into a contiguous stream.
+/// - The job reads contiguous rows of primitives that are as wide as `T` in all, and lie side by side in both arrays.
 /// - `counts` has a count for each cell, and the piece is [valid](Piece).
 #[inline(never)]
 pub(super) unsafe fn by_counts<T: Word>(job: &RepeatJob<'_>, counts: &Integers<'_>, piece: Piece) {
-    assert_eq!(job.cells.flat_stride(), Some(1));
+    let row = job.nest.cols.len;
+    assert_eq!(job.nest.row_bytes(), size_of::<T>());
+    let words = |memory: Memory<'_>, plane: isize, rows: &Range<usize>| {
+        let first = plane + (rows.start * row) as isize;
+        memory.check(|| Some([first, first + (rows.len() * row).checked_sub(1)? as isize]));
+        memory.address(first).cast::<T>()
+    };
     let mut decoded = OffsetList::new();
     let mut next = piece.outputs.start;
     for positions in chunks(piece.positions, LIST_LEN) {
@@ -248,11 +254,11 @@ pub(super) unsafe fn by_counts<T: Word>(job: &RepeatJob<'_>, counts: &Integers<'
         assert!(counts.to_offsets(positions.start, Bounds::NOT_NEGATIVE, 1, true, decoded));
         let outputs = next..piece.outputs.end;
         job.nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
-            // SAFETY: the positions are contiguous cells of this plane, and the outputs are the rest of the piece's.
-            let (values, slots) = unsafe {
-                let values = job.route.table().slice::<T>(table + positions.start as isize, positions.len());
-                (values, job.route.stream().slice_mut(stream + outputs.start as isize, outputs.len()))
-            };
+            // SAFETY: the positions are contiguous cells of this plane, and a word needs no alignment.
+            let values = unsafe { slice::from_raw_parts(words(job.route.table(), table, &positions), positions.len()) };
+            let slots = words(job.route.stream(), stream, &outputs).cast::<MaybeUninit<T>>();
+            // SAFETY: the outputs are the rest of the piece's, which no other thread is using.
+            let slots = unsafe { slice::from_raw_parts_mut(slots, outputs.len()) };
             next = outputs.start + mask::repeat(decoded, values, slots);
         });
     }
