@@ -17,7 +17,7 @@ pub(crate) mod tiny;
 pub(crate) use choose::choose;
 pub(crate) use coordinates::coordinates;
 pub(crate) use copy::{apply, copy, repeat};
-pub(crate) use extend::{Border, extend, extend_each};
+pub(crate) use extend::{Border, extend, extend_each, tile};
 pub(crate) use join::{JoinAxis, Source, join, split_into, split_new};
 pub(crate) use select::{
     AxisIndex, AxisRole, BadIndex, Picker, Prepared, Selection, Totalling, TotalsError, put, put_or_restore,

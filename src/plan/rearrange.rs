@@ -52,7 +52,7 @@ pub(crate) fn tile<A: Clone, D: Dimension>(
 ) -> Result<Array<A, D>> {
     shape::count("the number of repeats (one for each axis)", times.len(), array.rank())?;
     let shape: Shape = array.layout().lens().zip(times).map(|(len, &times)| len.saturating_mul(times)).collect();
-    extend(&array, &shape, times.iter().map(|_| 0).collect(), Border::Wrap, threads)
+    New::ARRAY.produce(&shape, |out| Ok(kernel::tile(out, &array, threads)))
 }
 
 pub(crate) fn roll<A: Clone, D: Dimension>(

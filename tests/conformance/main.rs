@@ -12,6 +12,7 @@ mod long_indices;
 mod model;
 mod numpy;
 mod ordering;
+mod rows;
 mod threads;
 mod turned;
 mod untouched;

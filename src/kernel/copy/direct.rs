@@ -56,8 +56,8 @@ unsafe fn replicate(transfer: &Transfer<'_>, grid: &Grid<2>, axis: usize) {
     let mut rest =
         Grid::zip([&slots.narrowed(axis, 1..grid.dims[axis].len), &written.narrowed(axis, 1..grid.dims[axis].len)]);
     rest.merge();
-    // SAFETY: a move is for one type on both sides. The values are the slots just written, and the rest are others.
-    unsafe { in_order(&Transfer::assembled(transfer.dst(), transfer.dst(), *transfer.op()), rest) };
+    // SAFETY: the values are the slots just written, and the rest are others.
+    unsafe { in_order(&transfer.within_dst(), rest) };
 }
 
 /// A transposing grid, taken apart into matrices.

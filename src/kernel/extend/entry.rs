@@ -37,6 +37,15 @@ pub(crate) fn extend<A: Clone>(
     unsafe { Written::of(&out) }
 }
 
+/// [`extend`] by whole repeats of `src`. If that is strided, the repeats along the first axis are copies of the first.
+pub(crate) fn tile<A: Clone>(out: ViewMut<'_, A>, src: &View<'_, A>, threads: Threads<A>) -> Written {
+    let job = job(&out, src, src.layout().lens().map(|_| 0).collect(), Border::Wrap, threads);
+    // SAFETY: the layout is that of `out`, which is this function's alone.
+    unsafe { job.run_tiled(out.layout()) };
+    // SAFETY: a job covers its layout.
+    unsafe { Written::of(&out) }
+}
+
 /// [`extend`] with a constant, for each position of the first axis of `out`. Each part is a source and its `before`.
 /// Panics unless there is one for each position.
 pub(crate) fn extend_each<'a, A: Clone + 'a>(

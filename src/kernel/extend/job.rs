@@ -73,6 +73,33 @@ impl ExtendJob<'_> {
         unsafe { self.run_on(out, self.from_source.workers()) }
     }
 
+    /// [`Self::run`] for a border that wraps. It may also panic unless the first axis is whole repeats of the source's.
+    ///
+    /// # Safety
+    /// `out` is slots of the destination that no other thread is using.
+    pub unsafe fn run_tiled(&self, out: &Layout) {
+        let has_primitives = self.from_source.op().moved_width().is_some();
+        let period = self.src.lens().next().unwrap_or(0);
+        let is_strided = self.src.flat_stride() != Some(1);
+        if !(has_primitives && is_strided && out.len() > 0 && out.dims[0].len > period) {
+            // SAFETY: it is the same layout.
+            return unsafe { self.run(out) };
+        }
+        assert!(out.flat_stride() == Some(1) && out.dims[0].len.is_multiple_of(period));
+        let first = out.narrowed(0, 0..period);
+        let len = first.len();
+        let repeats = Dim { len: out.len() / len - 1, strides: [len as isize, 0] };
+        let rest = Grid {
+            origin: [out.origin[0] + len as isize, out.origin[0]],
+            dims: Few::from_slice(&[repeats, Dim { len, strides: [1, 1] }]),
+        };
+        // SAFETY: `out` is contiguous, so `first` and the slots of `rest` make it up. The values of `rest` are `first`.
+        unsafe {
+            self.run(&first);
+            copy::run(&self.from_source.within_dst(), rest);
+        }
+    }
+
     /// [`Self::run`] on fewer threads.
     ///
     /// # Safety

@@ -6,4 +6,4 @@ mod job;
 mod rows;
 
 pub(crate) use border::Border;
-pub(crate) use entry::{extend, extend_each};
+pub(crate) use entry::{extend, extend_each, tile};

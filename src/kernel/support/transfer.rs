@@ -67,6 +67,16 @@ impl<'a> Transfer<'a> {
         Self { dst, src, op: RawOp::moving(width), workers }
     }
 
+    /// A transfer from some slots of the destination to others. Panics unless the op moves primitives.
+    ///
+    /// # Safety
+    /// It is run only on values that have been written, and that are not slots of the same run.
+    #[inline]
+    pub unsafe fn within_dst(&self) -> Self {
+        assert!(self.op.moved_width().is_some());
+        Self { src: self.dst, ..*self }
+    }
+
     #[inline]
     pub fn dst(&self) -> Memory<'a> {
         self.dst

@@ -1,0 +1,116 @@
+//! Rows that are not moved line by line: as one word, as one matrix, or as a copy of an earlier repeat.
+
+use std::fmt::Debug;
+use std::ops::Add;
+
+use itertools::iproduct;
+use ndarray::Slice;
+use ndarray::prelude::*;
+use ndarray_ops::reduce::Mean;
+use ndarray_ops::{Result, prelude::*};
+use num_complex::Complex64;
+
+use crate::harness::share_all_work;
+
+fn numbered<A>(shape: &[usize], value: fn(usize) -> A) -> Result<ArrayD<A>> {
+    Ok(ArrayD::from_shape_vec(shape, (0..shape.iter().product()).map(value).collect())?)
+}
+
+fn short_rows_repeat<A: Clone + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
+    let counts = Vec::from_iter((0..1500).map(|k| k * k % 11 % 5));
+    let repeated = Vec::from_iter(counts.iter().enumerate().flat_map(|(k, &count)| vec![k; count]));
+    for (planes, row) in iproduct!([1, 3], [1, 2, 3, 4, 8, 16]) {
+        // The first element is left out, so that no row is aligned as a word of its size would be.
+        let flat = numbered(&[planes * 1500 * row + 1], value)?;
+        let whole = flat.slice(s![1..]).into_shape_with_order((planes, 1500, row))?;
+        for a in [whole, whole.slice(s![.., ..;-1, ..]), whole.slice(s![.., .., ..;-1]), whole.slice(s![.., .., ..;2])]
+        {
+            let expected = a.select(Axis(1), &repeated);
+            assert!(a.repeat_interleave(1, &counts)? == expected, "{planes} planes with rows of {row}");
+            assert!(a.par_repeat_interleave(1, &counts)? == expected, "{planes} planes with rows of {row}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn rows_that_make_one_word_are_repeated_by_counts() -> Result<()> {
+    share_all_work();
+    short_rows_repeat(|k| (k % 251) as u8)?;
+    short_rows_repeat(|k| k as f32)?;
+    short_rows_repeat(|k| k as i64)
+}
+
+fn cropped_rows_move<A: Copy + Add<Output = A> + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
+    let index = Vec::from_iter((0..25).map(|k| k * k % 7));
+    for shape in [&[7, 50, 30][..], &[7, 5, 16, 24]] {
+        let mut whole = numbered(shape, value)?;
+        let mut a = whole.slice_each_axis_mut(|axis| Slice::from(usize::from(axis.axis != Axis(0))..));
+        let picked = a.select(Axis(0), &index);
+        assert!(a.index_select(0, &index)? == picked && a.par_index_select(0, &index)? == picked, "{shape:?}");
+
+        let mut expected = a.to_owned();
+        for (&at, row) in index.iter().zip(picked.outer_iter()).cycle().take(2 * index.len()) {
+            expected.index_axis_mut(Axis(0), at).zip_mut_with(&row, |total, &x| *total = *total + x);
+        }
+        a.index_add(0, &index, &picked)?;
+        a.par_index_add(0, &index, &picked)?;
+        assert!(a == expected, "{shape:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn cropped_rows_are_read_and_summed_in_order() -> Result<()> {
+    share_all_work();
+    cropped_rows_move(|k| 1.0 / (k + 1) as f32)?;
+    cropped_rows_move(|k| Complex64::new(k as f64 / 7.0, -1.0))
+}
+
+#[test]
+fn cropped_rows_have_the_means_of_contiguous_ones() -> Result<()> {
+    share_all_work();
+    let index = [0, 0, 2, 0, 3, 2];
+    let padded = numbered(&[6, 40, 24], |k| 1.0 / (k + 1) as f32)?.into_dimensionality::<Ix3>()?;
+    let line = padded.slice(s![.., ..1, ..20]);
+    let packed = padded.slice(s![.., .., ..20]).to_owned();
+    for values in [packed.view(), padded.slice(s![.., .., ..20]), line.broadcast((6, 40, 20)).unwrap()] {
+        for (width, how) in iproduct!([20, 23], [Mean.include_self(), Mean.exclude_self()]) {
+            let mut expected = Array3::from_elem((5, 40, 20), 0.5);
+            expected.index_reduce(0, index, values.as_standard_layout(), how)?;
+            let mut whole = [(); 2].map(|_| Array3::from_elem((5, 40, width), 0.5));
+            let [mut alone, mut shared] = whole.each_mut().map(|whole| whole.slice_mut(s![.., .., ..20]));
+            alone.index_reduce(0, index, values, how)?;
+            shared.par_index_reduce(0, index, values, how)?;
+            assert!(alone == expected && shared == expected, "rows {width} apart, values {:?}", values.strides());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_strided_array_is_tiled() -> Result<()> {
+    share_all_work();
+    let whole = Array3::from_shape_fn((41, 30, 5), |(i, j, k)| (i * 150 + j * 5 + k) as u16);
+    let views =
+        [whole.t(), whole.slice(s![..;-1, 1.., ..;2]), whole.slice(s![..1, .., 1..]), whole.slice(s![..0, .., 1..])];
+    for (a, times) in iproduct!(views, [[3, 1, 1], [2, 3, 2], [1, 2, 1], [0, 1, 2], [4, 0, 1]]) {
+        let (x, y, z) = a.dim();
+        let shape = (x * times[0], y * times[1], z * times[2]);
+        let expected = Array3::from_shape_fn(shape, |(i, j, k)| a[[i % x, j % y, k % z]]);
+        assert!(a.tile(&times)? == expected && a.par_tile(&times)? == expected, "{:?} by {times:?}", a.dim());
+    }
+    Ok(())
+}
+
+#[test]
+fn many_planes_share_a_sparse_mask() -> Result<()> {
+    share_all_work();
+    let a = Array2::from_shape_fn((20, 700), |(i, j)| (i * 700 + j) as f32);
+    let flags = Array1::from_shape_fn(700, |j| j % 13 == 5);
+    let kept = Vec::from_iter((0..700).filter(|&j| flags[j]));
+    let expected = a.select(Axis(1), &kept);
+    assert!(a.compress(1, &flags)? == expected && a.par_compress(1, &flags)? == expected);
+    assert!(a.masked_select(&flags)?.iter().eq(&expected));
+    Ok(())
+}
