@@ -89,6 +89,24 @@ fn cropped_rows_have_the_means_of_contiguous_ones() -> Result<()> {
 }
 
 #[test]
+fn long_columns_are_read_and_summed_in_windows() -> Result<()> {
+    share_all_work();
+    let mut a = Array2::from_shape_fn((700, 90).f(), |(i, j)| 1.0 / (i * 90 + j + 1) as f32);
+    let index = Vec::from_iter((0..1100).map(|k| k * k % 89));
+    let picked = a.index_select(1, &index)?;
+    assert!(picked == a.select(Axis(1), &index) && picked == a.par_index_select(1, &index)?);
+
+    let mut expected = a.clone();
+    for (&at, column) in index.iter().zip(picked.columns()).cycle().take(2 * index.len()) {
+        expected.column_mut(at).zip_mut_with(&column, |total, &x| *total += x);
+    }
+    a.index_add(1, &index, &picked)?;
+    a.par_index_add(1, &index, &picked)?;
+    assert!(a == expected);
+    Ok(())
+}
+
+#[test]
 fn a_strided_array_is_tiled() -> Result<()> {
     share_all_work();
     let whole = Array3::from_shape_fn((41, 30, 5), |(i, j, k)| (i * 150 + j * 5 + k) as u16);

@@ -206,13 +206,15 @@ impl LoopNest {
         }
     }
 
-    /// Where a few picks alternate in the stream, each long row would pass over all of it. So they take turns at
+    /// Where picks alternate in the stream, each long row would pass over all of it. So they take turns at
     /// windows that stay in the cache.
     fn share_the_stream(&mut self) {
         let pitch = self.cols.pace(1).saturating_mul(self.size);
         let alternate = self.picks.len() > 1 && (1..self.cols.pace(1)).contains(&self.picks.last().pace(0));
-        if alternate && !self.has_matrices && pitch <= WINDOW_BYTES {
-            self.window = (TILE_BYTES / pitch.max(1)).min(self.cols.len);
+        if alternate && !self.has_matrices {
+            // Beyond a few cache lines, only those that the neighbouring picks share need stay.
+            let held = if pitch <= WINDOW_BYTES { pitch.max(1) } else { CACHE_LINE };
+            self.window = (TILE_BYTES / held).min(self.cols.len);
         }
     }
 
