@@ -107,6 +107,22 @@ fn long_columns_are_read_and_summed_in_windows() -> Result<()> {
 }
 
 #[test]
+fn columns_that_share_a_set_of_the_cache_are_read_and_written() -> Result<()> {
+    share_all_work();
+    let mut a = Array3::from_shape_fn((256, 16, 21).f(), |(i, j, k)| (i * 7 + j * 3 + k) as u8);
+    let index = Vec::from_iter((0..40).map(|k| k * k % 53));
+    let picked = a.select(Axis(0), &index);
+    assert!(a.index_select(0, &index)? == picked && a.par_index_select(0, &index)? == picked);
+
+    let values = Array3::from_shape_fn(picked.dim(), |(i, j, k)| (i + j * 5 + k * 11) as u8);
+    let mut expected = a.clone();
+    index.iter().zip(values.outer_iter()).for_each(|(&at, row)| expected.index_axis_mut(Axis(0), at).assign(&row));
+    a.index_copy(0, &index, &values)?;
+    assert!(a == expected);
+    Ok(())
+}
+
+#[test]
 fn a_strided_array_is_tiled() -> Result<()> {
     share_all_work();
     let whole = Array3::from_shape_fn((41, 30, 5), |(i, j, k)| (i * 150 + j * 5 + k) as u16);

@@ -174,19 +174,17 @@ impl LoopNest {
     }
 
     /// Where rows are single elements and the stream is densest along a plane axis, as with a column-major table,
-    /// each pick would use one element of a cache line of the stream. So windows of that axis become the rows,
-    /// unless their cells would all compete for one set of the cache and another axis can take their place.
+    /// each pick would use one element of a cache line of the stream. So windows of that axis become the rows.
     fn follow_the_stream(&mut self) {
         let dims = &self.planes.dims;
         let long = (0..dims.len()).filter(|&axis| dims[axis].len >= SHORT_STRIDED_ROW && dims[axis].pace(1) != 0);
         if let Some(axis) = long.min_by_key(|&axis| dims[axis].pace(1))
             && (dims[axis].pace(1) < self.picks.last().pace(0) || (self.picks.len() == 1 && axis + 1 < dims.len()))
-            && (dims.len() == 1 || !dims[axis].pace(0).wrapping_mul(self.size).is_multiple_of(CACHE_WAY))
         {
             self.cols = self.planes.dims.remove(axis);
             // A pitch with many factors of two reaches few sets of the cache, which hold only so many lines.
             let sets = CACHE_WAY >> self.cols.pace(0).wrapping_mul(self.size).trailing_zeros().min(CACHE_WAY.ilog2());
-            let held = (sets * CACHE_WAYS).max(CACHE_LINE / self.size);
+            let held = sets * CACHE_WAYS;
             self.window = (WINDOW_BYTES / self.size).min(held).clamp(SHORT_STRIDED_ROW, self.cols.len);
         }
     }
