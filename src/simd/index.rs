@@ -293,6 +293,7 @@ pub(crate) fn keep_within(
         move |isa| {
             let mut done = 0;
             for (offsets, partners) in offsets.chunks(64).zip(partners.chunks(64)) {
+                // The compiler makes vectors of the first arm, whose length it knows.
                 let bits = match offsets.first_chunk::<64>() {
                     Some(whole) => bits_within(first, last, whole),
                     None => bits_within(first, last, offsets),

@@ -57,9 +57,7 @@ pub(crate) fn prefetch_through<T>(start: *const T, last: usize) {
 /// Asks for what lies `ahead` bytes on from a stretch. The processor's own prefetcher starts anew at every page.
 #[inline(always)]
 pub(super) fn fetch_beyond<T>(stretch: &[T], ahead: usize) {
-    for line in 0..size_of_val(stretch).div_ceil(CACHE_LINE) {
-        prefetch(stretch.as_ptr().wrapping_byte_add(ahead + line * CACHE_LINE));
-    }
+    each_line(stretch.as_ptr().wrapping_byte_add(ahead), size_of_val(stretch).saturating_sub(CACHE_LINE), prefetch);
 }
 
 #[inline(always)]

@@ -41,21 +41,31 @@ fn rows_that_make_one_word_are_repeated_by_counts() -> Result<()> {
     short_rows_repeat(|k| k as i64)
 }
 
+/// Picks slices and adds them back where they were, on one thread and then on all.
+fn read_and_add_back<A>(mut a: ArrayViewMutD<'_, A>, axis: usize, index: &[usize]) -> Result<()>
+where
+    A: Copy + Add<Output = A> + PartialEq + Debug + Send + Sync,
+{
+    // These are row-major, so they lie across a column-major array. Those of `select` would not.
+    let picked = a.index_select(axis, index)?;
+    assert!(picked == a.select(Axis(axis), index) && picked == a.par_index_select(axis, index)?, "{:?}", a.shape());
+
+    let mut expected = a.to_owned();
+    for (&at, slice) in index.iter().zip(picked.axis_iter(Axis(axis))).cycle().take(2 * index.len()) {
+        expected.index_axis_mut(Axis(axis), at).zip_mut_with(&slice, |total, &x| *total = *total + x);
+    }
+    a.index_add(axis, index, &picked)?;
+    a.par_index_add(axis, index, &picked)?;
+    assert!(a == expected, "{:?}", a.shape());
+    Ok(())
+}
+
 fn cropped_rows_move<A: Copy + Add<Output = A> + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
     let index = Vec::from_iter((0..25).map(|k| k * k % 7));
     for shape in [&[7, 50, 30][..], &[7, 5, 16, 24]] {
         let mut whole = numbered(shape, value)?;
-        let mut a = whole.slice_each_axis_mut(|axis| Slice::from(usize::from(axis.axis != Axis(0))..));
-        let picked = a.select(Axis(0), &index);
-        assert!(a.index_select(0, &index)? == picked && a.par_index_select(0, &index)? == picked, "{shape:?}");
-
-        let mut expected = a.to_owned();
-        for (&at, row) in index.iter().zip(picked.outer_iter()).cycle().take(2 * index.len()) {
-            expected.index_axis_mut(Axis(0), at).zip_mut_with(&row, |total, &x| *total = *total + x);
-        }
-        a.index_add(0, &index, &picked)?;
-        a.par_index_add(0, &index, &picked)?;
-        assert!(a == expected, "{shape:?}");
+        let a = whole.slice_each_axis_mut(|axis| Slice::from(usize::from(axis.axis != Axis(0))..));
+        read_and_add_back(a, 0, &index)?;
     }
     Ok(())
 }
@@ -93,17 +103,7 @@ fn long_columns_are_read_and_summed_in_windows() -> Result<()> {
     share_all_work();
     let mut a = Array2::from_shape_fn((700, 90).f(), |(i, j)| 1.0 / (i * 90 + j + 1) as f32);
     let index = Vec::from_iter((0..1100).map(|k| k * k % 89));
-    let picked = a.index_select(1, &index)?;
-    assert!(picked == a.select(Axis(1), &index) && picked == a.par_index_select(1, &index)?);
-
-    let mut expected = a.clone();
-    for (&at, column) in index.iter().zip(picked.columns()).cycle().take(2 * index.len()) {
-        expected.column_mut(at).zip_mut_with(&column, |total, &x| *total += x);
-    }
-    a.index_add(1, &index, &picked)?;
-    a.par_index_add(1, &index, &picked)?;
-    assert!(a == expected);
-    Ok(())
+    read_and_add_back(a.view_mut().into_dyn(), 1, &index)
 }
 
 #[test]
