@@ -38,14 +38,18 @@ mod linux {
         Some(addresses.start.checked_next_multiple_of(page)?..addresses.end / page * page).filter(|all| !all.is_empty())
     }
 
+    /// The addresses of the pages that hold any of `addresses`. An allocator's mapping often ends where a huge page
+    /// does, a few bytes after the allocation.
+    fn touched_pages(addresses: &Range<usize>, page: usize) -> Option<Range<usize>> {
+        Some(addresses.start / page * page..addresses.end.checked_next_multiple_of(page)?)
+    }
+
     pub fn advise(start: *mut u8, bytes: usize) {
         let Some(page) = page_size() else { return };
-        let addresses = start.addr()..start.addr() + bytes;
-        let Some((all, huge)) = whole_pages(&addresses, page).zip(whole_pages(&addresses, huge_page_size(page))) else {
-            return;
-        };
+        let Some(all) = touched_pages(&(start.addr()..start.addr() + bytes), page) else { return };
+        let Some(huge) = whole_pages(&all, huge_page_size(page)) else { return };
         let advise = |pages: Range<usize>, advice| {
-            // SAFETY: the pages lie within the allocation, and neither advice changes contents. Refusal is harmless.
+            // SAFETY: each page holds some of the allocation, and neither advice changes contents. Refusal is harmless.
             unsafe { libc::madvise(start.with_addr(pages.start).cast(), pages.len(), advice) };
         };
         advise(huge.clone(), libc::MADV_HUGEPAGE);
@@ -63,6 +67,6 @@ mod linux {
         assert_eq!(whole_pages(&addresses, huge_page_size(4 << 10)), Some(2 * MB..98 * MB));
         assert_eq!(whole_pages(&addresses, huge_page_size(16 << 10)), Some(32 * MB..96 * MB));
         assert_eq!(whole_pages(&addresses, huge_page_size(64 << 10)), None);
-        assert_eq!(whole_pages(&addresses, 64 << 10), Some(MB + (64 << 10)..100 * MB - (64 << 10)));
+        assert_eq!(touched_pages(&addresses, 64 << 10), Some(MB..100 * MB));
     }
 }
