@@ -33,6 +33,8 @@ pub const LINES_PER_ROW: usize = 16;
 pub const STREAM_AHEAD: usize = 1 << 10;
 /// Bytes by which the values of a running total are fetched ahead. Set by `cumsum` of `i64` on the last axis.
 pub const SCAN_AHEAD: usize = 4 << 10;
+/// Bytes by which rows with short borders are fetched ahead. Set by `pad` of 20 MB with rows of 64 and 224.
+pub const BORDERED_AHEAD: usize = 4 << 10;
 /// Bytes by which `if_else` fetches its two sources ahead. Set by 4 million `f32`.
 pub const CHOICE_AHEAD: usize = 2 << 10;
 /// Cache lines by which the columns of a far tile are fetched ahead. Set by `cat` of transposed `f64` matrices.
@@ -74,6 +76,10 @@ pub const STREAMED_BLOCK: usize = 16 << 10;
 pub const SHORT_STRIDED_ROW: usize = 8;
 /// Such short rows that are gone through together, column by column. Set by the borders of `pad`.
 pub const ROWS_BY_COLUMN: usize = 64;
+/// Short rows from which making the shuffles that repeat them is repaid. Set by `tile` of rows of 1 to 16 bytes.
+pub const REPEATED_ROWS: usize = 256;
+/// Bytes of the repeats of one element, beyond which a plain fill is as quick. Set by the same.
+pub const FILLED_ROW: usize = 256;
 /// Flags set among 64, up to which picking them one by one beats shuffling all. Set by `masked_select` at 5%.
 pub const SPARSE_WORD: usize = 4;
 /// Flags set among 64, from which their positions are looked up by the byte. Set by `argwhere` at 10% and 50%.
@@ -154,8 +160,6 @@ pub const LONG_LINE: usize = 2 << 10;
 /// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
 /// the stack that a call may take.
 pub const TURNED_TABLE_BYTES: usize = 48 << 10;
-/// Columns that are turned at a time, if that table is too tall to be turned whole. Set by rows of 32 to 300.
-pub const BAND_COLUMNS: usize = 128;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices that could be read in the time that one byte of that table is copied.
@@ -182,6 +186,10 @@ pub const MOVED_RUN: usize = 24;
 pub const WIDE_PICK: usize = 4 * CACHE_LINE;
 /// Bytes of a table for each pick, beyond which most of its cache lines are not needed. Set by masks of 1%.
 pub const SPARSE_PICK: usize = 2 * CACHE_LINE;
+/// Bytes of a row up to which vectors go through its elements under a mask. Set by points of 2 to 4 coordinates.
+pub const MASKED_ROW: usize = 24;
+/// Such rows for each pick, beyond which a list of the picks is quicker. Set by the same, at 10% and 50%.
+pub const ROWS_PER_PICK: usize = 3;
 /// Planes under one mask from which listing its picks costs little for each. Set by broadcast masks.
 pub const PLANES_OF_A_LIST: usize = 8;
 /// Bytes of such a plane for each pick, beyond which the list beats vectors. Set by the same, at 1% and 10%.
@@ -329,8 +337,10 @@ pub const SORT_COST: usize = 60;
 pub const GATHER_COST: usize = 8;
 /// Turning one element of a table, beyond moving its bytes.
 pub const TURN_COST: usize = 2;
-/// Going through one index for a band of a tall table. Set by 1,000 to 400,000 column-major rows.
-pub const BAND_SCAN_COST: usize = 2;
+/// Gathering one element from a table that is too tall for the stack. Set by 1,000 to 400,000 rows, as is the next.
+pub const TALL_GATHER_COST: usize = 12;
+/// Going through one index for a band of such a table.
+pub const BAND_SCAN_COST: usize = 8;
 /// Computing and writing one coordinate, in `argwhere`.
 pub const COORDINATE_COST: usize = 12;
 /// Sorting one element of a lane. Set by `par_sorted` against `sorted`, as are the next two by their operators.

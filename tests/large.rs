@@ -139,3 +139,12 @@ fn sorted_indices_sweep_a_far_table() -> Result<()> {
     assert!(sums.take(0, &index)? == cells.mapv(|cell| expected[cell]));
     Ok(())
 }
+
+#[test]
+fn far_rows_are_padded_with_their_edges() -> Result<()> {
+    let a = Array3::from_shape_fn((4700, 14, 64), |(i, j, k)| (i * 896 + j * 64 + k) as u32);
+    let edge = |at: usize, len: usize| at.clamp(1, len) - 1;
+    let expected = Array3::from_shape_fn((4700, 16, 66), |(i, j, k)| a[[i, edge(j, 14), edge(k, 64)]]);
+    assert!(a.pad(&[(0, 0), (1, 1), (1, 1)], Pad::Edge)? == expected);
+    Ok(())
+}

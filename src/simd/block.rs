@@ -49,6 +49,17 @@ pub(crate) struct Block<'a> {
     pub prefetch: Prefetch,
 }
 
+/// A block that reads neighbouring rows, and writes each of them several times in a row, with no gaps on either side.
+#[derive(Clone, Copy)]
+pub(super) struct Repeats {
+    /// The elements of a row.
+    pub width: usize,
+    pub times: usize,
+    pub rows: usize,
+    /// The loop around all that.
+    pub outer: Step,
+}
+
 impl Block<'_> {
     /// Evenly spaced rows, as one row where that is the same.
     #[inline]
@@ -90,6 +101,25 @@ impl Block<'_> {
     #[inline(always)]
     pub fn is_listed(&self) -> bool {
         self.dst_rows.is_some() || self.src_rows.is_some()
+    }
+
+    /// `None` unless it is of that kind.
+    #[inline]
+    pub(super) fn repeats(&self) -> Option<Repeats> {
+        let (outer, rows, turns, width) = match self.cols {
+            Step { dst: 1, src: 0, .. } => (self.planes, self.rows, self.cols, 1),
+            Step { dst: 1, src: 1, len } => (Step::ONCE, self.planes, self.rows, len),
+            _ => return None,
+        };
+        let step = isize::try_from(width).ok()?;
+        let is_repeated = turns.len > 1 && turns.src == 0 && turns.dst == step;
+        let has_no_gaps = rows.src == step && rows.dst == step.checked_mul(turns.len.try_into().ok()?)?;
+        (is_repeated && has_no_gaps && !self.is_listed()).then_some(Repeats {
+            width,
+            times: turns.len,
+            rows: rows.len,
+            outer,
+        })
     }
 
     /// The least and the greatest offset in the destination, unless the block is empty.

@@ -6,6 +6,11 @@ use super::prefetch::fetch_beyond;
 use super::{Isa, Word, keep_turns_apart, vectorised, vectorised_widest};
 use crate::tuning::{CHOICE_AHEAD, DENSE_WORD, SPARSE_WORD};
 
+/// Whether the instruction set in use compresses and expands whole vectors.
+pub(crate) fn has_shuffles() -> bool {
+    vectorised(|isa| isa.shuffles())
+}
+
 pub(crate) fn count(flags: &[bool]) -> usize {
     vectorised_widest(
         #[inline(always)]

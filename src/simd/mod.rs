@@ -20,6 +20,7 @@ mod pairs;
 pub(crate) mod pieces;
 mod prefetch;
 mod primitive;
+mod repeats;
 mod routine;
 mod rule;
 pub(crate) mod scan;

@@ -7,7 +7,8 @@ use super::arch::portable::copy_ends;
 use super::indexed::IndexedPairs;
 use super::pairs::Unroll;
 use super::{
-    Bits, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, transpose, vectorised,
+    Bits, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, repeats, transpose,
+    vectorised,
 };
 use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
@@ -41,6 +42,7 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
     let block = pairs.block();
     match block.cols {
         Step { len: 1, .. } => singles(pairs),
+        Step { dst: 1, src: 1, .. } if block.rows.src == 0 && repeats::suits::<T>(block) => repeats::run(pairs),
         Step { len, dst: 1, src: 1 } => match len * size_of::<T>() {
             4 if size_of::<T>() < 4 => word_rows::<T, 4>(pairs),
             8 if size_of::<T>() < 8 => word_rows::<T, 8>(pairs),
@@ -54,6 +56,7 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
             _ => long_rows(pairs),
         },
         _ if transpose::suits(block) => transpose::run(pairs),
+        _ if repeats::suits::<T>(block) => repeats::run(pairs),
         _ => strided(pairs),
     }
 }

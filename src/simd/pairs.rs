@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 use core::slice;
 
+use super::block::Repeats;
 use super::prefetch::{prefetch, prefetch_far};
 use super::{Block, RowOffsets, Step, keep_turns_apart};
 use crate::strided::chunks;
@@ -169,6 +170,21 @@ impl<'a, D, S> Pairs<'a, D, S> {
                 visit(slots, Spaced { first, len, borrow: PhantomData });
             },
         );
+    }
+
+    /// Calls `visit` with all the slots and all the values of each turn of the outer loop.
+    /// Panics unless the block [repeats](Block::repeats).
+    #[inline(always)]
+    pub(super) fn for_each_repeating(self, mut visit: impl FnMut(&mut [D], &[S])) {
+        let Repeats { width, times, rows, outer } = self.block.repeats().expect("the block repeats");
+        for turn in 0..outer.len as isize {
+            let dst = self.arrays.0.wrapping_offset(self.block.dst + turn * outer.dst);
+            let src = self.arrays.1.wrapping_offset(self.block.src + turn * outer.src);
+            // SAFETY: `repeats` found that the block has so many neighbours there, and the slices end with the call.
+            unsafe {
+                visit(slice::from_raw_parts_mut(dst, rows * times * width), slice::from_raw_parts(src, rows * width))
+            };
+        }
     }
 
     /// Folds the values of each run of listed rows that share their slots, which stay in registers meanwhile.

@@ -5,7 +5,7 @@
 use core::slice;
 
 use super::moves::copy_any;
-use super::prefetch::prefetch;
+use super::prefetch::{prefetch, prefetch_through};
 use super::{Isa, Step, Word, keep_turns_apart, vectorised};
 use crate::tuning::STREAM_AHEAD;
 
@@ -61,6 +61,7 @@ pub(crate) struct Bordered<'a> {
 }
 
 /// Writes such a row for each of the `rows`. With a `constant`, the borders are copies of that.
+/// It fetches the row that comes `ahead` rows later, unless that is 0.
 ///
 /// # Safety
 /// - Each destination row has a slot for the stretch and for both borders, which nothing else uses meanwhile.
@@ -71,6 +72,7 @@ pub(crate) unsafe fn bordered<T: Word>(
     rows: Step,
     row: &Bordered<'_>,
     constant: Option<T>,
+    ahead: isize,
 ) {
     let &Bordered { before, first, len, after } = row;
     vectorised(
@@ -79,6 +81,10 @@ pub(crate) unsafe fn bordered<T: Word>(
             for k in 0..rows.len as isize {
                 let slots = dst.wrapping_offset(k * rows.dst);
                 let values = src.wrapping_offset(k * rows.src);
+                if ahead != 0 {
+                    prefetch_through(values.wrapping_offset(ahead.wrapping_mul(rows.src)), len * size_of::<T>());
+                    prefetch_through(slots.wrapping_offset(ahead.wrapping_mul(rows.dst)), len * size_of::<T>());
+                }
                 let border = |start: usize, offsets: &[usize]| {
                     for (slot, &offset) in (start..).zip(offsets) {
                         // SAFETY: the slot is one of this border, and the source row has the offset.

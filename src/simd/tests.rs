@@ -67,6 +67,11 @@ fn check_moves<T: Copy + Debug + PartialEq>(element: fn(u64) -> T) {
         assert_eq!([a.t()].cat(0).unwrap(), a.t());
         assert_eq!([a.slice(s![..;-1, ..;-1])].cat(0).unwrap(), a.slice(s![..;-1, ..;-1]));
     }
+    for (cols, times) in [(1, 5), (2, 3), (3, 60), (8, 2)] {
+        let a = Array2::from_shape_fn((259, cols), |(row, col)| element(scrambled(row * cols + col)));
+        let expected = Array2::from_shape_fn((259, cols * times), |(row, col)| a[[row, col % cols]]);
+        assert_eq!(a.tile(&[1, times]).unwrap(), expected);
+    }
 }
 
 #[test]

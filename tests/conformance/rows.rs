@@ -1,6 +1,7 @@
-//! Rows that are not moved line by line: as one word, as one matrix, or as a copy of an earlier repeat.
+//! Rows that are not moved line by line: as words, as elements, as one matrix, or as a copy of an earlier repeat.
 
 use std::fmt::Debug;
+use std::iter;
 use std::ops::Add;
 
 use itertools::iproduct;
@@ -39,6 +40,57 @@ fn rows_that_make_one_word_are_repeated_by_counts() -> Result<()> {
     short_rows_repeat(|k| (k % 251) as u8)?;
     short_rows_repeat(|k| k as f32)?;
     short_rows_repeat(|k| k as i64)
+}
+
+fn short_rows_are_tiled<A: Clone + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
+    for (row, times) in iproduct!([1, 2, 3, 4, 7, 8, 15, 32], [2, 5, 33, 150]) {
+        // The planes have a gap between them, and the repeats of the last row fill only a part of a vector.
+        let whole = numbered(&[2, 302, row], value)?;
+        let a = whole.slice(s![.., 1.., ..]);
+        let expected = Array3::from_shape_fn((2, 301, row * times), |(i, j, k)| a[[i, j, k % row]].clone());
+        assert!(a.tile(&[1, 1, times])? == expected && a.par_tile(&[1, 1, times])? == expected, "{row} by {times}");
+        assert!(a.repeat_interleave(1, [times])?.iter().eq(&expected), "{row} by {times}");
+    }
+    Ok(())
+}
+
+#[test]
+fn short_rows_are_repeated_side_by_side() -> Result<()> {
+    share_all_work();
+    short_rows_are_tiled(|k| (k % 251) as u8)?;
+    short_rows_are_tiled(|k| k as f32)
+}
+
+fn narrow_rows_are_masked<A: Copy + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
+    let all_flags = Array1::from_shape_fn(6002, |k| k * k % 23 < 14);
+    for (row, step) in iproduct!(2..=4, [1, -1, 2]) {
+        let mut whole = numbered(&[2, 3003, row], value)?.into_dimensionality::<Ix3>()?;
+        let mut a = whole.slice_mut(s![.., 2..; if step < 0 { -1 } else { 1 }, ..]);
+        let flags = all_flags.slice(s![..; step]).slice_move(s![..3001]);
+        let kept = Vec::from_iter((0..3001).filter(|&k| flags[k]));
+        let picked = a.select(Axis(1), &kept);
+        assert!(a.compress(1, flags)? == picked && a.par_compress(1, flags)? == picked, "rows of {row}");
+
+        let mut expected = a.to_owned();
+        let values = Array3::from_shape_fn(picked.dim(), |(i, j, k)| value(i + 5 * j + k));
+        iter::zip(&kept, values.axis_iter(Axis(1)))
+            .for_each(|(&at, slice)| expected.index_axis_mut(Axis(1), at).assign(&slice));
+        a.par_index_put(ix![.., flags], &values)?;
+        assert!(a == expected, "rows of {row}, by steps of {step}");
+
+        kept.iter().for_each(|&at| expected.index_axis_mut(Axis(1), at).fill(value(7)));
+        a.par_masked_fill(flags.insert_axis(Axis(1)), value(7))?;
+        assert!(a == expected, "rows of {row}, by steps of {step}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_mask_of_narrow_rows_reads_writes_and_fills() -> Result<()> {
+    share_all_work();
+    narrow_rows_are_masked(|k| (k % 251) as u8)?;
+    narrow_rows_are_masked(|k| k as f32)?;
+    narrow_rows_are_masked(|k| k as i64)
 }
 
 /// Picks slices and adds them back where they were, on one thread and then on all.

@@ -56,10 +56,14 @@ pub(super) fn segments<T>(window: Range<usize>, before: usize, n: usize, border:
         }
     };
     let period = match border {
-        Border::Wrap if n > 1 => n,
-        Border::Reflect if n > 1 => 2 * n - 2,
-        Border::Symmetric if n > 1 => 2 * n,
-        _ => {
+        _ if n == 1 && !matches!(border, Border::Constant(_)) => {
+            add(window, 1, 0, Some((0, 0)));
+            return found;
+        }
+        Border::Wrap => n,
+        Border::Reflect => 2 * n - 2,
+        Border::Symmetric => 2 * n,
+        Border::Constant(_) | Border::Edge => {
             let edge = |position| (!matches!(border, Border::Constant(_))).then_some((position, 0));
             let [start, end] = [before, before + n].map(|at| at.clamp(window.start, window.end));
             add(window.start..start, 1, 0, edge(0));

@@ -5,7 +5,7 @@ use crate::kernel::support::Transfer;
 use crate::simd::pieces::{self, Bordered};
 use crate::simd::{Word, by_width};
 use crate::strided::{Few, Grid, Layout};
-use crate::tuning::{BORDERED_ROW, SHORT_BORDERS};
+use crate::tuning::{BORDERED_AHEAD, BORDERED_ROW, CACHE_LINE, FLOODS_CACHE, LONG_COPY, SHORT_BORDERS};
 
 /// How each *row*, which is the axes from `axis` on, comes from a contiguous one of the source.
 pub(super) struct Rows {
@@ -18,6 +18,8 @@ pub(super) struct Rows {
     len: usize,
     /// The elements of a source row.
     source_len: usize,
+    /// How many rows ahead to prefetch, if any.
+    ahead: isize,
 }
 
 impl Rows {
@@ -48,7 +50,10 @@ impl Rows {
         let source_len = source_row.len();
         assert_eq!(borders.len() + len, out.dims[axis].len * unit);
         assert!(first + len <= source_len && borders.iter().all(|&offset| offset < source_len));
-        Some(Self { axis, borders, before: longest.at * unit, first, len, source_len })
+        // The processor's own prefetcher keeps up with shorter rows, and follows longer ones.
+        let is_far = out.len() * size >= FLOODS_CACHE && (2 * CACHE_LINE..LONG_COPY).contains(&(len * size));
+        let ahead = if is_far { BORDERED_AHEAD.div_ceil(len * size) as isize } else { 0 };
+        Some(Self { axis, borders, before: longest.at * unit, first, len, source_len, ahead })
     }
 
     /// Panics unless the transfer moves primitives.
@@ -82,7 +87,7 @@ impl Rows {
             addresses(rows.advance(origin, rows.len - 1));
             let (dst, src) = addresses(origin);
             // SAFETY: these are whole rows of both arrays, and `of` asserted that the offsets and slots fit one.
-            unsafe { pieces::bordered(dst, src, rows.into(), &row, constant) };
+            unsafe { pieces::bordered(dst, src, rows.into(), &row, constant, self.ahead) };
         });
     }
 }

@@ -23,8 +23,8 @@ pub(crate) fn take<A: Clone>(
     let layouts = [table.layout(), out.layout()];
     // SAFETY: the layouts are those of the two views, and `out` is this function's alone. `A` is a primitive if it turns.
     unsafe {
-        match Kind::of::<A>().and_then(|_| turning::axis(selection, layouts, size_of::<A>(), threads.workers())) {
-            Some(axis) => turning::take(selection, axis, &transfer, Mover::of::<A>(), layouts)?,
+        match Kind::of::<A>().and_then(|_| turning::choose(selection, layouts, size_of::<A>(), threads.workers())) {
+            Some(how) => turning::take(selection, how, &transfer, Mover::of::<A>(), layouts)?,
             None => run(selection, Route { transfer, direction: Direction::Read }, table.layout(), out.layout())?,
         }
     }

@@ -43,6 +43,12 @@ pub fn pack(flags: &[bool; 64]) -> u64 {
 
 #[inline]
 #[target_feature(enable = "avx2")]
+pub fn shuffle(bytes: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+    recast(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(recast(bytes)), recast(places)))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
 fn low_half(shuffle: &[u8; 8]) -> __m128i {
     _mm_cvtsi64_si128(i64::from_le_bytes(*shuffle))
 }

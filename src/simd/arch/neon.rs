@@ -32,6 +32,16 @@ pub fn pack(flags: &[bool; 64]) -> u64 {
 }
 
 #[inline(always)]
+pub fn shuffle(bytes: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+    // SAFETY: NEON is enabled, and each transmute is between 32 or 16 bytes of integers.
+    unsafe {
+        let bytes = transmute::<[u8; 16], uint8x16_t>(bytes);
+        let [front, back] = transmute::<[u8; 32], [uint8x16_t; 2]>(places);
+        transmute::<[uint8x16_t; 2], [u8; 32]>([vqtbl1q_u8(bytes, front), vqtbl1q_u8(bytes, back)])
+    }
+}
+
+#[inline(always)]
 pub fn compress<T: Word>(bits: u64, src: &[T; 64], dst: &mut [MaybeUninit<T>; 64]) {
     let table: &[[u8; 16]] = match size_of::<T>() {
         1 => {

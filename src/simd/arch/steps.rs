@@ -74,6 +74,28 @@ impl Isa {
         }
     }
 
+    /// Whether it has [`Self::shuffle`].
+    #[inline(always)]
+    pub(crate) fn shuffles(self) -> bool {
+        self.level() != Level::Portable
+    }
+
+    /// The bytes at these places, which are below 16. Panics unless it [shuffles](Self::shuffles).
+    #[inline(always)]
+    pub(crate) fn shuffle(self, bytes: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+        match self.level() {
+            Level::Portable => {
+                let _ = (bytes, places);
+                unreachable!("without vectors, rows are moved one by one")
+            }
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Level::Neon => neon::shuffle(bytes, places),
+            // SAFETY: `self` proves AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { avx2::shuffle(bytes, places) },
+        }
+    }
+
     /// Reads all before it writes any, which is a third quicker in the second-level cache.
     #[inline(always)]
     pub(crate) fn copy_four_lines(self, dst: &mut [MaybeUninit<u8>; 256], src: &[MaybeUninit<u8>; 256]) {

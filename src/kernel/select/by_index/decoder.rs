@@ -51,7 +51,7 @@ impl<'a> Terms<'a> {
         terms
     }
 
-    pub(super) fn narrowed(&self, axis: usize, range: Range<usize>) -> Self {
+    pub fn narrowed(&self, axis: usize, range: Range<usize>) -> Self {
         self.rearranged(|view| view.narrowed(axis, range.clone()))
     }
 

@@ -1,12 +1,12 @@
 //! Chooses how to go through a mask.
 
 use crate::kernel::select::nest::Direction;
-use crate::simd::mask;
 use crate::simd::transpose::SIDE;
+use crate::simd::{channels, mask};
 use crate::strided::{Layout, View};
 use crate::tuning::{
-    FEW_PICKS, LISTED_PICK, LONG_STRETCH, PLANES_OF_A_LIST, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS,
-    STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK,
+    FEW_PICKS, LISTED_PICK, LONG_STRETCH, MASKED_ROW, PLANES_OF_A_LIST, ROWS_PER_PICK, SHORT_STRETCH, SPARSE_PICK,
+    STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK,
 };
 
 /// What a vector routine does to a stretch of the table.
@@ -64,6 +64,12 @@ pub(super) fn suits_one_list(cells: usize, picks: usize, planes: usize, size: us
     // A vector needs room for a whole store, so the last picks of each plane are moved one by one.
     let are_few = picks <= FEW_PICKS.min(cells / 2);
     planes >= PLANES_OF_A_LIST && (are_few || picks.saturating_mul(LISTED_PICK) < cells.saturating_mul(size))
+}
+
+/// Whether vectors over the elements of narrow rows beat a list of the picks. A row is `row` elements of `size` bytes.
+pub(super) fn suits_elements(cells: usize, picks: usize, row: usize, size: usize) -> bool {
+    let is_narrow = (2..=channels::MOST).contains(&row) && row * size <= MASKED_ROW;
+    is_narrow && cells >= LONG_STRETCH && picks >= cells / ROWS_PER_PICK
 }
 
 /// What one pick moves.
@@ -127,6 +133,14 @@ fn many_planes_share_the_list_of_a_sparse_mask() {
     assert!(suits_one_list(700, 200, 64, 1));
     assert!(!suits_one_list(7000, 70, 2, 1));
     assert!(!suits_one_list(7000, 3500, 64, 4));
+}
+
+#[test]
+fn a_dense_mask_of_narrow_rows_goes_by_elements() {
+    assert!(suits_elements(10_000, 5000, 3, 4));
+    assert!(!suits_elements(10_000, 500, 3, 4));
+    assert!(!suits_elements(10_000, 5000, 3, 16));
+    assert!(!suits_elements(10_000, 5000, 10, 1));
 }
 
 #[test]

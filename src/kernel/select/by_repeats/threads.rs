@@ -7,8 +7,8 @@ use super::strategy::{self, Action, Row, Strategy};
 use super::{listed, runs, vectors};
 use crate::kernel::select::nest::{Direction, Route, Visits};
 use crate::kernel::support::{Integers, Order, Repeats, Tally, Workers};
-use crate::simd::{Width, by_width};
-use crate::strided::{Grid, Layout, View};
+use crate::simd::{Width, by_width, mask};
+use crate::strided::{Dim, Grid, Layout, View};
 use crate::tuning::{MOVED_RUN, PICK_COST, SHORT_STRETCH};
 
 /// [`counted`] and [`uncounted`]. A picker carries them, so that a program with no masks or counts links neither.
@@ -99,6 +99,19 @@ fn action(job: &RepeatJob<'_>) -> Option<(Action, Width)> {
     Some((Action::of(job.route.direction, job.nest.picks.flat_stride()?)?, width))
 }
 
+/// The same if its rows are so narrow that vectors should go through their elements, which leave no gaps.
+fn action_on_rows(job: &RepeatJob<'_>) -> Option<(Action, Width)> {
+    let RepeatJob { route, nest, cells } = job;
+    let width = route.transfer.op().moved_width()?;
+    let Dim { len, strides: [in_table, in_stream] } = nest.cols;
+    let suits = nest.inner.len() == 1 && strategy::suits_elements(cells.len(), nest.picks.len(), len, width as usize);
+    if !suits || in_table != 1 || cells.flat_stride() != Some(len as isize) {
+        return None;
+    }
+    let action = Action::of(route.direction, in_stream)?;
+    (nest.picks.flat_stride()? == in_stream * len as isize && mask::has_shuffles()).then_some((action, width))
+}
+
 /// Whether the planes of the piece are best served by a list of its picks, which is made once for each pass.
 fn shares_a_list(job: &RepeatJob<'_>, piece: &Piece) -> bool {
     let nest = &job.nest;
@@ -117,6 +130,10 @@ unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
     {
         // SAFETY: `is_plain` is the first condition, and the second is this function's own.
         return unsafe { runs::by_mask(job, flags, piece) };
+    }
+    if let Some((action, width)) = action_on_rows(job) {
+        // SAFETY: `action_on_rows` checked the rows, and gave the job's own action and width.
+        return unsafe { by_width!(width, T => vectors::by_mask_of_rows::<T>(job, action, flags, piece)) };
     }
     // SAFETY: vectors get the job's own action and width, and the layout that `choose` asks for their strategy.
     unsafe {

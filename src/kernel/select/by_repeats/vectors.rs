@@ -1,4 +1,5 @@
-//! Masks over single primitives, and counts over rows of one word, which go through vector routines with no list of offsets.
+//! Masks over single primitives or narrow rows, and counts over rows of one word. They go through vector routines with
+//! no list of offsets.
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
@@ -11,7 +12,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::support::{Integers, Memory, Mover, Stage, count_among, stage};
 use crate::simd::index::Bounds;
 use crate::simd::{Word, mask, offsets, prefetch_through, transpose};
-use crate::strided::{View, chunks};
+use crate::strided::{Layout, View, chunks};
 use crate::tuning::{BAND_LINES, LIST_LEN, LISTED_TILE_SIDE, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES};
 
 /// # Safety
@@ -29,15 +30,37 @@ pub(super) unsafe fn by_mask<T: Word>(
     // SAFETY: the first and third conditions are the invariant of `Vectors`, and the second gives each its layout.
     unsafe {
         match strategy {
-            Strategy::InPlace => vectors.in_place::<T>(piece),
+            Strategy::InPlace => vectors.in_place::<T>(&job.cells, piece),
             Strategy::Banded => vectors.banded::<T>(piece),
             Strategy::Staged | Strategy::Listed => vectors.staged::<T>(piece),
         }
     }
 }
 
-/// Its invariant: the job's rows are single primitives which it only moves, `action` is its own, and `flags` has a
-/// flag for each cell.
+/// Treats each element of a row as a cell of its own, with a copy of the row's flag.
+///
+/// # Safety
+/// - The job only moves primitives of the width of `T`. A row has one axis, and the table's rows leave no gaps.
+/// - `action` is the job's own for the elements of those rows, taken one after another.
+/// - `flags` has a flag for each cell, and the piece is [valid](Piece).
+pub(super) unsafe fn by_mask_of_rows<T: Word>(
+    job: &RepeatJob<'_>,
+    action: Action,
+    flags: &View<'_, bool>,
+    piece: Piece,
+) {
+    let row = job.nest.cols.len;
+    let mut flags = flags.clone().merged();
+    flags.insert_axis(flags.rank(), row);
+    let elements = |rows: Range<usize>| rows.start * row..rows.end * row;
+    let piece = Piece { planes: piece.planes, positions: elements(piece.positions), outputs: elements(piece.outputs) };
+    let cells = Layout::row_major(&[flags.len()], job.cells.origin[0], 1);
+    // SAFETY: the flags, the cells and the piece now all count elements, which lie side by side.
+    unsafe { Vectors { job, action, flags: &flags }.in_place::<T>(&cells, piece) }
+}
+
+/// Its invariant: the job only moves primitives, `action` is its own for single ones, and `flags` has a flag for each
+/// that lies in its cells.
 struct Vectors<'a> {
     job: &'a RepeatJob<'a>,
     action: Action,
@@ -75,10 +98,11 @@ impl Vectors<'_> {
     }
 
     /// # Safety
-    /// The primitives have the width of `T`, the cells' last axis has stride 1, and the piece is [valid](Piece).
+    /// - The primitives have the width of `T`. `cells` are those that the flags are for, and end in an axis of stride 1.
+    /// - The piece counts single primitives, and is [valid](Piece).
     #[inline(never)]
-    unsafe fn in_place<T: Word>(&self, piece: Piece) {
-        let RepeatJob { route, nest, cells } = self.job;
+    unsafe fn in_place<T: Word>(&self, cells: &Layout, piece: Piece) {
+        let RepeatJob { route, nest, .. } = self.job;
         let mut spare = Stage::<STAGED_FLAGS>::new();
         let stretch = if self.flags.slice(0..0).is_some() { usize::MAX } else { STAGED_FLAGS };
         let mut next = piece.outputs.clone();
@@ -99,7 +123,7 @@ impl Vectors<'_> {
     }
 
     /// # Safety
-    /// The primitives have the width of `T`, and the piece is [valid](Piece).
+    /// The rows are single primitives of the width of `T`, and the piece is [valid](Piece).
     #[inline(never)]
     unsafe fn staged<T: Word>(&self, piece: Piece) {
         let RepeatJob { route, nest, cells } = self.job;
