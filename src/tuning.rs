@@ -160,6 +160,10 @@ pub const LONG_LINE: usize = 2 << 10;
 /// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
 /// the stack that a call may take.
 pub const TURNED_TABLE_BYTES: usize = 48 << 10;
+/// Elements of a selection from which packing its picks on the stack is repaid. Set by column-major pairs of images.
+pub const PACKED_FROM: usize = 1024;
+/// Bytes of the table's densest axis up to which that is so. Set by the same, with first axes of 2 to 20.
+pub const PACKED_ROW: usize = 24;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
 /// Bytes of indices that could be read in the time that one byte of that table is copied.

@@ -9,9 +9,9 @@ use num_complex::Complex64;
 
 use crate::harness::share_all_work;
 
-/// Each shape with its picked axis. They take one tile or several, of which the last is cut short. The last four are
-/// so tall that they are turned in bands.
-const TABLES: [(&[usize], usize); 10] = [
+/// Each shape with its picked axis. They take one tile or several, of which the last is cut short. Then come five that
+/// are so tall that they are turned in bands, and three with a short first axis, whose picks are packed.
+const TABLES: [(&[usize], usize); 14] = [
     (&[2, 9], 0),
     (&[37, 2100], 0),
     (&[768, 70], 0),
@@ -22,6 +22,10 @@ const TABLES: [(&[usize], usize); 10] = [
     (&[1601, 131], 0),
     (&[900, 7, 5], 0),
     (&[2, 1000, 3, 11], 1),
+    (&[5000, 30], 0),
+    (&[2, 8, 86, 21], 3),
+    (&[3, 5, 70, 33], 2),
+    (&[2, 4, 3000], 2),
 ];
 
 fn picks_like_ndarray<A: Clone + Default + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
@@ -85,6 +89,17 @@ fn a_tall_table_is_picked_by_an_index_that_stays_in_one_band() -> Result<()> {
         assert!(table.index_select(0, vec![row; 3000])? == expected);
         assert!(table.index_select(0, arr0(row).broadcast(3000).unwrap())? == expected);
     }
+    Ok(())
+}
+
+#[test]
+fn packed_picks_may_stop_short_and_may_be_bad() -> Result<()> {
+    let table = Array4::from_shape_vec((2, 9, 40, 30).f(), (0..21_600).collect())?;
+    let mut index = Vec::from_iter((0..50).map(|k| k * k % 37));
+    let expected = table.select(Axis(2), &index);
+    assert!(table.index_get(ix![.., ..7, &index, ..25])? == expected.slice(s![.., ..7, .., ..25]).into_dyn());
+    index[49] = 40;
+    assert!(matches!(table.index_select(2, &index), Err(Error::IndexOutOfRange { index: 40, axis: 2, .. })));
     Ok(())
 }
 

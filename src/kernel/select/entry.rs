@@ -24,7 +24,7 @@ pub(crate) fn take<A: Clone>(
     // SAFETY: the layouts are those of the two views, and `out` is this function's alone. `A` is a primitive if it turns.
     unsafe {
         match Kind::of::<A>().and_then(|_| turning::choose(selection, layouts, size_of::<A>(), threads.workers())) {
-            Some(how) => turning::take(selection, how, &transfer, Mover::of::<A>(), layouts)?,
+            Some(strategy) => turning::take(selection, strategy, &transfer, Mover::of::<A>(), layouts)?,
             None => run(selection, Route { transfer, direction: Direction::Read }, table.layout(), out.layout())?,
         }
     }

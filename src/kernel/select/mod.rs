@@ -14,12 +14,12 @@
 //! - The picker turns the picks `[2, 0]` into a list of the cells' offsets, `[8, 0]`.
 //! - The [`LoopNest`](nest::LoopNest) adds the planes (2, steps 12 and 8) and the row (4, steps 1 and 1) to make a block.
 
-mod bands;
 mod by_index;
 mod by_repeats;
 mod entry;
 mod nest;
 mod offset_list;
+mod packed;
 mod selection;
 mod turning;
 mod walk;

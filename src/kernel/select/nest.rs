@@ -6,13 +6,14 @@ use core::ops::Range;
 use itertools::iproduct;
 
 use super::offset_list::OffsetList;
+use super::packed;
 use crate::kernel::support::{Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, Shared, chunks};
 use crate::tuning::{
     CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN,
-    FOLDED_PLANES, LIST_LEN, LONG_LINE, MANY_LINES, PATCH_BYTES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE,
-    TURNED_PICK, WINDOW_BYTES,
+    FOLDED_PLANES, LIST_LEN, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, SHORT_LIST,
+    SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -114,6 +115,8 @@ pub(super) struct LoopNest {
     window: usize,
     /// The last two axes of a row are a matrix that is best moved pick by pick.
     has_matrices: bool,
+    /// The picks are best moved through the stack, by [`packed`].
+    is_packed: bool,
     /// How many bytes of the table one plane's cells are spread over.
     pub spread: usize,
     /// The same for the stream, if it is read at random.
@@ -158,6 +161,7 @@ impl LoopNest {
             cols,
             window: cols.len,
             has_matrices: false,
+            is_packed: false,
             spread,
             stream_spread: 0,
             order: op.order,
@@ -165,12 +169,21 @@ impl LoopNest {
         };
         if cols.len == 1 && op.order == Order::Any {
             nest.follow_the_stream();
+        } else if nest.has_short_runs() && op.moved_width().is_some() && grid.len() >= PACKED_FROM {
+            nest.is_packed = true;
         } else if op.order == Order::Any {
             nest.turn_each_pick();
             nest.share_the_stream();
             nest.keep_picks_whole();
         }
         nest
+    }
+
+    /// Whether the last axis of a row is short, and the one before carries on from it in the table alone.
+    fn has_short_runs(&self) -> bool {
+        let Dim { len, strides: [in_table, in_stream] } = self.cols;
+        let is_short = in_table == 1 && len <= PACKED_ROW / self.size && self.row_len() >= SHORT_STRIDED_ROW;
+        is_short && self.inner.last().strides[0] == len as isize && in_stream > 1 && self.picks.dims.len() == 1
     }
 
     /// Where rows are single elements and the stream is densest along a plane axis, as with a column-major table,
@@ -292,6 +305,9 @@ impl LoopNest {
         let folds = picks.table.len() <= SHORT_LIST && self.inner.len() == 1 && self.cols.len < SHORT_STRIDED_ROW;
         // SAFETY: each arm covers the same pairs, and keeps each slot's order.
         unsafe {
+            if let (true, StreamRows::From(first)) = (self.is_packed, picks.stream) {
+                return packed::run(self, route, pass, picks.table, first);
+            }
             match self.order {
                 Order::Any if folds && self.planes.last().len.min(pass.planes.len()) >= FOLDED_PLANES => {
                     self.run_folded(route, pass, picks);
