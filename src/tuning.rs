@@ -161,8 +161,8 @@ pub const LONG_LINE: usize = 2 << 10;
 /// the stack that a call may take.
 pub const TURNED_TABLE_BYTES: usize = 48 << 10;
 /// Elements of a selection from which packing its picks on the stack is repaid. Set by column-major pairs of images.
-pub const PACKED_FROM: usize = 1024;
-/// Bytes of the table's densest axis up to which that is so. Set by the same, with first axes of 2 to 20.
+pub const PACKED_FROM: usize = 4096;
+/// Bytes of the table's densest axis up to which moves are packed too. Set by the same, with first axes of 2 to 20.
 pub const PACKED_ROW: usize = 24;
 /// Bytes of the largest table that is copied so that its indices are read only once. Set by small histograms.
 pub const SNAPSHOT_BYTES: usize = 64 << 10;
@@ -301,6 +301,9 @@ pub const LEAST_SHARE: usize = 2 << 10;
 pub const SHARED_STRETCH: usize = 32 << 10;
 /// Updates for each thread from which shorter rows are shared by owner, and not cut. Set by 508 rows of 5,376.
 pub const WHOLE_ROWS_EACH: usize = 64;
+/// Owners from which they may beat one thread that packs its picks. Two took twice as long, for column-major values.
+#[cfg(feature = "rayon")]
+pub const UNPACKED_OWNERS: usize = 6;
 /// Times that a caller yields to wait for the last pieces before it sleeps, which costs some 50 µs to wake from.
 #[cfg(feature = "rayon")]
 pub const YIELDS_BEFORE_SLEEP: usize = 500;

@@ -159,6 +159,27 @@ fn long_columns_are_read_and_summed_in_windows() -> Result<()> {
 }
 
 #[test]
+fn column_major_rows_are_packed_for_reads_sums_and_copies() -> Result<()> {
+    share_all_work();
+    for (shape, axis) in iproduct!([[2, 8, 43, 37], [3, 5, 7, 300], [21, 3, 30, 11]], 1..4) {
+        let mut a = Array4::from_shape_fn(shape.f(), |(i, j, k, l)| 1.0 / (1 + i + 3 * j + 29 * k + 7 * l) as f32);
+        let index = Vec::from_iter((0..2 * shape[axis]).map(|k| k * k % 311 % shape[axis]));
+        read_and_add_back(a.view_mut().into_dyn(), axis, &index)?;
+
+        // Each pick has values of its own, so that it shows which was last.
+        let values = numbered(a.select(Axis(axis), &index).shape(), |k| k as f32)?;
+        let mut expected = a.clone();
+        iter::zip(&index, values.axis_iter(Axis(axis)))
+            .for_each(|(&at, slice)| expected.index_axis_mut(Axis(axis), at).assign(&slice));
+        let mut shared = a.clone();
+        a.index_copy(axis, &index, &values)?;
+        shared.par_index_copy(axis, &index, &values)?;
+        assert!(a == expected && shared == expected, "axis {axis} of {shape:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn columns_that_share_a_set_of_the_cache_are_read_and_written() -> Result<()> {
     share_all_work();
     let mut a = Array3::from_shape_fn((256, 16, 21).f(), |(i, j, k)| (i * 7 + j * 3 + k) as u8);

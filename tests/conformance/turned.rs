@@ -121,3 +121,23 @@ fn a_bad_index_is_named_and_nothing_is_written() {
         assert!(out.iter().all(|&slot| slot == 0));
     }
 }
+
+#[test]
+fn many_turned_parts_are_stacked_on_the_last_axis_and_split_again() -> Result<()> {
+    share_all_work();
+    let whole = Array4::from_shape_vec((37, 7, 20, 9), (0..46_620).collect())?;
+    for order in [[2, 1, 0], [1, 2, 0], [0, 2, 1]] {
+        let mut parts = Vec::from_iter(whole.outer_iter().map(|part| part.permuted_axes(order)));
+        let expected = ndarray::stack(Axis(3), &parts)?;
+        assert!(parts.stack(3)? == expected && parts.par_stack(3)? == expected, "{order:?}");
+
+        let mut outs = Vec::from_iter(parts.iter().map(|part| part.map(|_| 0)));
+        expected.as_standard_layout().par_unbind_into(3, &mut outs)?;
+        assert!(outs == parts, "{order:?}");
+
+        // One part that lies otherwise must not be read as if it were like the rest.
+        parts[20].invert_axis(Axis(1));
+        assert!(parts.stack(3)? == ndarray::stack(Axis(3), &parts)?, "{order:?}");
+    }
+    Ok(())
+}

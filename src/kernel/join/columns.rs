@@ -5,7 +5,7 @@ use core::ptr;
 
 use super::parts::{Direction, JoinJob};
 use crate::simd::{Word, channels, offsets, transpose};
-use crate::strided::{Few, chunks, share};
+use crate::strided::{Few, Grid, chunks, share};
 use crate::tuning::{LISTED_TILE_SIDE, PARTS_IN_A_TILE};
 
 /// Moves the row-major `positions` of 2 to 4 parts.
@@ -27,18 +27,21 @@ pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<u
     }
 }
 
-/// Moves the row-major `positions` of any number of parts, a tile of some parts and some positions at a time.
+/// Moves some `positions`, in memory order, of any number of parts: a tile of some parts and some positions at a time.
 ///
 /// # Safety
-/// - All the arrays are primitives of the width of `T`, and the parts are row-major.
+/// - All the arrays are primitives of the width of `T`, and the parts have one layout, with no gaps.
 /// - Each part is one position of the axis, along which the whole is contiguous.
 /// - The parts have these positions, and no other thread is working on them.
 #[inline(never)]
 pub(super) unsafe fn transpose<T: Word>(job: &JoinJob<'_, '_>, positions: Range<usize>) {
     // A *pixel* is the elements of all the parts at one position.
-    let mut pixels = job.whole.layout.clone();
-    let count = pixels.dims.remove(job.whole.axis.index()).len;
-    pixels.merge();
+    let (first, along) = job.parts().next().expect("there are parts");
+    let mut pixels =
+        Grid::zip([&first.layout(job.whole.axis), &job.whole.layout.narrowed(job.whole.axis.index(), along)]);
+    pixels.sort_and_merge();
+    let pixels = pixels.operand(1);
+    let count = job.whole.layout.dims[job.whole.axis.index()].len;
     let groups = count.div_ceil(PARTS_IN_A_TILE);
     let mut pixel_offsets = [0; LISTED_TILE_SIDE];
     let mut in_whole = [ptr::null_mut::<T>(); LISTED_TILE_SIDE];

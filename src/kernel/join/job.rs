@@ -63,6 +63,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     let mut survey = Survey {
         whole_is_row_major: whole.flat_stride() == Some(1),
         parts_are_row_major: true,
+        parts_are_dense_alike: false,
         parts_alternate: false,
         parts: 0,
         moved: None,
@@ -86,7 +87,16 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     assert_eq!(covered, along.len);
     survey.moved = survey.moved.filter(|_| all_move);
     survey.parts_alternate = survey.parts == along.len && along.stride() == 1;
+    survey.parts_are_dense_alike = survey.parts_are_row_major || (survey.parts_alternate && are_dense_alike(job));
     survey
+}
+
+fn are_dense_alike(job: &JoinJob<'_, '_>) -> bool {
+    let mut layouts = job.parts().map(|(part, _)| part.layout(job.whole.axis));
+    let Some(mut first) = layouts.next() else { return false };
+    let are_alike = layouts.all(|layout| layout.dims[..] == first.dims[..]);
+    first.sort_and_merge();
+    are_alike && first.flat_stride() == Some(1)
 }
 
 /// Calls `task` on ranges that cover `0..len` once. The caller's list of parts may not be `Sync`, so other threads

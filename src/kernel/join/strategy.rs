@@ -8,6 +8,8 @@ use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, LONG_COPY};
 pub(super) struct Survey {
     pub whole_is_row_major: bool,
     pub parts_are_row_major: bool,
+    /// They have no gaps, and all have their axes in one order in memory.
+    pub parts_are_dense_alike: bool,
     /// Each part is one position of the axis, and the whole is contiguous along that.
     pub parts_alternate: bool,
     /// The parts that have elements.
@@ -46,7 +48,7 @@ pub(super) enum Strategy {
 
 pub(super) fn choose(survey: &Survey) -> Strategy {
     let is_row_major = survey.whole_is_row_major && survey.parts_are_row_major;
-    match survey.moved.filter(|_| survey.parts_alternate && survey.parts_are_row_major) {
+    match survey.moved.filter(|_| survey.parts_alternate && survey.parts_are_dense_alike) {
         Some(width) if is_row_major && (2..=channels::MOST).contains(&survey.parts) => Strategy::Channels(width),
         Some(width) if survey.parts >= transpose::SIDE => Strategy::Columns(width),
         _ if is_row_major && survey.moved.is_some() && survey.suits_rows() => Strategy::RowByRow,
@@ -60,6 +62,7 @@ fn single_columns_of_primitives_are_shuffled() {
     let columns = |parts| Survey {
         whole_is_row_major: true,
         parts_are_row_major: true,
+        parts_are_dense_alike: true,
         parts_alternate: true,
         parts,
         moved: Some(Width::Four),
@@ -73,7 +76,9 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&columns(200)), Strategy::Columns(Width::Four));
     assert_eq!(choose(&Survey { whole_is_row_major: false, ..columns(200) }), Strategy::Columns(Width::Four));
     assert_eq!(choose(&Survey { whole_is_row_major: false, ..columns(3) }), Strategy::Strided);
-    assert_eq!(choose(&Survey { parts_are_row_major: false, ..columns(200) }), Strategy::Strided);
+    let turned = Survey { parts_are_row_major: false, ..columns(200) };
+    assert_eq!(choose(&turned), Strategy::Columns(Width::Four));
+    assert_eq!(choose(&Survey { parts_are_dense_alike: false, ..turned }), Strategy::Strided);
     assert_eq!(choose(&Survey { parts_alternate: false, ..columns(3) }), Strategy::RowMajor);
     assert_eq!(choose(&Survey { parts_alternate: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
     assert_eq!(choose(&Survey { moved: None, ..columns(3) }), Strategy::RowMajor);

@@ -1,13 +1,14 @@
 //! Turns lists of picked offsets into blocks, by adding the axes that no index has a say in.
 //! In every grid here, the table comes first and the stream second.
 
+use core::cmp::Reverse;
 use core::ops::Range;
 
 use itertools::iproduct;
 
 use super::offset_list::OffsetList;
 use super::packed;
-use crate::kernel::support::{Memory, Order, RawOp, Transfer};
+use crate::kernel::support::{Effect, Memory, Order, RawOp, Transfer};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, Shared, chunks};
 use crate::tuning::{
@@ -116,7 +117,7 @@ pub(super) struct LoopNest {
     /// The last two axes of a row are a matrix that is best moved pick by pick.
     has_matrices: bool,
     /// The picks are best moved through the stack, by [`packed`].
-    is_packed: bool,
+    pub is_packed: bool,
     /// How many bytes of the table one plane's cells are spread over.
     pub spread: usize,
     /// The same for the stream, if it is read at random.
@@ -169,8 +170,10 @@ impl LoopNest {
         };
         if cols.len == 1 && op.order == Order::Any {
             nest.follow_the_stream();
-        } else if nest.has_short_runs() && op.moved_width().is_some() && grid.len() >= PACKED_FROM {
+        } else if grid.len() >= PACKED_FROM && nest.suits_packing(op.effect) {
             nest.is_packed = true;
+            // A tile has only the last axis of the planes, and should have the stream's densest.
+            nest.planes.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(1)));
         } else if op.order == Order::Any {
             nest.turn_each_pick();
             nest.share_the_stream();
@@ -179,11 +182,19 @@ impl LoopNest {
         nest
     }
 
-    /// Whether the last axis of a row is short, and the one before carries on from it in the table alone.
-    fn has_short_runs(&self) -> bool {
+    /// Whether rows are contiguous in the table alone, and blocks have no vectors for them. Those turn only moves, and
+    /// only along one axis.
+    fn suits_packing(&self, effect: Effect) -> bool {
         let Dim { len, strides: [in_table, in_stream] } = self.cols;
-        let is_short = in_table == 1 && len <= PACKED_ROW / self.size && self.row_len() >= SHORT_STRIDED_ROW;
-        is_short && self.inner.last().strides[0] == len as isize && in_stream > 1 && self.picks.dims.len() == 1
+        let outer = self.inner.last();
+        let carries_on = outer.strides[0] == len as isize;
+        let run = if carries_on { len * outer.len } else { len };
+        let lacks_vectors = match effect {
+            Effect::Move(_) => carries_on && len <= PACKED_ROW / self.size && run >= SHORT_STRIDED_ROW,
+            Effect::Reduce(_) => self.size <= size_of::<u64>(),
+            _ => false,
+        };
+        lacks_vectors && in_table == 1 && in_stream > 1 && self.picks.dims.len() == 1
     }
 
     /// Where rows are single elements and the stream is densest along a plane axis, as with a column-major table,

@@ -1,11 +1,11 @@
-//! Moves picks through the stack, where the axes of a row continue one another in the table but not in the stream.
+//! Takes picks through the stack, where a row is contiguous in the table but not in the stream.
 //!
-//! In place, a block would have only the first of those axes for its rows, which is short. On the stack, each tile of
-//! picks lies in the table's order, so its rows are long. The copy kernel turns it to or from the stream.
+//! In place, a block's rows would be strided, and would end with the table's densest axis, however short. On the stack,
+//! each tile of picks lies in the table's order, as long rows. The copy kernel turns it to or from the stream.
 
 use super::nest::{Direction, LoopNest, Pass, Route};
 use crate::kernel::copy;
-use crate::kernel::support::{Stage, Transfer};
+use crate::kernel::support::{Effect, Stage, Transfer};
 use crate::simd::{Block, Prefetch, Step};
 use crate::strided::{Dim, Few, Grid, Layout};
 use crate::tuning::TURNED_TABLE_BYTES;
@@ -16,19 +16,21 @@ const STREAM: usize = 1;
 const LIST: usize = 2;
 
 /// [`LoopNest::run`] for picks of these `cells`, whose rows in the stream are evenly spaced from `first`.
-/// Panics unless the route moves primitives.
+/// Panics unless the route moves or reduces primitives.
 ///
 /// # Safety
 /// The conditions of [`LoopNest::run`].
 #[inline(never)]
 pub(super) unsafe fn run(nest: &LoopNest, route: &Route<'_>, pass: &Pass, cells: &[isize], first: isize) {
     let op = *route.transfer.op();
-    let width = op.moved_width().expect("only primitives are packed");
+    let moving = if let Effect::Reduce(mover) = op.effect { mover.op() } else { op };
+    let width = moving.moved_width().expect("only primitives are packed");
     let mut stage = Stage::<TURNED_TABLE_BYTES>::new();
     let stage = stage.memory(width);
-    // SAFETY: all three hold primitives of the op's width, and the stage and the destination may be written.
-    let [to_stage, from_stage] = [(stage, route.transfer.src()), (route.transfer.dst(), stage)]
-        .map(|(dst, src)| unsafe { Transfer::assembled(dst, src, op) });
+    // SAFETY: the stage is this function's, and the move fills it with primitives of the source's type.
+    let to_stage = unsafe { Transfer::assembled(stage, route.transfer.src(), moving) };
+    // SAFETY: it is the route's own transfer, with the stage standing in for the source.
+    let from_stage = unsafe { Transfer::assembled(route.transfer.dst(), stage, op) };
     let free = |dim: &Dim<2>| Dim { len: dim.len, strides: [dim.strides[0], dim.strides[1], 0] };
     nest.planes.runs(pass.planes.clone(), |origin, planes| {
         let [table, stream] = nest.cols.advance(origin, pass.cols.start);

@@ -33,6 +33,8 @@ pub(in crate::kernel) struct RawOp<'f> {
 pub(in crate::kernel) enum Effect {
     /// It copies the bits of primitives.
     Move(Width),
+    /// It reduces primitives into others of the same type, which this moves.
+    Reduce(Mover),
     /// It overwrites primitives with conversions of others.
     Convert {
         from: Mover,
@@ -159,7 +161,7 @@ impl<'f, A: 'f> Op<'f, A, A> {
     /// Reduces in vectors, if `A` is a primitive that has them for this rule.
     #[inline(always)]
     pub fn reducing(rule: Rule) -> Option<Self> {
-        Some(Self::new(combine::routine(rule, Kind::of::<A>()?)?, Effect::Opaque, false))
+        Some(Self::new(combine::routine(rule, Kind::of::<A>()?)?, Effect::Reduce(Mover::of::<A>()), false))
     }
 }
 

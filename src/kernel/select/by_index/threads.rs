@@ -11,9 +11,9 @@ use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::Workers;
 use crate::strided::{Grid, share};
-#[cfg(feature = "rayon")]
-use crate::tuning::FAR_TABLE;
 use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST, SHARED_STRETCH, WHOLE_ROWS_EACH};
+#[cfg(feature = "rayon")]
+use crate::tuning::{FAR_TABLE, UNPACKED_OWNERS};
 
 /// # Safety
 /// - The grid is not empty, and is a selection bound to the route's arrays. The terms are its own, for those arrays.
@@ -37,7 +37,7 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
         // SAFETY: each pick of a read has slots of its own.
         return workers.try_each(pieces, &|k| unsafe { whole.run_picks(share(picks, pieces, k)) });
     }
-    let Some((axis, pieces)) = cut(route, grid, workers).filter(|_| !keeps_rows_whole(&whole, workers)) else {
+    let Some((axis, pieces)) = cut(&whole, grid, workers).filter(|_| !keeps_rows_whole(&whole, workers)) else {
         // SAFETY: the job's slots are this function's, and the workers are the transfer's.
         return unsafe { by_owner(&whole, workers) };
     };
@@ -53,12 +53,17 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
 fn keeps_rows_whole(job: &IndexJob<'_>, workers: Workers) -> bool {
     let share = job.nest.row_bytes() / workers.count();
     let has_many = job.nest.planes.len() == 1 && job.decoder.len() / workers.count() >= WHOLE_ROWS_EACH;
-    job.route.direction == Direction::Write && has_many && (LEAST_SHARE..SHARED_STRETCH).contains(&share)
+    job.route.direction == Direction::Write
+        && has_many
+        && !job.nest.is_packed
+        && (LEAST_SHARE..SHARED_STRETCH).contains(&share)
 }
 
 /// An axis of the selection and a number of pieces to cut it into, such that no two pieces write the same slot.
-fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, usize)> {
-    if route.direction == Direction::Read {
+fn cut(job: &IndexJob<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, usize)> {
+    let IndexJob { route, nest, .. } = job;
+    // Packed tiles would grow thin if the table's densest axes were cut, or any axis finely.
+    if route.direction == Direction::Read && !nest.is_packed {
         let axis = workers.axis_to_cut(&grid.shape())?;
         return Some((axis, workers.pieces(grid.dims[axis].len)));
     }
@@ -68,7 +73,8 @@ fn cut(route: &Route<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, us
     let long_enough = walked.filter(|&axis| grid.dims[axis].len >= workers.count());
     let axis = long_enough.max_by_key(|&axis| reach(axis))?;
     let bytes = reach(axis).saturating_mul(route.transfer.op().size);
-    let pieces = workers.pieces(grid.dims[axis].len).min(bytes / SHARED_STRETCH).max(workers.count());
+    let most = if nest.is_packed { 1 } else { bytes / SHARED_STRETCH };
+    let pieces = workers.pieces(grid.dims[axis].len).min(most).max(workers.count());
     (bytes / workers.count() >= LEAST_SHARE).then_some((axis, pieces))
 }
 
@@ -89,6 +95,8 @@ unsafe fn by_owner(job: &IndexJob<'_>, workers: Workers) -> Result<(), BadIndex>
         // SAFETY: the job writes the table, and the other conditions are this function's own.
         let outcome = unsafe {
             match sharing::choose(update, workers.count(), workers.are_eager()) {
+                // An owner's picks are not evenly spaced in the stream, so it could not pack them.
+                _ if job.nest.is_packed && workers.count() < UNPACKED_OWNERS && !workers.are_eager() => None,
                 Sharing::Alone => None,
                 Sharing::ScanAndKeep => Some(owners::scan_and_keep(job, workers)),
                 Sharing::SortByOwner => owners::sort_by_owner(job, workers),
