@@ -15,6 +15,11 @@ fn moves<A: Clone + Default + Send + Sync + std::ops::Add<Output = A>>() -> Resu
     few.par_index_add(0, many.column(0), Array1::default(20_000))?;
 
     Array2::<A>::default((900, 20).f()).index_select(0, many.column(0))?;
+    Array2::<A>::default((10, 3)).index_add(0, many.column(0), Array2::default((20_000, 3).f()))?;
+    let mut pairs = Array3::<A>::default((2, 4, 10).f());
+    pairs.index_copy(2, many.column(0), pairs.index_select(2, many.column(0))?)?;
+    pairs.index_add(2, many.column(0), Array3::default((2, 4, 20_000)))?;
+    pairs.repeat_interleave(2, vec![100; 10])?;
 
     for shape in [vec![600, 3], vec![40, 700], vec![30, 20, 10], vec![3, 400, 3]] {
         let last = shape[shape.len() - 1];

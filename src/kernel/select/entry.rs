@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::nest::{Direction, Route};
 use super::selection::{BadIndex, Selection};
-use super::{turning, walk};
+use super::{packed, turning, walk};
 use crate::kernel::copy;
 use crate::kernel::support::{Mover, Op, Stage, Threads, Transfer, Written, reserve};
 use crate::simd::Kind;
@@ -61,7 +61,8 @@ pub(crate) fn put_or_restore<A: Clone>(
     let indices = selection.unchecked_indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
     // Copying the table and back must cost less than reading the indices again.
     let pays = bytes <= SNAPSHOT_BYTES && indices > SNAPSHOT_COST * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
-    if !pays {
+    // A snapshot and packed picks together would take too much of the stack.
+    if !pays || selection.bind(table.layout(), values.layout()).dims.iter().any(packed::lies_across) {
         return None;
     }
     let len = table.layout().len();

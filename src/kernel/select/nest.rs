@@ -185,7 +185,7 @@ impl LoopNest {
     /// Whether rows are contiguous in the table alone, and blocks have no vectors for them. Those turn only moves, and
     /// only along one axis.
     fn suits_packing(&self, effect: Effect) -> bool {
-        let Dim { len, strides: [in_table, in_stream] } = self.cols;
+        let len = self.cols.len;
         let outer = self.inner.last();
         let carries_on = outer.strides[0] == len as isize;
         let run = if carries_on { len * outer.len } else { len };
@@ -194,7 +194,7 @@ impl LoopNest {
             Effect::Reduce(_) => self.size <= size_of::<u64>(),
             _ => false,
         };
-        lacks_vectors && in_table == 1 && in_stream > 1 && self.picks.dims.len() == 1
+        lacks_vectors && packed::lies_across(&self.cols) && self.picks.dims.len() == 1
     }
 
     /// Where rows are single elements and the stream is densest along a plane axis, as with a column-major table,

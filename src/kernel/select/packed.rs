@@ -15,6 +15,12 @@ const TABLE: usize = 0;
 const STREAM: usize = 1;
 const LIST: usize = 2;
 
+/// Whether an axis is contiguous in the table and has gaps in the stream. Only rows along such an axis are packed.
+#[inline]
+pub(super) fn lies_across(dim: &Dim<2>) -> bool {
+    dim.len > 1 && dim.strides[TABLE] == 1 && dim.strides[STREAM] > 1
+}
+
 /// [`LoopNest::run`] for picks of these `cells`, whose rows in the stream are evenly spaced from `first`.
 /// Panics unless the route moves or reduces primitives.
 ///
