@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use super::job::TurnJob;
-use super::strategy::Banding;
+use super::strategy::{Banding, has_offsets};
 use crate::kernel::copy;
 use crate::kernel::select::by_index::{self, Terms};
 use crate::kernel::select::nest::{Direction, Route};
@@ -85,7 +85,7 @@ unsafe fn serve(
         .map(|(dst, src)| unsafe { Transfer::assembled(dst, src, mover.op()) });
     let route = Route { transfer: copy_rows, direction: Direction::Read };
     let pitch = room.dims[axis].stride();
-    assert!(pitch != 0);
+    assert!(pitch != 0 && has_offsets(table.dims[axis].len, pitch.unsigned_abs()));
     for band in chunks(cells, room.dims[axis].len) {
         let mut turned = room.narrowed(axis, 0..band.len());
         // SAFETY: these are slots of the room and elements of the table.
@@ -93,7 +93,7 @@ unsafe fn serve(
 
         // From here on it is all the cells, of which only the band is there.
         turned.dims[axis] = Dim::new(table.dims[axis].len, pitch);
-        turned.origin[0] -= band.start as isize * pitch;
+        turned.origin[0] = turned.origin[0].wrapping_sub(band.start as isize * pitch);
         let [first, last] = [band.start, band.end - 1].map(|cell| cell as isize * pitch);
         let present = first.min(last)..=first.max(last);
         let (grid, terms) = bind(job, &turned, 0..picks);

@@ -60,7 +60,7 @@ pub(in crate::kernel::select) fn choose(
         let keeps_threads_busy = most_pieces(stream, axis, size) >= threads / 2;
         return (keeps_threads_busy && tiles_pay(cells, picks, size)).then_some(Strategy::Tiles);
     }
-    if selection.indices().is_empty() {
+    if selection.indices().is_empty() || !has_offsets(cells, stream.dims[axis].pace(0).max(stream.len() / picks)) {
         return None;
     }
     banding(cells, picks, stream.len() / picks, size, threads).map(Strategy::Bands)
@@ -69,6 +69,12 @@ pub(in crate::kernel::select) fn choose(
 /// Threads that turn tiles share the bytes of each pick, and would fight over the cache lines of narrower pieces.
 pub(super) fn most_pieces(stream: &Layout, axis: usize, size: usize) -> usize {
     (stream.len() / stream.dims[axis].len * size / LEAST_SHARE).max(1)
+}
+
+/// Whether so many cells would all have offsets if they lay `pitch` apart, as those of a band do in its room. An output
+/// that is a window of a huge array can rule that out on a 32-bit target.
+pub(super) fn has_offsets(cells: usize, pitch: usize) -> bool {
+    cells.saturating_mul(pitch) <= isize::MAX.unsigned_abs()
 }
 
 /// `dims` are the table's picked axis and those after it.
@@ -110,6 +116,14 @@ fn a_column_major_table_is_turned_for_many_picks() {
     assert!(tiles_pay(400, 1200, 8));
     assert!(tiles_pay(400, 200, 1));
     assert!(!tiles_pay(400, 200, 8));
+}
+
+#[test]
+fn a_room_s_offsets_may_not_wrap() {
+    let limit = isize::MAX.unsigned_abs();
+    assert!(has_offsets(500, limit / 600));
+    assert!(!has_offsets(1000, limit / 600));
+    assert!(!has_offsets(2000, limit / 600));
 }
 
 #[test]
