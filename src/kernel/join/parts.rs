@@ -121,19 +121,11 @@ pub(super) struct JoinJob<'j, 'a> {
     pub part: &'j dyn Fn(usize) -> Part<'a>,
 }
 
-impl<'a> JoinJob<'_, 'a> {
+impl<'j, 'a> JoinJob<'j, 'a> {
     /// Each part that has elements, and the positions of the axis that it covers.
     #[inline]
-    pub fn parts(&self) -> impl Iterator<Item = (Part<'a>, Range<usize>)> {
-        let axis = self.whole.axis;
-        (0..self.count).map(self.part).filter(|part| !part.shape.contains(&0)).scan(0, move |end, part| {
-            let start = *end;
-            *end += match axis {
-                JoinAxis::Existing(axis) => part.shape[axis],
-                JoinAxis::New(_) => 1,
-            };
-            Some((part, start..*end))
-        })
+    pub fn parts(&self) -> Parts<'j, 'a> {
+        Parts { part: self.part, axis: self.whole.axis, left: 0..self.count, end: 0 }
     }
 
     /// The transfer between the whole and one of [`Self::parts`].
@@ -144,6 +136,33 @@ impl<'a> JoinJob<'_, 'a> {
             match self.whole.direction {
                 Direction::Join => Transfer::assembled(self.whole.memory, part.memory, part.op),
                 Direction::Split => Transfer::assembled(part.memory, self.whole.memory, part.op),
+            }
+        }
+    }
+}
+
+/// What [`JoinJob::parts`] gives. A chain of adapters is not always inlined, and then copies each part several times.
+pub(super) struct Parts<'j, 'a> {
+    part: &'j dyn Fn(usize) -> Part<'a>,
+    axis: JoinAxis,
+    left: Range<usize>,
+    end: usize,
+}
+
+impl<'a> Iterator for Parts<'_, 'a> {
+    type Item = (Part<'a>, Range<usize>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let part = (self.part)(self.left.next()?);
+            if !part.shape.contains(&0) {
+                let start = self.end;
+                self.end += match self.axis {
+                    JoinAxis::Existing(axis) => part.shape[axis],
+                    JoinAxis::New(_) => 1,
+                };
+                return Some((part, start..self.end));
             }
         }
     }
