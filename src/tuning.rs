@@ -70,6 +70,9 @@ pub const LONG_COPY: usize = 1 << 10;
 /// Bytes of a row from which the processor's own copy, where it is good, repays its start. Set by `tile` of matrices.
 #[cfg(target_arch = "x86_64")]
 pub const STRING_COPY: usize = 4 << 10;
+/// Bytes that it is given at a time, which is less than any second-level cache. Set by `cat` on the first axis.
+#[cfg(target_arch = "x86_64")]
+pub const STRING_PIECE: usize = 256 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
 /// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.

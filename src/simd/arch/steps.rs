@@ -112,7 +112,7 @@ impl Isa {
     pub(crate) fn copy_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
         match self.level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 | Level::Avx512 if suits_string_copy(dst, src) => dst.copy_from_slice(src),
+            Level::Avx2 | Level::Avx512 if suits_string_copy(dst, src) => copy_in_pieces(dst, src),
             // SAFETY: `self` proves AVX2, and this copy needs no fence.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<false>(dst, src) },
@@ -316,9 +316,18 @@ fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
-    use crate::tuning::{CACHE_LINE, CACHE_WAY, FLOODS_CACHE, STRING_COPY};
+    use crate::tuning::{CACHE_LINE, CACHE_WAY, STRING_COPY};
     let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
-    (STRING_COPY..FLOODS_CACHE).contains(&src.len())
-        && !(1..CACHE_LINE).contains(&lead)
-        && Isa::best().level() == Level::Avx512
+    src.len() >= STRING_COPY && !(1..CACHE_LINE).contains(&lead) && Isa::best().level() == Level::Avx512
+}
+
+/// glibc gives up the string instruction on longer copies, for loops that take a quarter more time.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+fn copy_in_pieces(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    use crate::tuning::STRING_PIECE;
+    assert_eq!(dst.len(), src.len());
+    for (to, from) in dst.chunks_mut(STRING_PIECE).zip(src.chunks(STRING_PIECE)) {
+        to.copy_from_slice(from);
+    }
 }
