@@ -104,6 +104,10 @@ pub const LISTED_TILE_SIDE: usize = 256;
 pub const CONVERTED_ROW: usize = 24;
 /// Bytes of each of the three tiles of `if_else`. Set by column-major operands.
 pub const CHOICE_TILE_BYTES: usize = 16 << 10;
+/// Bytes of a row under one flag, from which `if_else` copies it whole. Set by rows of 16 to 768.
+pub const CHOSEN_ROW: usize = 96;
+/// Bytes of such a row from which not fetching the other side repays waiting for this one. Set by the same.
+pub const SKIPPED_ROW: usize = 6 * CACHE_LINE;
 /// Bytes of a result, or of a part, up to which any set-up would be most of the work. Set by 8 by 8 matrices.
 pub const TINY_BYTES: usize = 1 << 10;
 /// Picked rows up to which a plain copy of each is quicker than any set-up. Set by `index_select` of 56 and 164 rows.

@@ -148,3 +148,34 @@ fn far_rows_are_padded_with_their_edges() -> Result<()> {
     assert!(a.pad(&[(0, 0), (1, 1), (1, 1)], Pad::Edge)? == expected);
     Ok(())
 }
+
+#[test]
+fn one_flag_chooses_a_whole_row() -> Result<()> {
+    for (rows, width) in [(7, 12), (LEN / 13, 13), (50, 300)] {
+        let a = Array2::from_shape_vec((rows, width), numbered(rows * width))?;
+        let wider = Array2::from_shape_fn((rows, width + 2), |(row, col)| !(row * width + col) as u64);
+        let flags = Array2::from_shape_fn((rows, 1), |(row, _)| row * row % 7 < 2);
+        for other in [wider.slice(s![.., 1..-1]), wider.slice(s![.., ..1]), wider.slice(s![..1, 2..])] {
+            let expected = Zip::from(&a)
+                .and_broadcast(&flags)
+                .and_broadcast(other)
+                .map_collect(|&yes, &flag, &no| if flag { yes } else { no });
+            assert!(flags.if_else(&a, other)? == expected);
+            assert!((!&flags).par_if_else(other, &a)? == expected);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn one_long_row_is_copied_whatever_its_place_in_a_page() -> Result<()> {
+    let a = Array1::from_vec(numbered(100_003));
+    let mut memory = Array1::zeros(a.len() + 600);
+    for start in (0..600).step_by(37) {
+        memory.fill(u64::MAX);
+        [a.view()].cat_into(0, &mut memory.slice_mut(s![start..start + a.len()]))?;
+        assert!(memory.slice(s![start..start + a.len()]) == a);
+        assert_eq!(memory.iter().filter(|&&guard| guard == u64::MAX).count(), 600);
+    }
+    Ok(())
+}

@@ -5,9 +5,9 @@ use core::mem::MaybeUninit;
 use super::copy::{TileStage, pack, unpack};
 use super::support::{Memory, Mover, Threads, Workers, Written};
 use crate::simd::offsets::Locator;
-use crate::simd::{Kind, Word, by_width, mask};
-use crate::strided::{Grid, Layout, View, ViewMut};
-use crate::tuning::{CHOICE_TILE_BYTES, SPARSE_CHOICE};
+use crate::simd::{Kind, Word, by_width, mask, prefetch_through};
+use crate::strided::{Dim, Grid, Layout, View, ViewMut};
+use crate::tuning::{CACHE_LINE, CHOICE_AHEAD, CHOICE_TILE_BYTES, CHOSEN_ROW, FAR_TABLE, SKIPPED_ROW, SPARSE_CHOICE};
 
 /// The places of the arrays among the operands and in the grid.
 const OUT: usize = 0;
@@ -66,6 +66,12 @@ fn words_routine(kind: Kind) -> Routine {
 /// - The part is not empty, and is elements of the operands, which are flags and primitives of the width of `T`.
 /// - No other thread is using its slots.
 unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
+    if let Dim { len, strides: [1, 0, 0 | 1, 0 | 1] } = part.last()
+        && len * size_of::<T>() >= CHOSEN_ROW
+    {
+        // SAFETY: the rows are as it needs them, and the other conditions are this function's own.
+        return unsafe { whole_rows::<T>(operands, part) };
+    }
     let is_in_place = matches!(part.dims[..], [dim] if matches!(dim.strides, [1, 1, 0 | 1, 0 | 1]));
     let area = if is_in_place { part.len() } else { CHOICE_TILE_BYTES / size_of::<T>() };
     let awkward = [YES, NO, FLAGS].into_iter().find(|&k| part.transposed_axis(k).is_some());
@@ -88,6 +94,36 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
         };
         // SAFETY: the tile is a piece of the part, and each slot gets the bits of one of the two values.
         unsafe { unpack(operands[OUT], &tile.operand(OUT), Mover::of::<T>(), &mut out_stage, fill) };
+    });
+}
+
+/// Copies each row from the side that its one flag chooses, and does not read the other.
+///
+/// # Safety
+/// - The conditions of [`words`] hold.
+/// - Along the last axis the slots are neighbours, the flag is the same, and each side is neighbours or one element.
+unsafe fn whole_rows<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
+    let mut rows = part.clone();
+    let row = rows.pop();
+    let bytes = row.len * size_of::<T>();
+    // The processor cannot foresee which short rows are skipped, so both sides are fetched ahead.
+    let is_fetched = bytes < SKIPPED_ROW && part.len() * size_of::<T>() >= FAR_TABLE;
+    rows.for_each(|offsets| {
+        if is_fetched {
+            for k in [OUT, YES, NO].into_iter().filter(|&k| row.strides[k] == 1) {
+                prefetch_through(operands[k].address(offsets[k]).wrapping_add(CHOICE_AHEAD), bytes - CACHE_LINE);
+            }
+        }
+        // SAFETY: the offsets start a row of the part, and any primitive is valid as a word.
+        unsafe {
+            let flag = *operands[FLAGS].run::<bool>(offsets[FLAGS], 1);
+            let side = core::hint::select_unpredictable(flag, YES, NO);
+            let slots = operands[OUT].slice_mut::<MaybeUninit<T>>(offsets[OUT], row.len);
+            match row.strides[side] {
+                0 => slots.fill(operands[side].slice(offsets[side], 1)[0]),
+                _ => slots.copy_from_slice(operands[side].slice(offsets[side], row.len)),
+            }
+        }
     });
 }
 
