@@ -46,6 +46,12 @@ impl Lookahead {
     pub const NONE: Self = Self { start: Shared::NULL, bytes_per_row: 0, bytes_per_plane: 0 };
     /// Up to three cache lines are fetched for each unrolled group of rows.
     pub const MOST_PER_ROW: usize = 3 * CACHE_LINE / UNROLLED_ROWS;
+
+    /// The same memory, so many times as fast, or as fast as it can be fetched.
+    #[inline]
+    pub fn quickened(self, times: usize) -> Self {
+        Self { bytes_per_row: self.bytes_per_row.saturating_mul(times).min(Self::MOST_PER_ROW), ..self }
+    }
 }
 
 /// [`prefetch_far`] for every cache line from `start` to the byte `last` after it.

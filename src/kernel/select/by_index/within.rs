@@ -44,6 +44,7 @@ pub(super) unsafe fn run(job: &IndexJob<'_>, wanted: RangeInclusive<isize>) -> R
     let mut stream = OffsetList::new();
     let mut scanned = [[0; LIST_LEN]; 2];
     let mut kept = 0;
+    let mut first_scanned = 0;
     for list in chunks(0..len, LIST_LEN) {
         let [in_table, in_stream] = scanned.each_mut().map(|offsets| &mut offsets[..list.len()]);
         job.decoder.decode(list.start, in_table)?;
@@ -53,10 +54,13 @@ pub(super) unsafe fn run(job: &IndexJob<'_>, wanted: RangeInclusive<isize>) -> R
         kept += index::keep_within(&wanted, [in_table, in_stream], [&mut table[kept..], &mut stream[kept..]]);
         if kept >= LIST_LEN || (list.end == len && kept > 0) {
             let stream = StreamRows::Listed(&stream[..kept]);
-            let picks = Picks { table: &table[..kept], stream, next: job.decoder.lookahead(list.end) };
+            let scanned_per_kept = (list.end - first_scanned).div_ceil(kept);
+            let next = job.decoder.lookahead(list.end).map(|indices| indices.quickened(scanned_per_kept));
+            let picks = Picks { table: &table[..kept], stream, next };
             // SAFETY: `decode` checked the indices, and only the wanted offsets were kept.
             unsafe { job.nest.run(job.route, &job.nest.whole(), picks) };
             kept = 0;
+            first_scanned = list.end;
         }
     }
     Ok(())
