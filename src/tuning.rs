@@ -37,6 +37,10 @@ pub const SCAN_AHEAD: usize = 4 << 10;
 pub const BORDERED_AHEAD: usize = 4 << 10;
 /// Bytes by which `if_else` fetches its two sources ahead. Set by 4 million `f32`.
 pub const CHOICE_AHEAD: usize = 2 << 10;
+/// Bytes by which indices are fetched ahead of their check. Set by `index_put` of 4 million points, as is the next.
+pub const CHECK_AHEAD: usize = 4 << 10;
+/// Bytes of them that are asked for together.
+pub const CHECKED_STRETCH: usize = 1 << 10;
 /// Cache lines by which the columns of a far tile are fetched ahead. Set by `cat` of transposed `f64` matrices.
 pub const COLUMN_LINES_AHEAD: usize = 2;
 /// Picks by which the lanes of a table are fetched ahead, at least. Set by `scatter_add` on a last axis of 64.

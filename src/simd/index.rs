@@ -6,8 +6,9 @@ use core::slice;
 
 use num_traits::{AsPrimitive, PrimInt};
 
+use super::prefetch::fetch_beyond;
 use super::{Bits, mask, vectorised, vectorised_widest};
-use crate::tuning::{LIST_LEN, PADDED_GROUP};
+use crate::tuning::{CACHE_BLOCK, CHECK_AHEAD, CHECKED_STRETCH, FAR_STREAM, LIST_LEN, PADDED_GROUP};
 
 pub(crate) trait Index:
     bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync
@@ -102,9 +103,18 @@ pub(crate) fn all_within<I: Index>(indices: &[I], bounds: Bounds) -> bool {
     vectorised_widest(
         #[inline(always)]
         move |_| {
+            let is_far = size_of_val(indices) > FAR_STREAM;
             let mut outside = I::zero();
-            for &index in indices {
-                outside = outside | ((index < least) | (index > greatest)).into();
+            // The last block comes first, so that the pass which follows finds the first in cache.
+            for block in indices.rchunks(CACHE_BLOCK / size_of::<I>()) {
+                for stretch in block.chunks(if is_far { CHECKED_STRETCH / size_of::<I>() } else { usize::MAX }) {
+                    if is_far {
+                        fetch_beyond(stretch, CHECK_AHEAD);
+                    }
+                    for &index in stretch {
+                        outside = outside | ((index < least) | (index > greatest)).into();
+                    }
+                }
             }
             outside.is_zero()
         },

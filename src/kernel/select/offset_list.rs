@@ -9,6 +9,8 @@ use crate::tuning::LIST_LEN;
 /// Enough for a list that is not full yet and another. Only as much as gets used is ever cleared.
 const ROOM: usize = 2 * LIST_LEN + SLACK;
 
+/// Aligned, so that no vector of offsets lies across two cache lines.
+#[repr(C, align(64))]
 pub(super) struct OffsetList {
     slots: [MaybeUninit<isize>; ROOM],
     cleared: usize,
