@@ -31,6 +31,8 @@ pub const SHORT_ROWS_AHEAD: usize = 96;
 pub const LINES_PER_ROW: usize = 16;
 /// Bytes by which a stream is fetched ahead. Set by `cat` of large parts, and `scatter_add` of long lanes.
 pub const STREAM_AHEAD: usize = 1 << 10;
+/// Bytes by which indices are fetched ahead of the loop that picks by them. Set by `index_select` of single elements.
+pub const INDICES_AHEAD: usize = 2 << 10;
 /// Bytes by which the values of a running total are fetched ahead. Set by `cumsum` of `i64` on the last axis.
 pub const SCAN_AHEAD: usize = 4 << 10;
 /// Bytes by which rows with short borders are fetched ahead. Set by `pad` of 20 MB with rows of 64 and 224.

@@ -7,6 +7,7 @@ use core::ops::Range;
 use super::keep_turns_apart;
 use super::prefetch::prefetch;
 use crate::strided::Dim;
+use crate::tuning::INDICES_AHEAD;
 
 /// The longest row that has such loops.
 pub(crate) const LONGEST_ROW: usize = 4;
@@ -39,7 +40,7 @@ impl Indices<'_> {
     }
 }
 
-/// A later lane to fetch bit by bit. Read at random when its turn comes, it would wait for each cache line.
+/// What to fetch bit by bit while a lane is read: a later lane, or else the stream. The indices are fetched with it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LaneAhead {
     /// In bytes, from the lane that is being read.
@@ -240,8 +241,9 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
             let lane = if WRITES_TABLE { dst.cast_const().cast::<u8>() } else { src.cast() };
             let mut ahead = lane.wrapping_offset(lookahead.distance);
             let (groups, rest) = indices.as_chunks::<UNROLLED>();
-            for &[a, b, c, d] in groups {
+            for group @ &[a, b, c, d] in groups {
                 if lookahead.bytes_per_turn != 0 {
+                    prefetch(group.as_ptr().wrapping_byte_add(INDICES_AHEAD));
                     prefetch(ahead);
                     ahead = ahead.wrapping_add(lookahead.bytes_per_turn);
                 }

@@ -6,7 +6,9 @@ use super::decoder::Decoder;
 use crate::kernel::select::nest::{Direction, LoopNest, Route};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, STREAM_AHEAD};
+use crate::tuning::{
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, STREAM_AHEAD,
+};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -15,6 +17,8 @@ pub(super) struct Direct<'a> {
     lanes: &'a Layout,
     /// How far the stream moves on with each pick.
     step: isize,
+    /// Random misses in one lane would throw the processor's prefetcher off a stream that is in no cache.
+    fetches_stream: bool,
     /// For all the picks, as if they had one lane.
     whole: IndexedBlock<'a>,
 }
@@ -56,7 +60,10 @@ impl<'a> Direct<'a> {
             writes_table: route.direction == Direction::Write,
             lookahead: lane_ahead(&decoder.walked, cells * row, route.table().size()),
         };
-        Some(Self { route, lanes: &decoder.walked, step, whole })
+        let streamed = decoder.len().saturating_mul(size_of::<u64>() + nest.row_bytes());
+        let misses = decoder.walked.dims.len() == 1 && nest.spread > CACHE_WAY * CACHE_WAYS;
+        let fetches_stream = misses && step != 0 && streamed > FAR_TABLE;
+        Some(Self { route, lanes: &decoder.walked, step, fetches_stream, whole })
     }
 
     /// How many picks to run at a time: a multiple of a lane's, if there are several.
@@ -76,7 +83,7 @@ impl<'a> Direct<'a> {
             if has_stopped {
                 return;
             }
-            let block = IndexedBlock {
+            let mut block = IndexedBlock {
                 table: self.whole.table + patch.origin[0],
                 lanes: patch.rows,
                 stream: self.whole.stream + next as isize * self.step,
@@ -84,6 +91,9 @@ impl<'a> Direct<'a> {
                 indices: self.whole.indices.narrowed(next..next + patch.len()),
                 ..self.whole
             };
+            if self.fetches_stream {
+                block.lookahead = stream_ahead(self.route, &block);
+            }
             // SAFETY: the patch is lanes of the table, and the block has the next picks with their rows of the stream.
             let done = unsafe { self.route.transfer.run_indexed(&block) };
             next += done;
@@ -104,7 +114,18 @@ fn sweeps(indices: Indices<'_>, bytes: usize) -> bool {
     }
 }
 
-/// For lanes of `len` elements of `size` bytes. The shortest make one stream, which the processor fetches by itself.
+/// For a block of one lane.
+fn stream_ahead(route: &Route<'_>, block: &IndexedBlock<'_>) -> LaneAhead {
+    let lane = route.table().address(block.table);
+    let ahead = route.stream().address(block.stream).wrapping_add(STREAM_AHEAD);
+    LaneAhead {
+        distance: ahead.addr().wrapping_sub(lane.addr()) as isize,
+        bytes_per_turn: UNROLLED * block.row * route.stream().size(),
+    }
+}
+
+/// For lanes of `len` elements of `size` bytes. Read at random when its turn comes, each would wait for every cache
+/// line. The shortest make one stream, which the processor fetches by itself.
 fn lane_ahead(lanes: &Layout, len: usize, size: usize) -> LaneAhead {
     let bytes = len * size;
     match lanes.dims[..] {
