@@ -6,9 +6,9 @@ use core::slice;
 
 use num_traits::{AsPrimitive, PrimInt};
 
-use super::prefetch::fetch_beyond;
+use super::prefetch::{fetch_beyond, prefetch};
 use super::{Bits, mask, vectorised, vectorised_widest};
-use crate::tuning::{CACHE_BLOCK, CHECK_AHEAD, CHECKED_STRETCH, FAR_STREAM, LIST_LEN, PADDED_GROUP};
+use crate::tuning::{CACHE_BLOCK, CHECK_AHEAD, CHECKED_STRETCH, FAR_STREAM, INDICES_AHEAD, LIST_LEN, PADDED_GROUP};
 
 pub(crate) trait Index:
     bytemuck::Pod + PrimInt + AsPrimitive<i64> + AsPrimitive<i128> + From<bool> + Sync
@@ -203,9 +203,11 @@ pub(crate) fn count<I: Index>(labels: &[I], counts: &mut [usize]) -> usize {
             Some(())
         };
         let (groups, rest) = labels.as_chunks::<4>();
-        if groups.iter().try_for_each(|group| group.iter().copied().try_for_each(&mut add)).is_none()
-            || rest.iter().copied().try_for_each(add).is_none()
-        {
+        let add_group = |group: &[I; 4]| {
+            prefetch(group.as_ptr().wrapping_byte_add(INDICES_AHEAD));
+            group.iter().copied().try_for_each(&mut add)
+        };
+        if groups.iter().try_for_each(add_group).is_none() || rest.iter().copied().try_for_each(add).is_none() {
             break;
         }
     }
