@@ -2,7 +2,7 @@
 
 use ndarray::prelude::*;
 use ndarray::{Slice, Zip};
-use ndarray_ops::{Result, par_cat_cast, prelude::*};
+use ndarray_ops::{Error, Result, par_cat_cast, prelude::*};
 
 /// A little over 16 MiB of them, which is beyond every threshold for far memory.
 const LEN: usize = 2_200_003;
@@ -177,5 +177,22 @@ fn one_long_row_is_copied_whatever_its_place_in_a_page() -> Result<()> {
         assert!(memory.slice(s![start..start + a.len()]) == a);
         assert_eq!(memory.iter().filter(|&&guard| guard == u64::MAX).count(), 600);
     }
+    Ok(())
+}
+
+#[test]
+fn far_indices_pick_from_a_near_table_and_a_bad_one_is_found_anywhere() -> Result<()> {
+    const SLOTS: usize = 20_000;
+    let mut index = Array1::from_shape_fn(55 * SLOTS, |k| k % SLOTS * 7919 % SLOTS);
+    let values = index.mapv(|slot| slot as u64);
+    assert!(Array1::from_vec(numbered(SLOTS)).index_select(0, &index)? == values);
+    let mut sums = Array1::zeros(SLOTS);
+    sums.index_add(0, &index, &values)?;
+    for place in [0, 127, 128, 20_001, index.len() / 2, index.len() - 1] {
+        let good = std::mem::replace(&mut index[place], SLOTS);
+        assert!(matches!(sums.index_add(0, &index, &values), Err(Error::IndexOutOfRange { .. })), "{place}");
+        index[place] = good;
+    }
+    assert!(sums == Array1::from_vec(numbered(SLOTS)) * 55);
     Ok(())
 }

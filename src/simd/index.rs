@@ -104,10 +104,11 @@ pub(crate) fn all_within<I: Index>(indices: &[I], bounds: Bounds) -> bool {
         #[inline(always)]
         move |_| {
             let is_far = size_of_val(indices) > FAR_STREAM;
+            let stretch_len = if is_far { CHECKED_STRETCH / size_of::<I>() } else { usize::MAX };
             let mut outside = I::zero();
             // The last block comes first, so that the pass which follows finds the first in cache.
             for block in indices.rchunks(CACHE_BLOCK / size_of::<I>()) {
-                for stretch in block.chunks(if is_far { CHECKED_STRETCH / size_of::<I>() } else { usize::MAX }) {
+                for stretch in block.chunks(stretch_len) {
                     if is_far {
                         fetch_beyond(stretch, CHECK_AHEAD);
                     }
