@@ -37,7 +37,7 @@ pub const INDICES_AHEAD: usize = 2 << 10;
 pub const SCAN_AHEAD: usize = 4 << 10;
 /// Bytes by which rows with short borders are fetched ahead. Set by `pad` of 20 MB with rows of 64 and 224.
 pub const BORDERED_AHEAD: usize = 4 << 10;
-/// Bytes by which `if_else` fetches its two sources ahead. Set by 4 million `f32`.
+/// Bytes by which `if_else` fetches its arrays ahead. Set by 4 million `f32`.
 pub const CHOICE_AHEAD: usize = 2 << 10;
 /// Bytes by which indices are fetched ahead of their check. Set by `index_put` of 4 million points, as is the next.
 pub const CHECK_AHEAD: usize = 4 << 10;
@@ -76,7 +76,7 @@ pub const LONG_COPY: usize = 1 << 10;
 /// Bytes of a row from which the processor's own copy, where it is good, repays its start. Set by `tile` of matrices.
 #[cfg(target_arch = "x86_64")]
 pub const STRING_COPY: usize = 4 << 10;
-/// Bytes that it is given at a time, which is less than any second-level cache. Set by `cat` on the first axis.
+/// Bytes for one such copy, well within the second-level cache of those processors. Set by `cat` on the first axis.
 #[cfg(target_arch = "x86_64")]
 pub const STRING_PIECE: usize = 256 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.

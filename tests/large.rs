@@ -154,7 +154,7 @@ fn one_flag_chooses_a_whole_row() -> Result<()> {
     for (rows, width) in [(7, 12), (LEN / 13, 13), (50, 300)] {
         let a = Array2::from_shape_vec((rows, width), numbered(rows * width))?;
         let wider = Array2::from_shape_fn((rows, width + 2), |(row, col)| !(row * width + col) as u64);
-        let flags = Array2::from_shape_fn((rows, 1), |(row, _)| row * row % 7 < 2);
+        let flags = Array2::from_shape_fn((rows, 1), |(row, _)| [0, 1, 6].contains(&(row % 7)));
         for other in [wider.slice(s![.., 1..-1]), wider.slice(s![.., ..1]), wider.slice(s![..1, 2..])] {
             let expected = Zip::from(&a)
                 .and_broadcast(&flags)

@@ -97,7 +97,7 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
     });
 }
 
-/// Copies each row from the side that its one flag chooses, and does not read the other.
+/// Copies each row from the side that its one flag chooses.
 ///
 /// # Safety
 /// - The conditions of [`words`] hold.
@@ -106,12 +106,13 @@ unsafe fn whole_rows<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
     let mut rows = part.clone();
     let row = rows.pop();
     let bytes = row.len * size_of::<T>();
-    // The processor cannot foresee which short rows are skipped, so both sides are fetched ahead.
+    // The processor cannot foresee which short rows are skipped, so both sides and the result are fetched ahead.
     let is_fetched = bytes < SKIPPED_ROW && part.len() * size_of::<T>() >= FAR_TABLE;
     rows.for_each(|offsets| {
         if is_fetched {
             for k in [OUT, YES, NO].into_iter().filter(|&k| row.strides[k] == 1) {
-                prefetch_through(operands[k].address(offsets[k]).wrapping_add(CHOICE_AHEAD), bytes - CACHE_LINE);
+                let ahead = operands[k].address(offsets[k]).wrapping_add(CHOICE_AHEAD);
+                prefetch_through(ahead, bytes.saturating_sub(CACHE_LINE));
             }
         }
         // SAFETY: the offsets start a row of the part, and any primitive is valid as a word.

@@ -321,7 +321,8 @@ fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
     src.len() >= STRING_COPY && !(1..CACHE_LINE).contains(&lead) && Isa::best().level() == Level::Avx512
 }
 
-/// glibc gives up the string instruction on longer copies, for loops that take a quarter more time.
+/// Calls `memcpy` on one piece at a time. For a copy beyond the second-level cache, glibc would give up the string
+/// instruction for a loop that takes a quarter more time.
 #[cfg(target_arch = "x86_64")]
 #[inline(never)]
 fn copy_in_pieces(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
