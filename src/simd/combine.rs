@@ -2,8 +2,9 @@
 
 use super::indexed::{IndexedPairs, Indices};
 use super::lanes::Lanes;
-use super::pairs::{Run, Unroll};
+use super::pairs::Run;
 use super::rule::routines_by_rule;
+use super::starts::Unroll;
 use super::{Block, Isa, Pairs, Routine, Step, keep_turns_apart, vectorised};
 use crate::tuning::{LIST_SAMPLES, LONG_RUN, LONG_RUN_OF_ROWS};
 

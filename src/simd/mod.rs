@@ -25,6 +25,7 @@ mod routine;
 mod rule;
 pub(crate) mod scan;
 pub(crate) mod sort;
+mod starts;
 pub(crate) mod stream;
 #[cfg(all(test, feature = "std"))]
 mod tests;

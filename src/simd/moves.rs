@@ -5,7 +5,7 @@ use core::slice;
 
 use super::arch::portable::copy_ends;
 use super::indexed::IndexedPairs;
-use super::pairs::Unroll;
+use super::starts::Unroll;
 use super::{
     Bits, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, repeats, transpose,
     vectorised,

@@ -4,32 +4,18 @@ use core::marker::PhantomData;
 use core::slice;
 
 use super::block::Repeats;
-use super::prefetch::{prefetch, prefetch_far};
-use super::{Block, RowOffsets, Step, keep_turns_apart};
+use super::starts::{RowCursor, Starts, Unroll, prefetch_reach};
+use super::{Block, Step, keep_turns_apart};
 use crate::strided::chunks;
-use crate::tuning::{
-    CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, ROWS_OF_A_RUN, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS,
-};
+use crate::tuning::ROWS_OF_A_RUN;
 
 /// The slots and the values that a block pairs up.
 ///
 /// Its invariant: each destination offset of the block is a `D` that nothing else uses for `'a`, and each source
 /// offset is an `S` that nothing writes for `'a`. Slots that may hold no value yet are `MaybeUninit`.
 pub(crate) struct Pairs<'a, D, S> {
-    /// Where the offsets count from. Behind a reference, so that the whole is passed in two registers: a copy through
-    /// memory would wait for all the stores of the block before.
-    arrays: &'a (*mut D, *const S),
-    block: &'a Block<'a>,
+    starts: Starts<'a, D, S>,
     borrow: PhantomData<(&'a mut D, &'a S)>,
-}
-
-/// Which sides of a block get loops of their own for listed rows. Each costs build time and code size.
-#[derive(Clone, Copy)]
-pub(super) enum Unroll {
-    /// Every combination, for moves.
-    AnySide,
-    /// Those with a listed destination, which is what reductions meet.
-    ListedSlots,
 }
 
 impl<'a, D, S> Pairs<'a, D, S> {
@@ -39,19 +25,19 @@ impl<'a, D, S> Pairs<'a, D, S> {
     /// - Both may be used on this thread.
     #[inline(always)]
     pub(super) unsafe fn new(arrays: &'a (*mut D, *const S), block: &'a Block<'a>) -> Self {
-        Self { arrays, block, borrow: PhantomData }
+        Self { starts: Starts { arrays, block }, borrow: PhantomData }
     }
 
     #[inline(always)]
     pub fn block(&self) -> &'a Block<'a> {
-        self.block
+        self.starts.block
     }
 
     /// Calls `visit` with every pair, in order.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(&mut D, &S)) {
-        let cols = self.block.cols;
-        self.row_starts(
+        let cols = self.block().cols;
+        self.starts.rows(
             #[inline(always)]
             |dst, src| {
                 for col in 0..cols.len as isize {
@@ -76,8 +62,8 @@ impl<'a, D, S> Pairs<'a, D, S> {
                 keep_turns_apart();
             });
         }
-        let cols = self.block.cols;
-        self.row_starts(
+        let cols = self.block().cols;
+        self.starts.rows(
             #[inline(always)]
             |mut dst, mut src| {
                 for _ in 0..cols.len / AT_ONCE as usize {
@@ -103,8 +89,8 @@ impl<'a, D, S> Pairs<'a, D, S> {
     /// Panics if rows are listed, since then the order could show.
     #[inline(always)]
     pub(super) fn for_each_by_column(self, rows_at_a_time: usize, mut visit: impl FnMut(&mut D, &S)) {
-        assert!(!self.block.is_listed());
-        let Block { rows, cols, .. } = *self.block;
+        assert!(!self.block().is_listed());
+        let Block { rows, cols, .. } = *self.block();
         self.plane_starts(|dst, src| {
             for band in chunks(0..rows.len, rows_at_a_time) {
                 for col in 0..cols.len as isize {
@@ -123,7 +109,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
     #[inline(always)]
     pub fn for_each_row(self, mut visit: impl FnMut(&mut [D], &[S])) {
         let len = self.contiguous_len();
-        self.row_starts(
+        self.starts.rows(
             #[inline(always)]
             // SAFETY: a row of the block is `len` neighbours on each side, and the slices end with the call.
             |dst, src| unsafe { visit(slice::from_raw_parts_mut(dst, len), slice::from_raw_parts(src, len)) },
@@ -134,7 +120,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
     #[inline(always)]
     pub(super) fn for_each_short_row(self, unroll: Unroll, mut visit: impl FnMut(&mut [D], &[S])) {
         let len = self.contiguous_len();
-        self.short_row_starts(
+        self.starts.short_rows(
             unroll,
             len,
             #[inline(always)]
@@ -147,7 +133,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
     #[inline(always)]
     pub(super) fn for_each_array<const N: usize>(self, unroll: Unroll, mut visit: impl FnMut(&mut [D; N], &[S; N])) {
         assert_eq!(self.contiguous_len(), N);
-        self.short_row_starts(
+        self.starts.short_rows(
             unroll,
             N,
             #[inline(always)]
@@ -160,9 +146,9 @@ impl<'a, D, S> Pairs<'a, D, S> {
     /// Panics unless the slots are contiguous and the values are `STEP` apart.
     #[inline(always)]
     pub(super) fn for_each_spaced_row<const STEP: isize>(self, mut visit: impl FnMut(&mut [D], Spaced<'_, S, STEP>)) {
-        let Step { len, dst, src } = self.block.cols;
+        let Step { len, dst, src } = self.block().cols;
         assert!(dst == 1 && src == STEP);
-        self.row_starts(
+        self.starts.rows(
             #[inline(always)]
             |dst, first| {
                 // SAFETY: a row of the block is `len` neighbouring slots, and the slice ends with the call.
@@ -176,10 +162,10 @@ impl<'a, D, S> Pairs<'a, D, S> {
     /// Panics unless the block [repeats](Block::repeats).
     #[inline(always)]
     pub(super) fn for_each_repeating(self, mut visit: impl FnMut(&mut [D], &[S])) {
-        let Repeats { width, times, rows, outer } = self.block.repeats().expect("the block repeats");
+        let Repeats { width, times, rows, outer } = self.block().repeats().expect("the block repeats");
         for turn in 0..outer.len as isize {
-            let dst = self.arrays.0.wrapping_offset(self.block.dst + turn * outer.dst);
-            let src = self.arrays.1.wrapping_offset(self.block.src + turn * outer.src);
+            let dst = self.starts.arrays.0.wrapping_offset(self.block().dst + turn * outer.dst);
+            let src = self.starts.arrays.1.wrapping_offset(self.block().src + turn * outer.src);
             // SAFETY: `repeats` found that the block has so many neighbours there, and the slices end with the call.
             unsafe {
                 visit(slice::from_raw_parts_mut(dst, rows * times * width), slice::from_raw_parts(src, rows * width))
@@ -196,7 +182,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
         S: Copy,
     {
         assert_eq!(self.contiguous_len(), N);
-        let Block { rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
+        let Block { rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block();
         let (last_byte, ahead) = prefetch_reach::<S>(N);
         let dst_rows = &dst_rows.expect("runs are found in a list")[..rows.len];
         self.plane_starts(
@@ -228,7 +214,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
     #[inline(always)]
     pub(super) fn for_each_run(self, mut visit: impl FnMut(&mut [D], Run<'_, S>)) {
         let len = self.contiguous_len();
-        let Block { rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
+        let Block { rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block();
         let dst_rows = &dst_rows.expect("runs are found in a list")[..rows.len];
         let (last_byte, ahead) = prefetch_reach::<S>(len);
         self.plane_starts(
@@ -261,146 +247,16 @@ impl<'a, D, S> Pairs<'a, D, S> {
 
     #[inline(always)]
     fn contiguous_len(&self) -> usize {
-        let Step { len, dst, src } = self.block.cols;
+        let Step { len, dst, src } = self.block().cols;
         assert!(len == 1 || (dst == 1 && src == 1));
         len
     }
 
     /// Calls `visit` with the first pair of each plane.
     #[inline(always)]
-    pub(super) fn plane_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
-        let planes = self.block.planes;
-        let mut dst = self.arrays.0.wrapping_offset(self.block.dst);
-        let mut src = self.arrays.1.wrapping_offset(self.block.src);
-        for _ in 0..planes.len {
-            visit(dst, src);
-            dst = dst.wrapping_offset(planes.dst);
-            src = src.wrapping_offset(planes.src);
-        }
+    pub(super) fn plane_starts(self, visit: impl FnMut(*mut D, *const S)) {
+        self.starts.planes(visit);
     }
-
-    /// Calls `visit` with the first pair of each row, in order.
-    #[inline(always)]
-    fn row_starts(self, mut visit: impl FnMut(*mut D, *const S)) {
-        let Block { rows, cols, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
-        let is_dense = cols.dst.unsigned_abs() <= 1 && cols.src.unsigned_abs() <= 1;
-        let is_scattered = hints.scattered_rows && !is_dense;
-        let (last_byte, ahead) = match () {
-            _ if is_dense => prefetch_reach::<D>(cols.len),
-            _ if is_scattered => (0, (2 * LINES_AHEAD).div_ceil(cols.len.max(1))),
-            _ => prefetch_reach::<D>(1),
-        };
-        let fetching = if hints.listed_rows { rows.len.saturating_sub(ahead) } else { 0 };
-        self.plane_starts(
-            #[inline(always)]
-            |dst, src| {
-                let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
-                let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
-                for row in 0..rows.len {
-                    if row < fetching && is_scattered {
-                        slots.peek(row + ahead, 1, |start| prefetch_spaced(start, cols.dst, cols.len));
-                        values.peek(row + ahead, 1, |start| prefetch_spaced(start, cols.src, cols.len));
-                    } else if row < fetching {
-                        slots.peek(row + ahead, 1, |start| hints.row(start, last_byte));
-                        values.peek(row + ahead, 1, |start| hints.row(start, last_byte));
-                    }
-                    // SAFETY: `row` is below the length that both cursors were made for.
-                    unsafe { visit(slots.next(row).cast_mut(), values.next(row)) };
-                    keep_turns_apart();
-                }
-            },
-        );
-    }
-
-    /// [`Self::row_starts`] with a loop of its own for each way of finding the rows.
-    #[inline(always)]
-    fn short_row_starts(self, unroll: Unroll, len: usize, visit: impl FnMut(*mut D, *const S)) {
-        match (self.block.dst_rows, self.block.src_rows, unroll) {
-            (Some(slots), None, _) => self.unrolled(Some(slots), None, len, visit),
-            (Some(slots), Some(values), _) => self.unrolled(Some(slots), Some(values), len, visit),
-            (None, Some(values), Unroll::AnySide) => self.unrolled(None, Some(values), len, visit),
-            (None, None, Unroll::AnySide) => self.unrolled(None, None, len, visit),
-            (None, _, Unroll::ListedSlots) => self.row_starts(visit),
-        }
-    }
-
-    /// The lists are the block's own, passed anew so that the compiler sees which are there.
-    #[inline(always)]
-    fn unrolled(
-        self,
-        dst_rows: RowOffsets<'_>,
-        src_rows: RowOffsets<'_>,
-        len: usize,
-        mut visit: impl FnMut(*mut D, *const S),
-    ) {
-        let Block { rows, prefetch: hints, .. } = *self.block;
-        let whole = rows.len / UNROLLED_ROWS * UNROLLED_ROWS;
-        let is_listed = dst_rows.is_some() || src_rows.is_some();
-        let looks_ahead = is_listed && hints.next.iter().any(|next| next.bytes_per_row != 0);
-        let mut plane_ahead = hints.next.map(|next| next.start.get::<u8>());
-        self.plane_starts(
-            #[inline(always)]
-            |dst, src| {
-                let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
-                let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
-                if is_listed && hints.listed_rows {
-                    slots.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_short(start, len));
-                    values.peek(0, SHORT_ROWS_AHEAD.min(rows.len), |start| prefetch_short(start, len));
-                }
-                let mut ahead = plane_ahead;
-                let mut row = 0;
-                while row < whole {
-                    if is_listed && hints.listed_rows {
-                        slots.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_short(start, len));
-                        values.peek(row + SHORT_ROWS_AHEAD, UNROLLED_ROWS, |start| prefetch_short(start, len));
-                    }
-                    if is_listed && hints.even_rows {
-                        slots.prefetch_even(UNROLLED_ROWS * len);
-                        values.prefetch_even(UNROLLED_ROWS * len);
-                    }
-                    if looks_ahead {
-                        // Asking for an address that is not mapped would walk the page tables each time.
-                        for (address, next) in
-                            ahead.iter_mut().zip(&hints.next).filter(|(_, next)| next.bytes_per_row != 0)
-                        {
-                            prefetch_far(*address);
-                            if next.bytes_per_row > CACHE_LINE / UNROLLED_ROWS {
-                                prefetch_far(address.wrapping_add(CACHE_LINE));
-                                prefetch_far(address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row - CACHE_LINE));
-                            }
-                            *address = address.wrapping_add(UNROLLED_ROWS * next.bytes_per_row);
-                        }
-                    }
-                    // All the offsets are read first, since the compiler cannot move a read past a write.
-                    let mut starts = [(dst.cast_const(), src); UNROLLED_ROWS];
-                    for (k, start) in starts.iter_mut().enumerate() {
-                        // SAFETY: `row + k` is below `whole`, so below the length that both cursors were made for.
-                        *start = unsafe { (slots.next(row + k), values.next(row + k)) };
-                    }
-                    for (slots, values) in starts {
-                        visit(slots.cast_mut(), values);
-                    }
-                    row += UNROLLED_ROWS;
-                    keep_turns_apart();
-                }
-                for row in whole..rows.len {
-                    // SAFETY: `row` is below the length that both cursors were made for.
-                    unsafe { visit(slots.next(row).cast_mut(), values.next(row)) };
-                    keep_turns_apart();
-                }
-                for (address, next) in plane_ahead.iter_mut().zip(&hints.next) {
-                    *address = address.wrapping_offset(next.bytes_per_plane);
-                }
-            },
-        );
-    }
-}
-
-/// The last byte to prefetch of a row of `len` neighbours, and how many rows ahead to do so.
-#[inline(always)]
-fn prefetch_reach<T>(len: usize) -> (usize, usize) {
-    let last_byte = len.saturating_sub(1).saturating_mul(size_of::<T>()).min(LINES_PER_ROW * CACHE_LINE);
-    (last_byte, LINES_AHEAD >> (last_byte / CACHE_LINE + 1).ilog2())
 }
 
 /// Rows of values that go to the same slots.
@@ -431,28 +287,6 @@ impl<S> Run<'_, S> {
     }
 }
 
-/// Asks for `len` elements that are `step` apart, unless they are neighbours.
-#[inline(always)]
-fn prefetch_spaced<T>(mut element: *const T, step: isize, len: usize) {
-    for _ in 0..if step == 1 { 1 } else { len } {
-        prefetch_far(element);
-        element = element.wrapping_offset(step);
-        keep_turns_apart();
-    }
-}
-
-/// A short row lies on three cache lines at most.
-#[inline(always)]
-fn prefetch_short<T>(row: *const T, len: usize) {
-    prefetch_far(row);
-    if len * size_of::<T>() > CACHE_LINE {
-        prefetch_far(row.wrapping_byte_add(CACHE_LINE));
-    }
-    if len > 1 {
-        prefetch_far(row.wrapping_add(len - 1));
-    }
-}
-
 /// The values of one row, which lie `STEP` apart.
 pub(super) struct Spaced<'a, S, const STEP: isize> {
     first: *const S,
@@ -466,57 +300,5 @@ impl<S: Copy, const STEP: isize> Spaced<'_, S, STEP> {
         assert!(col < self.len);
         // SAFETY: `for_each_spaced_row` made this of `len` values of a block, `STEP` apart.
         unsafe { *self.first.offset(col as isize * STEP) }
-    }
-}
-
-/// Finds the rows of one side of a plane, one after another.
-struct RowCursor<'a, T> {
-    /// The plane if rows are listed, and otherwise the next row.
-    at: *const T,
-    step: isize,
-    listed: RowOffsets<'a>,
-}
-
-impl<'a, T> RowCursor<'a, T> {
-    #[inline(always)]
-    fn new(plane: *const T, step: isize, listed: RowOffsets<'a>, rows: usize) -> Self {
-        Self { at: plane, step, listed: listed.map(|listed| &listed[..rows]) }
-    }
-
-    /// The start of `row`, which must be the one after the last that was asked for.
-    ///
-    /// # Safety
-    /// `row` is below the number of rows that the cursor was made for.
-    #[inline(always)]
-    unsafe fn next(&mut self, row: usize) -> *const T {
-        let at = self.at;
-        match self.listed {
-            // SAFETY: `new` cut the list to that number of rows.
-            Some(listed) => at.wrapping_offset(unsafe { *listed.get_unchecked(row) }),
-            None => {
-                self.at = at.wrapping_offset(self.step);
-                at
-            }
-        }
-    }
-
-    /// Asks for so many elements, some way after the next row, unless rows are listed.
-    #[inline(always)]
-    fn prefetch_even(&self, len: usize) {
-        if self.listed.is_none() {
-            for line in 0..(len * size_of::<T>()).div_ceil(CACHE_LINE) {
-                prefetch(self.at.wrapping_byte_add(STREAM_AHEAD + line * CACHE_LINE));
-            }
-        }
-    }
-
-    /// Shows `visit` the starts of `count` rows from `first` on, if they are all listed.
-    #[inline(always)]
-    fn peek(&self, first: usize, count: usize, visit: impl Fn(*const T)) {
-        if let Some(offsets) = self.listed.and_then(|listed| listed.get(first..first + count)) {
-            for &offset in offsets {
-                visit(self.at.wrapping_offset(offset));
-            }
-        }
     }
 }
