@@ -47,6 +47,8 @@ pub const CHECKED_STRETCH: usize = 1 << 10;
 pub const COLUMN_LINES_AHEAD: usize = 2;
 /// Picks by which the lanes of a table are fetched ahead, at least. Set by `scatter_add` on a last axis of 64.
 pub const PICKS_AHEAD: usize = 256;
+/// Bytes of a lane up to which few picks leave its fetching to the processor. Set by 5 picks from lanes of 32 and 64.
+pub const SHORT_LANE: usize = 4 * CACHE_LINE;
 /// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
 pub const FAR_STREAM: usize = 2 << 20;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.

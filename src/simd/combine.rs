@@ -71,6 +71,7 @@ fn indexed_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Indexed
         _ if block.lanes.len > 1 => false,
         Indices::Wide(cells) => is_in_runs(cells, LONG_RUN),
         Indices::Narrow(cells) | Indices::Reading { cells, .. } => is_in_runs(cells, LONG_RUN),
+        Indices::Points { .. } => false,
     };
     narrow::<D, S, L, _>(
         #[inline(always)]

@@ -25,6 +25,33 @@ pub(crate) enum Indices<'a> {
         sources: &'a [u32],
         rows: usize,
     },
+    /// Each pick reads a row and a column of a matrix, whose cells are single elements.
+    Points {
+        rows: &'a [u64],
+        cols: &'a [u64],
+        matrix: Matrix,
+    },
+}
+
+/// Rows of `width` neighbouring cells, which start `pitch` apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix {
+    pub height: usize,
+    pub width: usize,
+    pub pitch: usize,
+}
+
+impl Matrix {
+    /// The offsets from its first cell to its last, if it has any.
+    #[inline]
+    pub fn span(self) -> Option<usize> {
+        Some(self.height.checked_sub(1)? * self.pitch + self.width.checked_sub(1)? + 1)
+    }
+
+    #[inline(always)]
+    fn cell(self, row: u64, col: u64) -> Option<isize> {
+        Some(offset::<1>(row, self.height)? * self.pitch as isize + offset::<1>(col, self.width)?)
+    }
 }
 
 impl Indices<'_> {
@@ -35,6 +62,9 @@ impl Indices<'_> {
             Self::Narrow(cells) => Self::Narrow(&cells[picks]),
             Self::Reading { cells, sources, rows } => {
                 Self::Reading { cells: &cells[picks.clone()], sources: &sources[picks], rows }
+            }
+            Self::Points { rows, cols, matrix } => {
+                Self::Points { rows: &rows[picks.clone()], cols: &cols[picks], matrix }
             }
         }
     }
@@ -59,7 +89,7 @@ pub(crate) struct LaneAhead {
 pub(crate) struct IndexedBlock<'a> {
     pub table: isize,
     pub lanes: Dim,
-    /// The rows of a lane.
+    /// The rows of a lane, or the span of its matrix.
     pub cells: usize,
     /// The elements of a row, which are neighbours on both sides.
     pub row: usize,
@@ -127,22 +157,32 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         self,
         visit: impl FnMut(&mut [D; N], &[S; N]),
     ) -> usize {
-        let &IndexedBlock { row, indices, writes_table, .. } = self.block;
+        let &IndexedBlock { row, cells: len, indices, writes_table, .. } = self.block;
         assert!(row == N && writes_table == WRITES_TABLE);
+        let own = |pick: usize, index: u64| Some([offset::<N>(index, len)?, own_row::<N>(pick)?]);
         match indices {
-            // SAFETY: these are the block's indices, and a pick has the row of its own number.
-            Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row::<N>, visit) },
+            // SAFETY: these are the block's indices, `offset` checks each, and a pick has the row of its own number.
+            Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, own, visit) },
             // SAFETY: the same.
-            Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, own_row::<N>, visit) },
+            Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, own, visit) },
             Indices::Reading { cells, sources, rows } if WRITES_TABLE => {
                 assert_eq!(sources.len(), cells.len());
                 // SAFETY: `walk` asks only for picks that `cells` has, and there are as many sources.
-                let source_row = |pick: usize| offset::<N>(u64::from(unsafe { *sources.get_unchecked(pick) }), rows);
-                // SAFETY: these are the block's indices, and `offset` checks the source.
-                unsafe { self.walk::<_, N, WRITES_TABLE>(cells, source_row, visit) }
+                let source = |pick: usize| u64::from(unsafe { *sources.get_unchecked(pick) });
+                let locate = |pick, index| Some([offset::<N>(index, len)?, offset::<N>(source(pick), rows)?]);
+                // SAFETY: these are the block's indices, and `offset` checks both.
+                unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, locate, visit) }
             }
-            // No operator reads by such indices, so it has no loop, and lists would take over.
-            Indices::Reading { .. } => 0,
+            Indices::Points { rows, cols, matrix } if N == 1 && !WRITES_TABLE => {
+                assert_eq!(cols.len(), rows.len());
+                // SAFETY: `walk` asks only for picks that `rows` has, and there are as many columns.
+                let col = |pick: usize| unsafe { *cols.get_unchecked(pick) };
+                let locate = |pick, row| Some([matrix.cell(row, col(pick))?, own_row::<N>(pick)?]);
+                // SAFETY: these are the block's indices, `cell` checks both, and a pick has the row of its own number.
+                unsafe { self.walk::<_, N, WRITES_TABLE>(rows, Some(cols), locate, visit) }
+            }
+            // No operator has such picks, so they have no loop, and lists would take over.
+            Indices::Reading { .. } | Indices::Points { .. } => 0,
         }
     }
 
@@ -167,6 +207,8 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 // SAFETY: these are the block's indices, and `offset` checks the source.
                 unsafe { self.walk_runs(&cells[..picks], source_row, fold) }
             }
+            // Lists would take over.
+            Indices::Points { .. } => 0,
         }
     }
 
@@ -207,30 +249,34 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
     }
 
     /// Panics unless `indices` are the picks of all the lanes.
-    /// Unsafe code may rely on this: `stream_row` is called only with positions of `indices`.
+    /// `partners` are other indices of the same picks, which are fetched along with them.
+    /// Unsafe code may rely on this: `locate` is called only with positions of `indices`.
     ///
     /// # Safety
     /// - The indices are the block's, its rows have `N` elements, and `WRITES_TABLE` is as it says.
-    /// - `stream_row` gives the offset of a pick's row from the block's `stream`, or `None`.
+    /// - Given a pick and its index, `locate` gives where its rows start from its lane and from the block's `stream`.
+    ///   It gives `None` if an index is out of range.
     #[inline(always)]
     unsafe fn walk<I: Copy + Into<u64>, const N: usize, const WRITES_TABLE: bool>(
         self,
         indices: &[I],
-        stream_row: impl Fn(usize) -> Option<isize>,
+        partners: Option<&[I]>,
+        locate: impl Fn(usize, u64) -> Option<[isize; 2]>,
         mut visit: impl FnMut(&mut [D; N], &[S; N]),
     ) -> usize {
-        let IndexedBlock { table, lanes, cells, stream, picks, lookahead, .. } = *self.block;
+        let IndexedBlock { table, lanes, stream, picks, lookahead, .. } = *self.block;
         assert_eq!(Some(indices.len()), lanes.len.checked_mul(picks));
         let [dst, src] = if WRITES_TABLE { [table, stream] } else { [stream, table] };
         let mut dst = self.dst.wrapping_offset(dst);
         let mut src = self.src.wrapping_offset(src);
+        // It is only prefetched from, so it need not be of the same allocation.
+        let to_partners = partners.map(|partners| partners.as_ptr().addr().wrapping_sub(indices.as_ptr().addr()));
         let mut pick = 0;
         for indices in indices.chunks_exact(picks) {
             let mut step = inlined(
                 #[inline(always)]
                 |index: I| {
-                    let cell = offset::<N>(index.into(), cells)?;
-                    let row = stream_row(pick)?;
+                    let [cell, row] = locate(pick, index.into())?;
                     let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
                     // SAFETY: both were just checked, so they are this pick's rows. The references end with the call.
                     unsafe { visit(&mut *dst.offset(slots).cast(), &*src.offset(values).cast()) };
@@ -243,7 +289,11 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
             let (groups, rest) = indices.as_chunks::<UNROLLED>();
             for group @ &[a, b, c, d] in groups {
                 if lookahead.bytes_per_turn != 0 {
-                    prefetch(group.as_ptr().wrapping_byte_add(INDICES_AHEAD));
+                    let later = group.as_ptr().wrapping_byte_add(INDICES_AHEAD);
+                    prefetch(later);
+                    if let Some(distance) = to_partners {
+                        prefetch(later.wrapping_byte_add(distance));
+                    }
                     prefetch(ahead);
                     ahead = ahead.wrapping_add(lookahead.bytes_per_turn);
                 }

@@ -68,6 +68,36 @@ fn each_lane_is_read_and_written_past_a_negative_index() -> Result<()> {
 }
 
 #[test]
+fn points_are_read_from_a_matrix_of_any_layout() -> Result<()> {
+    const HEIGHT: usize = 7;
+    share_all_work();
+    let row_major = uneven((HEIGHT, CELLS + 3));
+    let column_major = uneven((CELLS, HEIGHT)).reversed_axes();
+    let one_row = uneven((1, CELLS));
+    let cropped = row_major.slice(s![.., 1..-2]);
+    let broadcast = one_row.broadcast((HEIGHT, CELLS)).unwrap();
+    for (matrix, place) in
+        itertools::iproduct!([cropped, cropped.slice(s![..;-1, ..]), column_major.view(), broadcast], PLACES)
+    {
+        let (cols, mut col_index) = cells_and_index(1, place);
+        let mut rows = Array1::from_shape_fn(PICKS, |k| k * k % 101 % HEIGHT);
+        let expected = Array1::from_shape_fn(PICKS, |k| matrix[[rows[k], cols[k]]]).into_dyn();
+        assert!(matrix.index_get(ix![&rows, &col_index])? == expected, "negative at {place}");
+        assert!(matrix.par_index_get(ix![&rows, &col_index])? == expected, "negative at {place}");
+
+        // Each of these would still land within the memory of some of the matrices.
+        let place = place.min(PICKS - 1);
+        let is_named =
+            |error, bad: usize| matches!(error, Error::IndexOutOfRange { index, .. } if index == bad as i128);
+        (rows[place], col_index[place]) = (0, CELLS as i64);
+        assert!(matrix.index_get(ix![&rows, &col_index]).is_err_and(|error| is_named(error, CELLS)));
+        (rows[place], col_index[place]) = (HEIGHT, 0);
+        assert!(matrix.index_get(ix![&rows, &col_index]).is_err_and(|error| is_named(error, HEIGHT)));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_bad_index_is_named_wherever_it_stands() {
     share_all_work();
     for (run, place, bad) in itertools::iproduct!([1, 40], &PLACES[1..], [-1, CELLS as i32, i32::MIN]) {

@@ -8,7 +8,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::{BadIndex, Picker, Selection};
 use crate::kernel::support::{Integers, Order, RawOp};
 use crate::simd::index::Bounds;
-use crate::simd::indexed::Indices;
+use crate::simd::indexed::{Indices, Matrix};
 use crate::simd::{Lookahead, offsets};
 use crate::strided::{Dim, Few, Grid, Layout, View};
 
@@ -76,6 +76,21 @@ impl<'a> Term<'a> {
     /// The axis of the table that it picks from.
     fn cells(&self) -> Dim {
         Dim::new(self.bounds.len, self.stride)
+    }
+}
+
+/// The span of the matrix that two terms pick from and their indices, if those are contiguous and one steps by 1.
+#[inline]
+fn points<'a>(first: &Term<'a>, second: &Term<'a>) -> Option<(usize, Indices<'a>)> {
+    let [rows, cols] = match (first.stride, second.stride) {
+        (_, 1) => [first, second],
+        (1, _) => [second, first],
+        _ => return None,
+    };
+    let matrix = Matrix { height: rows.bounds.len, width: cols.bounds.len, pitch: rows.stride.try_into().ok()? };
+    match (rows.indices.contiguous(matrix.height)?, cols.indices.contiguous(matrix.width)?) {
+        (Indices::Wide(rows), Indices::Wide(cols)) => Some((matrix.span()?, Indices::Points { rows, cols, matrix })),
+        _ => None,
     }
 }
 
@@ -188,12 +203,16 @@ impl<'a> Decoder<'a> {
         Some(bounds.len)
     }
 
-    /// The cells of the table's one picked axis and its indices, if those are contiguous and each steps by a `row`.
+    /// The cells that the indices pick from and the indices, if those are contiguous and one array steps by a `row`.
     #[inline]
     pub fn contiguous_indices(&self, row: usize) -> Option<(usize, Indices<'a>)> {
         let contiguous =
             |term: &Term<'a>| term.indices.contiguous(term.bounds.len).filter(|_| term.stride == row as isize);
-        let [term] = &self.terms.table[..] else { return None };
+        let term = match &self.terms.table[..] {
+            [term] => term,
+            [first, second] if row == 1 && self.terms.stream.is_none() => return points(first, second),
+            _ => return None,
+        };
         let Some(source) = &self.terms.stream else { return Some((term.bounds.len, contiguous(term)?)) };
         let (Indices::Narrow(cells), Indices::Narrow(sources)) = (contiguous(term)?, contiguous(source)?) else {
             return None;

@@ -1,4 +1,4 @@
-//! Picks of narrow rows by one contiguous index array, which the element loops read for themselves.
+//! Picks of narrow rows by one contiguous index array, or of single elements by two, which the element loops read for themselves.
 
 use core::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::kernel::select::nest::{Direction, LoopNest, Route};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, STREAM_AHEAD,
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, SHORT_LANE, STREAM_AHEAD,
 };
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
@@ -41,6 +41,10 @@ impl<'a> Direct<'a> {
             return None;
         }
         let (cells, indices) = decoder.contiguous_indices(row)?;
+        // Writes by points gain under a tenth in cache, and beyond it they need a list to prefetch from.
+        if matches!(indices, Indices::Points { .. }) && route.direction == Direction::Write {
+            return None;
+        }
         let step = if matches!(indices, Indices::Reading { .. }) { 0 } else { row as isize };
         if nest.picks.flat_stride() != Some(step) {
             return None;
@@ -111,6 +115,7 @@ fn sweeps(indices: Indices<'_>, bytes: usize) -> bool {
     match indices {
         Indices::Wide(cells) => of(cells, bytes),
         Indices::Narrow(cells) | Indices::Reading { cells, .. } => of(cells, bytes),
+        Indices::Points { .. } => false,
     }
 }
 
@@ -128,11 +133,15 @@ fn stream_ahead(route: &Route<'_>, block: &IndexedBlock<'_>) -> LaneAhead {
 /// line. The shortest make one stream, which the processor fetches by itself.
 fn lane_ahead(lanes: &Layout, len: usize, size: usize) -> LaneAhead {
     let bytes = len * size;
-    match lanes.dims[..] {
-        [.., lanes, picks] if (2 * CACHE_LINE..=CACHE_BLOCK).contains(&bytes) => LaneAhead {
-            distance: lanes.stride().wrapping_mul((STREAM_AHEAD.div_ceil(bytes) * size) as isize),
-            bytes_per_turn: (bytes * UNROLLED).div_ceil(picks.len).min(CACHE_LINE),
-        },
-        _ => LaneAhead::default(),
+    let [.., lanes, picks] = lanes.dims[..] else { return LaneAhead::default() };
+    let bytes_per_turn = bytes.saturating_mul(UNROLLED).div_ceil(picks.len);
+    // Fetching only the start of each short lane would break that stream up.
+    let has_few_picks = bytes <= SHORT_LANE && bytes_per_turn > CACHE_LINE;
+    if has_few_picks || !(2 * CACHE_LINE..=CACHE_BLOCK).contains(&bytes) {
+        return LaneAhead::default();
+    }
+    LaneAhead {
+        distance: lanes.stride().wrapping_mul((STREAM_AHEAD.div_ceil(bytes) * size) as isize),
+        bytes_per_turn: bytes_per_turn.min(CACHE_LINE),
     }
 }
