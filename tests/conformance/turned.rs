@@ -141,3 +141,26 @@ fn many_turned_parts_are_stacked_on_the_last_axis_and_split_again() -> Result<()
     }
     Ok(())
 }
+
+/// Threads cut the long axis here, since the picks or the densest axis would make slivers.
+#[test]
+fn threads_share_a_table_with_few_columns() -> Result<()> {
+    share_all_work();
+    let table = Array2::from_shape_fn((1501, 18).f(), |(row, col)| (row * 18 + col) as u32);
+    let flags = Array1::from_shape_fn(18, |col| col != 5);
+    let cols = Vec::from_iter((0..18).filter(|&col| flags[col]));
+    let picked = table.select(Axis(1), &cols);
+    assert!(table.par_index_select(1, &cols)? == picked);
+    assert!(table.par_compress(1, &flags)? == picked);
+    assert!(table.par_repeat_interleave(1, flags.mapv(usize::from))? == picked);
+
+    let mut written = Array2::from_elem(table.dim().f(), u32::MAX);
+    written.par_index_put(ix![.., &flags], picked.as_standard_layout())?;
+    assert!(written == Array2::from_shape_fn(table.dim(), |at| if flags[at.1] { table[at] } else { u32::MAX }));
+
+    let wide = Array2::from_shape_fn((18, 1501).f(), |(row, col)| (row * 1501 + col) as u32);
+    let wrapped = |(row, col): (usize, usize)| wide[[(row + 17) % 18, (col + 1499) % 1501]];
+    assert!(wide.par_pad(&[(1, 2), (2, 3)], Pad::Wrap)? == Array2::from_shape_fn((21, 1506), wrapped));
+    assert!(wide.par_cast::<u64>()? == wide.mapv(u64::from));
+    Ok(())
+}

@@ -53,7 +53,7 @@ pub(in crate::kernel) unsafe fn run(transfer: &Transfer<'_>, mut grid: Grid<2>) 
         return unsafe { run_alone(transfer, grid) };
     }
     grid.sort_and_merge();
-    let axis = workers.axis_to_cut(&grid.shape()).expect("there are several positions");
+    let axis = workers.axis_to_cut_in(&grid).expect("there are several positions");
     // SAFETY: each thread has its own range of the axis, so its own part of the grid.
     workers.split(grid.dims[axis].len, |range| unsafe { run_alone(transfer, grid.narrowed(axis, range)) });
 }

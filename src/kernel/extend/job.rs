@@ -131,8 +131,18 @@ impl ExtendJob<'_> {
         let size = op.size;
         let workers = workers.worth(out.len(), 2 * size);
         // A thin band of a transposed source would use a sliver of each of its cache lines.
-        let least =
-            self.src.transposed_axis(0).map_or(1, |axis| out.dims[axis].pace(0).saturating_mul(LISTED_TILE_SIDE));
+        let densest = self.src.transposed_axis(0);
+        let would_be_cut = |axis: usize| out.lens().take(axis).product::<usize>() < workers.even_share();
+        if workers.count() > 1 && densest.is_some_and(|axis| would_be_cut(axis) && workers.are_slivers(grid.dims[axis]))
+        {
+            let axis = workers.axis_to_cut_in(&grid).expect("there is an axis");
+            return workers.split(out.dims[axis].len, |range| {
+                let mut windows: Windows = out.lens().map(|len| 0..len).collect();
+                windows[axis] = range;
+                write(&windows);
+            });
+        }
+        let least = densest.map_or(1, |axis| out.dims[axis].pace(0).saturating_mul(LISTED_TILE_SIDE));
         let room = (PADDED_BAND / size).max(least.min(out.len().div_ceil(workers.count()))).max(1);
         let bands = Bands::new(out, room);
         workers.split(bands.slices(), |slices| bands.for_each(slices, write));

@@ -8,7 +8,7 @@ use itertools::iproduct;
 
 use super::offset_list::OffsetList;
 use super::packed;
-use crate::kernel::support::{Effect, Memory, Order, RawOp, Transfer};
+use crate::kernel::support::{Effect, Memory, Order, RawOp, Transfer, Workers};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, Shared, chunks};
 use crate::tuning::{
@@ -251,6 +251,11 @@ impl LoopNest {
     /// Whether each row is one strided line that is best moved whole.
     pub fn has_plain_rows(&self) -> bool {
         self.order == Order::Any && self.inner.len() == 1 && self.window == self.cols.len && self.cols.pace(0) <= 1
+    }
+
+    /// Whether the picks lie side by side in the stream and their rows in the table, and are too few to share out.
+    pub fn has_few_turned_picks(&self, workers: Workers) -> bool {
+        packed::lies_across(&self.cols) && self.picks.dims.len() == 1 && workers.are_slivers(self.picks.last())
     }
 
     /// The elements that one pick moves in one plane.

@@ -3,8 +3,8 @@
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::strided::share;
-use crate::tuning::{EVEN_SHARE, PIECES_PER_THREAD, SHARED_RUN};
+use crate::strided::{Dim, Grid, share};
+use crate::tuning::{EVEN_SHARE, PIECES_PER_THREAD, SHARED_RUN, TILE_SIDE};
 
 /// How many threads a job may use. They run only closures that are `Sync`.
 #[derive(Clone, Copy)]
@@ -59,6 +59,30 @@ impl Workers {
         let even = axes.clone().find(is_even);
         let longest = axes.max_by_key(|&axis| lens[axis]);
         outer_and_even.or(outer_and_fair).or(even).or(longest)
+    }
+
+    /// [`Self::axis_to_cut`], unless its pieces would be [slivers](Self::are_slivers) of one of the arrays, as where that
+    /// is transposed. Then it is the axis whose pieces are thickest.
+    pub fn axis_to_cut_in(self, grid: &Grid<2>) -> Option<usize> {
+        let usual = self.axis_to_cut(&grid.shape())?;
+        if !self.are_slivers(grid.dims[usual]) {
+            return Some(usual);
+        }
+        let long_enough = (0..grid.dims.len()).filter(|&axis| grid.dims[axis].len >= self.0);
+        long_enough.chain([usual]).max_by_key(|&axis| self.thickness(grid.dims[axis]))
+    }
+
+    /// Whether pieces of the axis would be too thin to be turned in vectors, and would share their cache lines.
+    #[inline]
+    pub fn are_slivers<const N: usize>(self, dim: Dim<N>) -> bool {
+        self.thickness(dim) < TILE_SIDE
+    }
+
+    /// The elements that a piece of the axis reaches over, in the array in which those are fewest.
+    #[inline]
+    fn thickness<const N: usize>(self, dim: Dim<N>) -> usize {
+        let pace = (0..N).map(|array| dim.pace(array)).filter(|&pace| pace != 0).min().unwrap_or(0);
+        (dim.len / self.pieces(dim.len)).saturating_mul(pace)
     }
 
     /// Into how many pieces to cut `len` items.
@@ -129,4 +153,18 @@ fn an_outer_axis_is_cut_before_rows_become_slivers() {
     assert_eq!(two.axis_to_cut(&[10, 8, 14, 64]), Some(0));
     assert_eq!(two.axis_to_cut(&[3, 3, 3, 1000]), Some(3));
     assert_eq!(two.axis_to_cut(&[]), None);
+}
+
+#[test]
+fn a_transposed_array_is_not_cut_into_slivers() {
+    use crate::strided::Layout;
+
+    let from = |shape: &[usize], strides: &[isize]| {
+        Workers(2).axis_to_cut_in(&Grid::zip([&Layout::row_major(shape, 0, 1), &Layout::new(shape, strides)]))
+    };
+    assert_eq!(from(&[20, 300, 300], &[90_000, 300, 1]), Some(0));
+    assert_eq!(from(&[20, 300, 300], &[0, 300, 1]), Some(0));
+    assert_eq!(from(&[20, 300, 300], &[1, 20, 6000]), Some(1));
+    assert_eq!(from(&[16, 50_000], &[1, 16]), Some(1));
+    assert_eq!(from(&[2000, 2000], &[1, 2000]), Some(0));
 }

@@ -32,7 +32,8 @@ pub(in crate::kernel::select) unsafe fn run<'a>(
         // SAFETY: there is no other thread.
         return unsafe { whole.run() };
     }
-    if route.direction == Direction::Read && whole.nest.planes.len() == 1 && picks >= workers.even_share() {
+    let shares_picks = whole.nest.planes.len() == 1 && picks >= workers.even_share();
+    if route.direction == Direction::Read && shares_picks && !whole.nest.has_few_turned_picks(workers) {
         let pieces = workers.pieces(picks);
         // SAFETY: each pick of a read has slots of its own.
         return workers.try_each(pieces, &|k| unsafe { whole.run_picks(share(picks, pieces, k)) });
@@ -64,7 +65,7 @@ fn cut(job: &IndexJob<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, u
     let IndexJob { route, nest, .. } = job;
     // Packed tiles would grow thin if the table's densest axes were cut, or any axis finely.
     if route.direction == Direction::Read && !nest.is_packed {
-        let axis = workers.axis_to_cut(&grid.shape())?;
+        let axis = workers.axis_to_cut_in(grid)?;
         return Some((axis, workers.pieces(grid.dims[axis].len)));
     }
     // An axis with a stride in the table is walked, so no index can lead from one of its positions to another.

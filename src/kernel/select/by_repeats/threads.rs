@@ -29,23 +29,32 @@ impl RepeatWalks {
 /// - No other thread is using the slots that these picks write.
 unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tally<'_>, along: Range<usize>) {
     // SAFETY: it is this function's first condition.
-    let job = unsafe { RepeatJob::new(route, grid, cells, along) };
+    let job = unsafe { RepeatJob::new(route, grid, cells, along.clone()) };
     assert!(job.cells.len() == tally.repeats().layout().len() && job.nest.picks.len() == tally.total());
     assert!(route.direction == Direction::Read || matches!(tally.repeats(), Repeats::Mask(_)));
     // SAFETY: the lengths were just compared, and the tally knows the outputs of any positions. Pieces differ in
-    // their planes, or else in both their positions and their outputs.
-    let run = |planes, positions, outputs| unsafe {
+    // their part of a free axis or in their planes, or else in both their positions and their outputs.
+    let run = |job: &RepeatJob<'_>, planes, positions, outputs| unsafe {
         match tally.repeats() {
-            Repeats::Mask(flags) => by_mask(&job, flags, Piece { planes, positions, outputs }),
-            Repeats::Counts(counts) => by_counts(&job, counts, Piece { planes, positions, outputs }),
+            Repeats::Mask(flags) => by_mask(job, flags, Piece { planes, positions, outputs }),
+            Repeats::Counts(counts) => by_counts(job, counts, Piece { planes, positions, outputs }),
         }
     };
     let planes = job.nest.planes.len();
     let workers = worth(&job, tally.total());
     if shares_planes(&job, workers) {
-        workers.split(planes, |planes| run(planes, 0..job.cells.len(), 0..tally.total()));
+        workers.split(planes, |planes| run(&job, planes, 0..job.cells.len(), 0..tally.total()));
+    } else if workers.count() > 1
+        && job.nest.has_few_turned_picks(workers)
+        && let Some(axis) = workers.axis_to_cut_in(grid).filter(|axis| !along.contains(axis))
+    {
+        workers.split(grid.dims[axis].len, |range| {
+            // SAFETY: a range of a free axis is not empty, and is bound as the whole is.
+            let part = unsafe { RepeatJob::new(route, &grid.narrowed(axis, range), job.cells.clone(), along.clone()) };
+            run(&part, 0..part.nest.planes.len(), 0..part.cells.len(), 0..tally.total());
+        });
     } else {
-        tally.split(workers, &|positions, outputs| run(0..planes, positions, outputs));
+        tally.split(workers, &|positions, outputs| run(&job, 0..planes, positions, outputs));
     }
 }
 
