@@ -83,6 +83,12 @@ pub const STRING_COPY: usize = 4 << 10;
 pub const STRING_PIECE: usize = 256 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
+/// Bytes of short rows that are put together on the stack before they go past the cache. Set by `cat` of narrow parts.
+pub const COMPOSED_BYTES: usize = 8 << 10;
+/// Parts up to which starting on each for so few bytes is repaid. Set by 2 to 32 of them.
+pub const COMPOSED_PARTS: usize = 4;
+/// Bytes of a row with borders from which memory takes longer than its loops, so that this pays. Set by `pad` of images.
+pub const COMPOSED_ROW: usize = 256;
 /// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.
 pub const SHORT_STRIDED_ROW: usize = 8;
 /// Such short rows that are gone through together, column by column. Set by the borders of `pad`.

@@ -17,7 +17,7 @@ fn is_numbered<D: Dimension>(array: &Array<u64, D>) -> bool {
 
 #[test]
 fn parts_of_any_width_join_and_split() -> Result<()> {
-    for widths in [&[1, 1, 1][..], &[3, 0, 1, 7], &[1; 17], &[5; 19], &[300, 501], &[LEN / 2, 1, LEN / 2]] {
+    for widths in [&[1, 1, 1][..], &[3, 0, 1, 7], &[9, 20], &[1; 17], &[5; 19], &[300, 501], &[LEN / 2, 1, LEN / 2]] {
         let width = widths.iter().sum::<usize>();
         let whole = Array2::from_shape_vec((LEN / width, width), numbered(LEN / width * width))?;
         let parts: Vec<_> =
@@ -42,6 +42,22 @@ fn mixed_types_join() -> Result<()> {
     let whole = Array2::from_shape_vec((LEN / 5, 5), numbered(LEN / 5 * 5))?;
     let (left, right) = (whole.slice(s![.., ..2]).cast::<f32>()?, whole.slice(s![.., 2..]).cast::<i32>()?);
     assert!(is_numbered(&par_cat_cast(&[&left, &right], 1)?));
+    Ok(())
+}
+
+#[test]
+fn conversions_fill_a_far_destination_and_nothing_around_it() -> Result<()> {
+    for (width, margin) in [(LEN, 0), (25, 3), (1000, 1), (1025, 1)] {
+        let shape = (LEN / width, width);
+        let wider = Array2::from_shape_fn((shape.0, width + margin), |(row, col)| (row * width + col) as u32);
+        let numbers = wider.slice(s![.., ..width]);
+        assert!(is_numbered(&numbers.par_cast()?), "rows of {width}");
+
+        let mut memory = Array1::from_elem(numbers.len() + 2, u64::MAX);
+        numbers.cast_into(&mut memory.slice_mut(s![1..-1]).into_shape_with_order(shape)?)?;
+        let expected = [u64::MAX].into_iter().chain(0..numbers.len() as u64).chain([u64::MAX]);
+        assert!(memory.into_iter().eq(expected), "rows of {width}");
+    }
     Ok(())
 }
 
@@ -146,6 +162,14 @@ fn far_rows_are_padded_with_their_edges() -> Result<()> {
     let edge = |at: usize, len: usize| at.clamp(1, len) - 1;
     let expected = Array3::from_shape_fn((4700, 16, 66), |(i, j, k)| a[[i, edge(j, 14), edge(k, 64)]]);
     assert!(a.pad(&[(0, 0), (1, 1), (1, 1)], Pad::Edge)? == expected);
+
+    // So many rows in each plane that they are put together on the stack.
+    let a = Array3::from_shape_fn((150, 301, 99), |(i, j, k)| ((i * 301 + j) * 99 + k) as u32);
+    let expected = Array3::from_shape_fn((150, 303, 101), |(i, j, k)| a[[i, edge(j, 301), edge(k, 99)]]);
+    assert!(a.par_pad(&[(0, 0), (1, 1), (1, 1)], Pad::Edge)? == expected);
+    let framed = a.pad(&[(0, 0), (0, 0), (2, 1)], Pad::Constant(u32::MAX))?;
+    assert!(framed.slice(s![.., .., 2..-1]) == a);
+    assert_eq!(framed.iter().filter(|&&value| value == u32::MAX).count(), 150 * 301 * 3);
     Ok(())
 }
 

@@ -1,8 +1,11 @@
 //! Writes primitives past the cache, which saves reading the old contents of a large destination.
 
+use core::mem::MaybeUninit;
+
 use super::moves::{self, Moves, bytes};
-use super::{Bits, Routine, Width, Word, vectorised};
-use crate::tuning::{LONG_COPY, STREAMED_BLOCK};
+use super::{Bits, Isa, Routine, Width, Word, vectorised};
+use crate::strided::chunks;
+use crate::tuning::{CACHE_LINE, COMPOSED_BYTES, LONG_COPY, STREAMED_BLOCK};
 
 // Statics are compiled once, in this crate, and a program links only those that it names.
 static ONE: Routine<'_> = compile::<Bits<u8>>();
@@ -52,6 +55,57 @@ fn run<T: Word>(pairs: Moves<'_, T>) {
                 },
             );
             isa.fence();
+        },
+    );
+}
+
+/// Room for a stretch, after the start of the cache line in which it begins.
+#[repr(align(64))]
+struct Stage([MaybeUninit<u8>; CACHE_LINE + COMPOSED_BYTES]);
+
+/// Fences when it is dropped, so that a panic cannot skip that.
+struct Fence(Isa);
+
+impl Drop for Fence {
+    fn drop(&mut self) {
+        self.0.fence();
+    }
+}
+
+/// Writes `dst` past the cache, for loops that could not do so themselves. `fill` writes one stretch after another on
+/// the stack, and is told where it starts in `dst`. It has the same place in a cache line as there.
+/// Panics if a stretch is over [`COMPOSED_BYTES`].
+#[inline(never)]
+pub(crate) fn compose(
+    dst: &mut [MaybeUninit<u8>],
+    stretch: usize,
+    fill: &mut dyn FnMut(usize, &mut [MaybeUninit<u8>]),
+) {
+    assert!(stretch <= COMPOSED_BYTES);
+    let Stage(stage) = &mut Stage([MaybeUninit::uninit(); _]);
+    let address = dst.as_ptr().addr();
+    let place = |at: usize| (address + at) % CACHE_LINE;
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            let _fence = Fence(isa);
+            let mut written = 0;
+            for stretch in chunks(0..dst.len(), stretch) {
+                let staged = |at: usize| place(written) + at - written;
+                fill(stretch.start, &mut stage[staged(stretch.start)..staged(stretch.end)]);
+                // A part of a line would have to read the rest, so it waits for the next stretch.
+                let waiting = if stretch.end == dst.len() { 0 } else { place(stretch.end).min(stretch.end - written) };
+                let end = stretch.end - waiting;
+                let (slots, values) = (&mut dst[written..end], &stage[staged(written)..staged(end)]);
+                if values.len() < CACHE_LINE {
+                    slots.copy_from_slice(values);
+                } else {
+                    // SAFETY: later turns have other slots, `fill` cannot reach them, and the fence ends this closure.
+                    unsafe { isa.stream_long(slots, values) }
+                }
+                stage.copy_within(staged(end)..staged(stretch.end), place(end));
+                written = end;
+            }
         },
     );
 }

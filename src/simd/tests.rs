@@ -10,7 +10,7 @@ use ndarray::{Array2, s};
 
 use super::arch::FORCED;
 use super::offsets::Divisor;
-use super::{Bits, Int, Isa, Word, index, mask, sort};
+use super::{Bits, Int, Isa, Word, index, mask, sort, stream};
 use crate::prelude::*;
 
 fn on_each_isa(check: impl Fn()) {
@@ -213,4 +213,23 @@ fn a_slot_with_no_terms_keeps_its_sum() {
     let mut sums = [0.0, 6.0, 5.0];
     super::mean::divide_by_hits::<f64, 0>(&mut sums, &[0, 3, 1]);
     assert_eq!(sums, [0.0, 2.0, 5.0]);
+}
+
+#[test]
+fn composed_stretches_reach_their_places_and_no_others() {
+    const GUARD: u8 = 255;
+    let byte = |at: usize| (at % 251) as u8;
+    on_each_isa(|| {
+        for (start, len, stretch) in itertools::iproduct!(0..65, [0, 1, 63, 64, 130, 1000], [1, 24, 64, 100, 2000]) {
+            let mut memory = vec![MaybeUninit::new(GUARD); start + len + 70];
+            let address = memory[start..].as_ptr().addr();
+            stream::compose(&mut memory[start..start + len], stretch, &mut |first, room| {
+                assert_eq!((room.as_ptr().addr() % 64, room.len()), ((address + first) % 64, stretch.min(len - first)));
+                (first..).zip(room).for_each(|(at, slot)| _ = slot.write(byte(at)));
+            });
+            let expected = |at: usize| if (start..start + len).contains(&at) { byte(at - start) } else { GUARD };
+            // SAFETY: every byte began with a value, and was replaced only by one that was written.
+            assert!(memory.iter().enumerate().all(|(at, slot)| unsafe { slot.assume_init() } == expected(at)));
+        }
+    });
 }

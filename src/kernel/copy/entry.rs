@@ -79,6 +79,9 @@ pub(in crate::kernel) unsafe fn run_alone(transfer: &Transfer<'_>, mut grid: Gri
             (_, Effect::Convert { from, to }) if strategy::needs_staging(&grid) => {
                 staged::convert(transfer, &grid, from, to);
             }
+            (_, Effect::Convert { .. }) if op.floods && strategy::composes(&grid, transfer.dst().size()) => {
+                staged::convert_past_cache(transfer, &grid);
+            }
             _ => direct::run(transfer, grid),
         }
     }

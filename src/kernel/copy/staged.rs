@@ -1,8 +1,11 @@
-//! Passes tiles of primitives through the stack, for routines that need both sides contiguous.
+//! Passes tiles of primitives through the stack, for routines that need both sides contiguous or cannot write
+//! past the cache.
+
+use core::ops::Range;
 
 use super::direct;
 use super::strategy::needs_staging;
-use crate::kernel::support::{Memory, Mover, Stage, Transfer};
+use crate::kernel::support::{Memory, Mover, Stage, Transfer, outflow};
 use crate::strided::{Grid, Layout};
 use crate::tuning::TILE_BYTES;
 
@@ -99,4 +102,22 @@ pub(super) unsafe fn convert(transfer: &Transfer<'_>, grid: &Grid<2>, from: Move
         // SAFETY: the tile is a part of the grid, and a conversion writes every slot.
         unsafe { unpack(transfer.dst(), &slots, to, &mut after, fill) };
     });
+}
+
+/// Converts band by band, each of which then goes past the cache.
+///
+/// # Safety
+/// - The grid pairs different slots of the destination with elements of the source, and `strategy::composes` it.
+/// - No other thread is using those slots.
+/// - The op converts primitives.
+pub(super) unsafe fn convert_past_cache(transfer: &Transfer<'_>, grid: &Grid<2>) {
+    let height = grid.dims[0].len;
+    let mut fill = |stage: Memory<'_>, rows: Range<usize>| {
+        let mut band = grid.narrowed(0, rows);
+        band.origin[0] = 0;
+        // SAFETY: the stage stands in for the band's slots, which have no gaps.
+        unsafe { direct::in_order(&Transfer::assembled(stage, transfer.src(), *transfer.op()), band) };
+    };
+    // SAFETY: the positions of the first axis lie one after another, and a conversion writes every slot.
+    unsafe { outflow::compose(transfer.dst(), grid.origin[0], grid.len() / height, 0..height, &mut fill) };
 }

@@ -1,6 +1,6 @@
 //! Chooses how to go through a copy.
 
-use crate::kernel::support::Effect;
+use crate::kernel::support::{Effect, outflow};
 use crate::strided::Grid;
 use crate::tuning::{CONVERTED_ROW, SMALL_MATRIX};
 
@@ -37,6 +37,13 @@ pub(super) fn choose(grid: &Grid<2>, effect: Effect) -> Strategy {
 pub(super) fn needs_staging(grid: &Grid<2>) -> bool {
     let last = grid.last();
     grid.len() >= CONVERTED_ROW && (last.strides != [1, 1] || last.len < CONVERTED_ROW)
+}
+
+/// Whether bands of the first axis lie one after another in the destination, and can go past the cache by way of the
+/// stack. Slots have `size` bytes.
+pub(super) fn composes(grid: &Grid<2>, size: usize) -> bool {
+    let has_no_gaps = grid.operand(0).flat_stride() == Some(1);
+    has_no_gaps && grid.dims.first().is_some_and(|rows| outflow::suits(rows.len, grid.len() / rows.len * size))
 }
 
 #[cfg(test)]

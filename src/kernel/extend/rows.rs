@@ -1,11 +1,13 @@
 //! Rows whose borders are short. Each is written whole, where the segments would each take a pass.
 
+use core::ops::Range;
+
 use super::border::{Border, Segment, segments};
-use crate::kernel::support::Transfer;
+use crate::kernel::support::{Memory, Transfer, outflow};
 use crate::simd::pieces::{self, Bordered};
 use crate::simd::{Word, by_width};
-use crate::strided::{Few, Grid, Layout};
-use crate::tuning::{BORDERED_AHEAD, BORDERED_ROW, CACHE_LINE, FLOODS_CACHE, LONG_COPY, SHORT_BORDERS};
+use crate::strided::{Dim, Few, Grid, Layout};
+use crate::tuning::{BORDERED_AHEAD, BORDERED_ROW, CACHE_LINE, COMPOSED_ROW, FLOODS_CACHE, LONG_COPY, SHORT_BORDERS};
 
 /// How each *row*, which is the axes from `axis` on, comes from a contiguous one of the source.
 pub(super) struct Rows {
@@ -78,16 +80,30 @@ impl Rows {
         };
         let (before, after) = self.borders.split_at(self.before);
         let row = Bordered { before, first: self.first, len: self.len, after };
-        let addresses = |[dst, src]: [isize; 2]| {
-            (transfer.dst().run::<T>(dst, self.borders.len() + self.len), transfer.src().run::<T>(src, self.source_len))
-        };
-        starts.merge();
-        starts.runs(0..starts.len(), |origin, rows| {
+        let width = self.borders.len() + self.len;
+        let write = |slots: Memory<'_>, origin: [isize; 2], rows: Dim<2>, ahead: isize| {
+            let addresses =
+                |[dst, src]: [isize; 2]| (slots.run::<T>(dst, width), transfer.src().run::<T>(src, self.source_len));
             // In debug builds, finding the last row checks it too.
             addresses(rows.advance(origin, rows.len - 1));
             let (dst, src) = addresses(origin);
-            // SAFETY: these are whole rows of both arrays, and `of` asserted that the offsets and slots fit one.
-            unsafe { pieces::bordered(dst, src, rows.into(), &row, constant, self.ahead) };
+            // SAFETY: it is given whole rows of both sides, and `of` asserted that the offsets and slots fit one.
+            unsafe { pieces::bordered(dst, src, rows.into(), &row, constant, ahead) };
+        };
+        let row_bytes = width * size_of::<T>();
+        let floods = transfer.op().floods && row_bytes >= COMPOSED_ROW;
+        starts.merge();
+        starts.runs(0..starts.len(), |origin, rows| {
+            let has_no_gaps = rows.strides[0] == width as isize;
+            if !(floods && has_no_gaps && outflow::suits(rows.len, row_bytes)) {
+                return write(transfer.dst(), origin, rows, self.ahead);
+            }
+            let mut fill = |stage: Memory<'_>, band: Range<usize>| {
+                let [_, src] = rows.advance(origin, band.start);
+                write(stage, [0, src], rows.with_len(band.len()), 0);
+            };
+            // SAFETY: the rows lie one after another in the destination, and `fill` writes each of its own whole.
+            unsafe { outflow::compose(transfer.dst(), origin[0], width, 0..rows.len, &mut fill) };
         });
     }
 }

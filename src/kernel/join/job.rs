@@ -2,11 +2,11 @@
 
 use core::ops::Range;
 
-use super::parts::{JoinAxis, JoinJob, Part};
+use super::parts::{Direction, JoinAxis, JoinJob, Part, Whole};
 use super::row_major::Matrix;
 use super::strategy::{Strategy, Survey, choose};
 use super::{columns, strided};
-use crate::kernel::support::{Workers, reserve};
+use crate::kernel::support::{Memory, Workers, outflow, reserve};
 use crate::simd::by_width;
 use crate::strided::Dim;
 
@@ -25,11 +25,13 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
     let workers = workers.worth(whole.len(), 2 * survey.size);
     let part_len = whole.len() / survey.parts;
     // SAFETY: `check` completes the job's invariant. Each strategy gets the arrays that `choose` asks for it, and
-    // `share` gives each thread a range of its own.
+    // `share` gives each thread a range of its own. The positions of channels are rows of the whole.
     unsafe {
         match choose(&survey) {
             Strategy::Channels(width) => share(job, workers, part_len, |job, positions| {
-                by_width!(width, T => columns::channels::<T>(job, positions));
+                write_rows(job, &survey, part_len, positions, |job, positions| {
+                    by_width!(width, T => columns::channels::<T>(job, positions));
+                });
             }),
             Strategy::Columns(width) => share(job, workers, part_len, |job, positions| {
                 by_width!(width, T => columns::transpose::<T>(job, positions));
@@ -41,7 +43,11 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
             Strategy::RowMajor => {
                 let matrix = Matrix::new(&job.whole, survey.size);
                 if workers.count() == 1 || matrix.height >= matrix.width.min(workers.even_share()) {
-                    share(job, workers, matrix.height, |job, rows| matrix.copy(job, rows, 0..matrix.width));
+                    share(job, workers, matrix.height, |job, rows| {
+                        write_rows(job, &survey, matrix.height, rows, |job, rows| {
+                            matrix.copy(job, rows, 0..matrix.width)
+                        });
+                    });
                 } else {
                     share(job, workers, matrix.width, |job, cols| matrix.copy(job, 0..matrix.height, cols));
                 }
@@ -52,6 +58,34 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
             }
         }
     }
+}
+
+/// Calls `copy` on bands that cover some of the whole's `height` rows. Where the survey composes them, each is in a
+/// stage that stands in for the whole.
+///
+/// # Safety
+/// - The survey is the job's, the whole has these rows, and no other thread is working on them.
+/// - `copy` moves all of its band, and no more.
+unsafe fn write_rows(
+    job: &JoinJob<'_, '_>,
+    survey: &Survey,
+    height: usize,
+    rows: Range<usize>,
+    copy: impl Fn(&JoinJob<'_, '_>, Range<usize>),
+) {
+    if !survey.composes() {
+        return copy(job, rows);
+    }
+    let mut layout = job.whole.layout.clone();
+    let [origin] = layout.origin;
+    let width = layout.len() / height;
+    let mut fill = |memory: Memory<'_>, band: Range<usize>| {
+        layout.origin = [-((band.start * width) as isize)];
+        let whole = Whole { memory, layout: &layout, ..job.whole };
+        copy(&JoinJob { whole, count: job.count, part: &|k| (job.part)(k) }, band);
+    };
+    // SAFETY: a whole that floods the cache is a destination of primitives, and one that is composed is row-major.
+    unsafe { outflow::compose(job.whole.memory, origin, width, rows, &mut fill) }
 }
 
 /// Panics unless the parts cover the whole exactly.
@@ -67,6 +101,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         parts_alternate: false,
         parts: 0,
         moved: None,
+        floods: job.whole.direction == Direction::Join,
         size: 1,
         rows: before.iter().map(|dim| dim.len).product(),
         len: whole.len(),
@@ -80,6 +115,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         covered = positions.end;
         survey.parts_are_row_major &= part.is_row_major();
         survey.parts += 1;
+        survey.floods &= part.op.floods;
         survey.size = survey.size.max(part.op.size);
         survey.moved = part.op.moved_width();
         all_move &= survey.moved.is_some();

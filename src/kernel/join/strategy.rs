@@ -1,7 +1,8 @@
 //! Chooses how to go through a join or a split.
 
+use crate::kernel::support::outflow;
 use crate::simd::{Width, channels, transpose};
-use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, LONG_COPY};
+use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, COMPOSED_PARTS, LONG_COPY};
 
 /// What the choice depends on.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,8 @@ pub(super) struct Survey {
     pub parts: usize,
     /// Set if every op moves primitives, which have this width.
     pub moved: Option<Width>,
+    /// The whole is a destination of primitives that is best written past the cache.
+    pub floods: bool,
     /// The bytes of the largest element.
     pub size: usize,
     /// The positions of the axes before that of the parts.
@@ -25,10 +28,24 @@ pub(super) struct Survey {
 }
 
 impl Survey {
+    /// The bytes that a part has in a row, on average.
+    fn part_row(&self) -> usize {
+        self.len / self.rows / self.parts * self.size
+    }
+
     /// Narrower rows are better off with a loop for their own width, and wider ones leave few gaps anyway.
     fn suits_rows(&self) -> bool {
-        let part_row = self.len / self.rows / self.parts * self.size;
-        self.rows >= ALTERNATING_ROWS && (ALTERNATING_ROW..LONG_COPY).contains(&part_row)
+        self.rows >= ALTERNATING_ROWS && (ALTERNATING_ROW..LONG_COPY).contains(&self.part_row())
+    }
+
+    /// Whether to put the rows together on the stack. Longer ones go past the cache by themselves.
+    pub fn composes(&self) -> bool {
+        self.floods
+            && self.whole_is_row_major
+            && self.parts_are_row_major
+            && self.parts <= COMPOSED_PARTS
+            && self.part_row() < LONG_COPY
+            && outflow::suits(self.rows, self.len / self.rows * self.size)
     }
 }
 
@@ -51,6 +68,8 @@ pub(super) fn choose(survey: &Survey) -> Strategy {
     match survey.moved.filter(|_| survey.parts_alternate && survey.parts_are_dense_alike) {
         Some(width) if is_row_major && (2..=channels::MOST).contains(&survey.parts) => Strategy::Channels(width),
         Some(width) if survey.parts >= transpose::SIDE => Strategy::Columns(width),
+        // Gaps cost nothing on the stack. But more parts, read in turns from memory, are slower than row by row.
+        _ if survey.composes() && survey.parts <= 2 => Strategy::RowMajor,
         _ if is_row_major && survey.moved.is_some() && survey.suits_rows() => Strategy::RowByRow,
         _ if is_row_major => Strategy::RowMajor,
         _ => Strategy::Strided,
@@ -66,6 +85,7 @@ fn single_columns_of_primitives_are_shuffled() {
         parts_alternate: true,
         parts,
         moved: Some(Width::Four),
+        floods: false,
         size: 4,
         rows: 1000,
         len: 1000 * parts,
@@ -81,5 +101,9 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { parts_are_dense_alike: false, ..turned }), Strategy::Strided);
     assert_eq!(choose(&Survey { parts_alternate: false, ..columns(3) }), Strategy::RowMajor);
     assert_eq!(choose(&Survey { parts_alternate: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
+    let flooding = Survey { parts_alternate: false, floods: true, len: 48_000, ..columns(3) };
+    assert!(flooding.composes() && !Survey { len: 3_000_000, ..flooding }.composes());
+    assert_eq!(choose(&flooding), Strategy::RowByRow);
+    assert_eq!(choose(&Survey { parts: 2, ..flooding }), Strategy::RowMajor);
     assert_eq!(choose(&Survey { moved: None, ..columns(3) }), Strategy::RowMajor);
 }

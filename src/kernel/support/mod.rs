@@ -4,6 +4,7 @@ mod buffer;
 mod integers;
 mod memory;
 mod op;
+pub(super) mod outflow;
 mod pages;
 #[cfg(feature = "rayon")]
 mod pool;

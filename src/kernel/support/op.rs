@@ -4,9 +4,9 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
+use super::outflow::floods_cache;
 use crate::simd::convert::{self, Convert};
 use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, mean, moves, pair_by_pair, stream};
-use crate::tuning::{FLOODS_CACHE, NEW_PAGES};
 
 /// Combines a source element `S` into a destination slot `D`.
 ///
@@ -26,6 +26,8 @@ pub(in crate::kernel) struct RawOp<'f> {
     pub size: usize,
     pub effect: Effect,
     pub order: Order,
+    /// It overwrites so many primitives that they are best written past the cache.
+    pub floods: bool,
 }
 
 /// What a kernel may know of an op, in order to do its work another way.
@@ -76,7 +78,8 @@ pub(in crate::kernel) enum Order {
 impl RawOp<'static> {
     #[inline(always)]
     pub fn moving(width: Width) -> Self {
-        Self { routine: moves::routine(width), size: width as usize, effect: Effect::Move(width), order: Order::Any }
+        let effect = Effect::Move(width);
+        Self { routine: moves::routine(width), size: width as usize, effect, order: Order::Any, floods: false }
     }
 }
 
@@ -84,11 +87,13 @@ impl RawOp<'_> {
     /// The same op for writing each of `len` slots once. Where that would only flood the cache, it writes past it.
     #[inline]
     pub fn for_output(self, len: usize, fresh: bool) -> Self {
-        // New pages are in the cache already, from being zeroed.
-        let floods =
-            (FLOODS_CACHE..if fresh { NEW_PAGES } else { usize::MAX }).contains(&len.saturating_mul(self.size));
         match self.effect {
-            Effect::Move(width) if floods && stream::is_available() => Self { routine: stream::routine(width), ..self },
+            Effect::Move(width) if floods_cache(len.saturating_mul(self.size), fresh) => {
+                Self { routine: stream::routine(width), floods: true, ..self }
+            }
+            Effect::Convert { to, .. } => {
+                Self { floods: floods_cache(len.saturating_mul(to.width() as usize), fresh), ..self }
+            }
             _ => self,
         }
     }
@@ -104,7 +109,7 @@ impl<'f, D, S> Op<'f, D, S> {
     #[inline(always)]
     fn new(routine: Routine<'f>, effect: Effect, initialises: bool) -> Self {
         let size = size_of::<D>().max(size_of::<S>()).max(1);
-        Self { raw: RawOp { routine, size, effect, order: Order::Any }, initialises, types: PhantomData }
+        Self { raw: RawOp { routine, size, effect, order: Order::Any, floods: false }, initialises, types: PhantomData }
     }
 
     pub fn each<F: Fn(&mut D, &S) + Sync>(combine: &'f F) -> Self {

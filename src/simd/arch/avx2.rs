@@ -134,10 +134,12 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     let head = dst.as_ptr().addr().wrapping_neg() % CACHE_LINE;
     let last = src.len() - CACHE_LINE;
     // Nothing may touch a line again once it is on its way past the cache.
-    if PAST_CACHE {
+    if PAST_CACHE && last % CACHE_LINE != head {
         dst[last..].copy_from_slice(&src[last..]);
     }
-    dst[..CACHE_LINE].copy_from_slice(&src[..CACHE_LINE]);
+    if !PAST_CACHE || head != 0 {
+        dst[..CACHE_LINE].copy_from_slice(&src[..CACHE_LINE]);
+    }
     let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
     for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
         if PAST_CACHE {
