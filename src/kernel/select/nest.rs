@@ -176,8 +176,7 @@ impl LoopNest {
             nest.planes.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(1)));
         } else if op.order == Order::Any {
             nest.turn_each_pick();
-            nest.share_the_stream();
-            nest.keep_picks_whole();
+            if nest.picks_alternate() { nest.share_the_stream() } else { nest.keep_picks_whole() }
         }
         nest
     }
@@ -228,12 +227,16 @@ impl LoopNest {
         }
     }
 
+    /// Whether the rows of neighbouring picks are interleaved in the stream.
+    fn picks_alternate(&self) -> bool {
+        self.picks.len() > 1 && (1..self.cols.pace(1)).contains(&self.picks.last().pace(0))
+    }
+
     /// Where picks alternate in the stream, each long row would pass over all of it. So they take turns at
     /// windows that stay in the cache.
     fn share_the_stream(&mut self) {
         let pitch = self.cols.pace(1).saturating_mul(self.size);
-        let alternate = self.picks.len() > 1 && (1..self.cols.pace(1)).contains(&self.picks.last().pace(0));
-        if alternate && !self.has_matrices {
+        if !self.has_matrices {
             // Beyond a few cache lines, only those that the neighbouring picks share need stay.
             let held = if pitch <= WINDOW_BYTES { pitch.max(1) } else { CACHE_LINE };
             self.window = (TILE_BYTES / held).min(self.cols.len);
@@ -245,7 +248,7 @@ impl LoopNest {
     fn keep_picks_whole(&mut self) {
         let line = self.cols.len.saturating_mul(self.size);
         let has_many = self.inner.len() >= MANY_LINES && line.saturating_mul(self.inner.last().len) >= PATCH_BYTES;
-        self.has_matrices |= has_many && line < LONG_LINE && self.window == self.cols.len;
+        self.has_matrices |= has_many && line < LONG_LINE;
     }
 
     /// Whether each row is one strided line that is best moved whole.
@@ -253,7 +256,7 @@ impl LoopNest {
         self.order == Order::Any && self.inner.len() == 1 && self.window == self.cols.len && self.cols.pace(0) <= 1
     }
 
-    /// Whether the picks lie side by side in the stream and their rows in the table, and are too few to share out.
+    /// Whether rows are contiguous in the table alone, and shares of the picks would be slivers of the stream.
     pub fn has_few_turned_picks(&self, workers: Workers) -> bool {
         packed::lies_across(&self.cols) && self.picks.dims.len() == 1 && workers.are_slivers(self.picks.last())
     }
