@@ -87,7 +87,7 @@ pub const STREAMED_BLOCK: usize = 16 << 10;
 pub const COMPOSED_BYTES: usize = 8 << 10;
 /// Parts up to which starting on each for so few bytes is repaid. Set by 2 to 32 of them.
 pub const COMPOSED_PARTS: usize = 4;
-/// Bytes of a row with borders from which memory takes longer than its loops, so that this pays. Set by `pad` of images.
+/// Bytes of a row with borders from which memory takes longer than its loops, so that this pays. Set by `pad`.
 pub const COMPOSED_ROW: usize = 256;
 /// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.
 pub const SHORT_STRIDED_ROW: usize = 8;

@@ -75,28 +75,32 @@ impl Drop for Fence {
 /// Writes `dst` past the cache, for loops that could not do so themselves. `fill` writes one stretch after another on
 /// the stack, and is told where it starts in `dst`. It has the same place in a cache line as there.
 /// Panics if a stretch is over [`COMPOSED_BYTES`].
+///
+/// # Safety
+/// `fill` initialises every byte that it is given.
 #[inline(never)]
-pub(crate) fn compose(
-    dst: &mut [MaybeUninit<u8>],
+pub(crate) unsafe fn compose(
+    mut dst: &mut [MaybeUninit<u8>],
     stretch: usize,
     fill: &mut dyn FnMut(usize, &mut [MaybeUninit<u8>]),
 ) {
     assert!(stretch <= COMPOSED_BYTES);
     let Stage(stage) = &mut Stage([MaybeUninit::uninit(); _]);
-    let address = dst.as_ptr().addr();
+    let (address, len) = (dst.as_ptr().addr(), dst.len());
     let place = |at: usize| (address + at) % CACHE_LINE;
     vectorised(
         #[inline(always)]
         move |isa| {
             let _fence = Fence(isa);
             let mut written = 0;
-            for stretch in chunks(0..dst.len(), stretch) {
+            for stretch in chunks(0..len, stretch) {
                 let staged = |at: usize| place(written) + at - written;
                 fill(stretch.start, &mut stage[staged(stretch.start)..staged(stretch.end)]);
                 // A part of a line would have to read the rest, so it waits for the next stretch.
-                let waiting = if stretch.end == dst.len() { 0 } else { place(stretch.end).min(stretch.end - written) };
+                let waiting = if stretch.end == len { 0 } else { place(stretch.end).min(stretch.end - written) };
                 let end = stretch.end - waiting;
-                let (slots, values) = (&mut dst[written..end], &stage[staged(written)..staged(end)]);
+                let values = &stage[staged(written)..staged(end)];
+                let slots = dst.split_off_mut(..values.len()).expect("the stretches make up `dst`");
                 if values.len() < CACHE_LINE {
                     slots.copy_from_slice(values);
                 } else {

@@ -80,6 +80,7 @@ unsafe fn write_rows(
     let [origin] = layout.origin;
     let width = layout.len() / height;
     let mut fill = |memory: Memory<'_>, band: Range<usize>| {
+        // The band starts at offset 0 of the stage, and the rows before it lie outside.
         layout.origin = [-((band.start * width) as isize)];
         let whole = Whole { memory, layout: &layout, ..job.whole };
         copy(&JoinJob { whole, count: job.count, part: &|k| (job.part)(k) }, band);

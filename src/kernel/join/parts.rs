@@ -113,7 +113,8 @@ pub(super) struct Whole<'a> {
 /// Its invariant:
 /// - `part` always gives the same answers, and the parts that have elements cover the whole exactly.
 /// - Each part's op is for its type and the whole's, and reads no slot that may lack a value.
-/// - The destination is borrowed exclusively by this kernel, and all of it may be used on this thread.
+/// - The destination is borrowed exclusively by this kernel, and all of it may be used on this thread. Where a stage
+///   stands in for the whole, it has only the rows that the job is asked to move.
 #[derive(Clone, Copy)]
 pub(super) struct JoinJob<'j, 'a> {
     pub whole: Whole<'a>,

@@ -43,10 +43,12 @@ pub(in crate::kernel) unsafe fn compose(
     dst.check(|| Some([first, first + (rows.len() * width).checked_sub(1)? as isize]));
     // SAFETY: these are the bytes of the rows, which nothing else uses. Each is replaced by one that `fill` wrote.
     let slots = unsafe { slice::from_raw_parts_mut(dst.address(first).cast(), rows.len() * row_bytes) };
-    stream::compose(slots, height * row_bytes, &mut |at, room: &mut [MaybeUninit<u8>]| {
+    let mut fill_bytes = |at: usize, room: &mut [MaybeUninit<u8>]| {
         let start = rows.start + at / row_bytes;
         let len = room.len();
         let stage = Memory::new(Shared::new(room.as_mut_ptr()), size, || Layout::new(&[len / size], &[1]));
         fill(stage, start..start + len / row_bytes);
-    });
+    };
+    // SAFETY: each stretch is whole rows, which `fill` gives values. Primitives have no padding.
+    unsafe { stream::compose(slots, height * row_bytes, &mut fill_bytes) }
 }

@@ -61,8 +61,8 @@ impl Workers {
         outer_and_even.or(outer_and_fair).or(even).or(longest)
     }
 
-    /// [`Self::axis_to_cut`], unless its pieces would be [slivers](Self::are_slivers) of one of the arrays, as where that
-    /// is transposed. Then it is the axis whose pieces are thickest.
+    /// [`Self::axis_to_cut`], unless its pieces would be [slivers](Self::are_slivers) of one of the arrays, as where
+    /// that is transposed. Then it is the axis whose pieces are thickest.
     pub fn axis_to_cut_in(self, grid: &Grid<2>) -> Option<usize> {
         let usual = self.axis_to_cut(&grid.shape())?;
         if !self.are_slivers(grid.dims[usual]) {
@@ -78,7 +78,7 @@ impl Workers {
         self.thickness(dim) < TILE_SIDE
     }
 
-    /// The elements that a piece of the axis reaches over, in the array in which those are fewest.
+    /// The fewest elements that a piece of the axis reaches over, in any array that is not broadcast along it.
     #[inline]
     fn thickness<const N: usize>(self, dim: Dim<N>) -> usize {
         let pace = (0..N).map(|array| dim.pace(array)).filter(|&pace| pace != 0).min().unwrap_or(0);

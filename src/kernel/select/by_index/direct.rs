@@ -1,4 +1,4 @@
-//! Picks of narrow rows by one contiguous index array, or of single elements by two, which the element loops read for themselves.
+//! Picks whose indices the element loops read for themselves: narrow rows by one contiguous array, or elements by two.
 
 use core::ops::Range;
 

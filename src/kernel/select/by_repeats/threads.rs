@@ -32,8 +32,9 @@ unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tall
     let job = unsafe { RepeatJob::new(route, grid, cells, along.clone()) };
     assert!(job.cells.len() == tally.repeats().layout().len() && job.nest.picks.len() == tally.total());
     assert!(route.direction == Direction::Read || matches!(tally.repeats(), Repeats::Mask(_)));
-    // SAFETY: the lengths were just compared, and the tally knows the outputs of any positions. Pieces differ in
-    // their part of a free axis or in their planes, or else in both their positions and their outputs.
+    // SAFETY: each job has the cells and picks that were just compared, and the tally knows the outputs of any
+    // positions. Pieces differ in their part of a free axis or in their planes, along which the destination moves, or
+    // else in both their positions and their outputs.
     let run = |job: &RepeatJob<'_>, planes, positions, outputs| unsafe {
         match tally.repeats() {
             Repeats::Mask(flags) => by_mask(job, flags, Piece { planes, positions, outputs }),
@@ -48,6 +49,7 @@ unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tall
         && job.nest.has_few_turned_picks(workers)
         && let Some(axis) = workers.axis_to_cut_in(grid).filter(|axis| !along.contains(axis))
     {
+        assert!(route.direction == Direction::Read || grid.dims[axis].len == 1 || grid.dims[axis].pace(0) != 0);
         workers.split(grid.dims[axis].len, |range| {
             // SAFETY: a range of a free axis is not empty, and is bound as the whole is.
             let part = unsafe { RepeatJob::new(route, &grid.narrowed(axis, range), job.cells.clone(), along.clone()) };
