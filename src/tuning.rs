@@ -39,6 +39,8 @@ pub const SCAN_AHEAD: usize = 4 << 10;
 pub const BORDERED_AHEAD: usize = 4 << 10;
 /// Bytes by which `if_else` fetches its arrays ahead. Set by 4 million `f32`.
 pub const CHOICE_AHEAD: usize = 2 << 10;
+/// Bytes by which the flagged parts of an array beyond the cache are fetched ahead. Set by masks in sparse runs.
+pub const FLAGGED_AHEAD: usize = 8 << 10;
 /// Bytes by which indices are fetched ahead of their check. Set by `index_put` of 4 million points, as is the next.
 pub const CHECK_AHEAD: usize = 4 << 10;
 /// Bytes of them that are asked for together.
@@ -83,6 +85,8 @@ pub const STRING_COPY: usize = 4 << 10;
 pub const STRING_PIECE: usize = 256 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
+/// Bytes of a row from which it goes there too, if the next one carries on from it. Set by `index_select` and `tile`.
+pub const POURED_ROW: usize = 256;
 /// Bytes of short rows that are put together on the stack before they go past the cache. Set by `cat` of narrow parts.
 pub const COMPOSED_BYTES: usize = 8 << 10;
 /// Parts up to which starting on each for so few bytes is repaid. Set by 2 to 32 of them.
@@ -168,6 +172,10 @@ pub const SHORT_LIST: usize = 64;
 pub const FOLDED_PLANES: usize = 16;
 /// Picks in the one list that several such planes are folded into.
 pub const FOLDED_LEN: usize = 512;
+/// Bytes of such a plane up to which each pick goes across many instead. Set by last axes of 3 to 32.
+pub const NARROW_PLANE: usize = 32;
+/// Bytes of the planes that it goes across at a time. Set by the same.
+pub const ACROSS_BYTES: usize = 4 << 10;
 /// Bytes of the stream that a pick from a transposed table fills at a time. Set by column-major `index_select`.
 pub const WINDOW_BYTES: usize = 256;
 /// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.

@@ -62,6 +62,24 @@ fn conversions_fill_a_far_destination_and_nothing_around_it() -> Result<()> {
 }
 
 #[test]
+fn rows_that_share_cache_lines_fill_a_far_destination_and_nothing_around_it() -> Result<()> {
+    for width in [32, 37, 128] {
+        let table = Array2::from_shape_vec((500, width), numbered(500 * width))?;
+        let index = Vec::from_iter((0..LEN / width).map(|k| k * 7 % 500));
+        let mut memory = Array1::from_elem(index.len() * width + 2, u64::MAX);
+        let mut out = memory.slice_mut(s![1..-1]).into_shape_with_order((index.len(), width))?;
+        table.par_index_select_into(0, &index, &mut out)?;
+        assert!(out == table.select(Axis(0), &index), "rows of {width}");
+        assert!(memory[0] == u64::MAX && memory.last() == Some(&u64::MAX));
+
+        let times = LEN / table.len() + 1;
+        let expected = Array2::from_shape_fn((500, times * width), |(row, col)| table[[row, col % width]]);
+        assert!(table.tile(&[1, times])? == expected, "rows of {width}");
+    }
+    Ok(())
+}
+
+#[test]
 fn long_rows_are_taken_and_rolled() -> Result<()> {
     let a = Array2::from_shape_vec((LEN / 1001, 1001), numbered(LEN / 1001 * 1001))?;
     let backwards = Array1::from_iter((0..a.nrows()).rev());

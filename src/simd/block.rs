@@ -103,6 +103,14 @@ impl Block<'_> {
         self.dst_rows.is_some() || self.src_rows.is_some()
     }
 
+    /// Whether the slots are neighbours, in the order of the loops.
+    #[inline]
+    pub(super) fn has_no_gaps_in_dst(&self) -> bool {
+        let steps_by = |step: Step, slots: usize| step.len == 1 || usize::try_from(step.dst) == Ok(slots);
+        let Self { planes, rows, cols, dst_rows, .. } = *self;
+        dst_rows.is_none() && steps_by(cols, 1) && steps_by(rows, cols.len) && steps_by(planes, rows.len * cols.len)
+    }
+
     /// `None` unless it is of that kind.
     #[inline]
     pub(super) fn repeats(&self) -> Option<Repeats> {

@@ -1,8 +1,9 @@
 //! Slice routines that are steered by a mask. They read it 64 flags at a time, as a word of bits.
 
+use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::prefetch::fetch_beyond;
+use super::prefetch::{Scout, fetch_beyond};
 use super::{Isa, Word, keep_turns_apart, vectorised, vectorised_widest};
 use crate::tuning::{CHOICE_AHEAD, DENSE_WORD, SPARSE_WORD};
 
@@ -86,8 +87,10 @@ pub(crate) fn compress<T: Word>(flags: &[bool], src: &[T], dst: &mut [MaybeUnini
     vectorised_widest(
         #[inline(always)]
         move |isa| {
+            let scout = Scout::new(flags, src);
             let mut done = 0;
             for (word, src) in src.chunks(64).enumerate() {
+                scout.fetch(isa, word);
                 done += compress_word(isa, word_at(isa, flags, 64 * word), src, &mut dst[done..]);
             }
             done
@@ -127,8 +130,10 @@ pub(crate) fn expand<T: Word>(flags: &[bool], src: &[T], dst: &mut [T]) -> usize
     vectorised_widest(
         #[inline(always)]
         move |isa| {
+            let scout = Scout::new(flags, dst);
             let mut done = 0;
             for (word, dst) in dst.chunks_mut(64).enumerate() {
+                scout.fetch(isa, word);
                 let mut bits = word_at(isa, flags, 64 * word);
                 let set = bits.count_ones() as usize;
                 match (src[done..].first_chunk::<64>(), dst.first_chunk_mut::<64>()) {
@@ -271,8 +276,10 @@ pub(crate) fn fill<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
         #[inline(always)]
         move |isa| {
             let (words, last_flags) = flags.as_chunks::<64>();
+            let scout = Scout::new(flags, dst);
             let (lines, last_slots) = dst.as_chunks_mut::<64>();
-            for (word, line) in words.iter().zip(lines) {
+            for (k, (word, line)) in words.iter().zip(lines).enumerate() {
+                scout.fetch(isa, k);
                 let mut bits = isa.pack(word);
                 let set = bits.count_ones() as usize;
                 // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
@@ -352,7 +359,7 @@ fn blend<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [MaybeUninit<T>
     assert!(flags.len() >= len && yes.len() >= len && no.len() >= len);
     for k in 0..len {
         dst[k].write(if size_of::<T>() > 8 {
-            *core::hint::select_unpredictable(flags[k], &yes[k], &no[k])
+            *select_unpredictable(flags[k], &yes[k], &no[k])
         } else {
             T::blend(flags[k], yes[k], no[k])
         });

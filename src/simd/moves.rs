@@ -7,10 +7,10 @@ use super::arch::portable::copy_ends;
 use super::indexed::IndexedPairs;
 use super::starts::Unroll;
 use super::{
-    Bits, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, repeats, transpose,
+    Bits, Block, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, repeats, transpose,
     vectorised,
 };
-use crate::tuning::{CACHE_LINE, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
+use crate::tuning::{CACHE_LINE, CACHE_WAY, CACHE_WAYS, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
 /// Slots, which need hold no value, and values whose bits are only copied. Those are initialised all the same.
 pub(super) type Moves<'a, T> = Pairs<'a, MaybeUninit<T>, MaybeUninit<T>>;
@@ -57,6 +57,10 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
         },
         _ if transpose::suits(block) => transpose::run(pairs),
         _ if repeats::suits::<T>(block) => repeats::run(pairs),
+        _ if suits_columns::<T>(block) => by_column(pairs),
+        Step { len: 2, dst: 1, .. } => gathered_rows::<T, 2>(pairs),
+        Step { len: 3, dst: 1, .. } => gathered_rows::<T, 3>(pairs),
+        Step { len: 4, dst: 1, .. } => gathered_rows::<T, 4>(pairs),
         _ => strided(pairs),
     }
 }
@@ -181,12 +185,28 @@ fn copy_lines(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     copy(last + HALF);
 }
 
+/// Whether rows are so short and so many that it is quicker to go down their columns.
+fn suits_columns<T>(block: &Block<'_>) -> bool {
+    // Neighbouring slots of rows with such a pitch would be evicted between one column and the next.
+    let pitch = block.rows.dst.unsigned_abs().wrapping_mul(size_of::<T>());
+    let crowds_cache = block.cols.dst == 1 && pitch.is_multiple_of(CACHE_WAY * CACHE_WAYS / ROWS_BY_COLUMN);
+    block.cols.len < SHORT_STRIDED_ROW && block.rows.len > block.cols.len && !block.is_listed() && !crowds_cache
+}
+
+#[inline(never)]
+fn by_column<T: Word>(pairs: Moves<'_, T>) {
+    pairs.for_each_by_column(ROWS_BY_COLUMN, |slot, value| *slot = *value);
+}
+
+/// Rows of `N` neighbouring slots, whose values lie apart.
+#[inline(never)]
+fn gathered_rows<T: Word, const N: usize>(pairs: Moves<'_, T>) {
+    pairs.for_each_gathered::<N>(|slots, values| *slots = values);
+}
+
 #[inline(never)]
 fn strided<T: Word>(pairs: Moves<'_, T>) {
     let block = pairs.block();
-    if block.cols.len < SHORT_STRIDED_ROW && block.rows.len > block.cols.len && !block.is_listed() {
-        return pairs.for_each_by_column(ROWS_BY_COLUMN, |slot, value| *slot = *value);
-    }
     // The compiler vectorises a stride that it can see.
     match block.cols {
         Step { len: ..SHORT_STRIDED_ROW, .. } => pairs.for_each(|slot, value| *slot = *value),

@@ -1,7 +1,7 @@
 //! A block laid over typed memory. Its loops hand out references, so the routines that use them are safe code.
 
 use core::marker::PhantomData;
-use core::slice;
+use core::{array, slice};
 
 use super::block::Repeats;
 use super::starts::{RowCursor, Starts, Unroll, prefetch_reach};
@@ -116,6 +116,23 @@ impl<'a, D, S> Pairs<'a, D, S> {
         );
     }
 
+    /// Gives all the slots to `open`, and then each row of values, in order, to what it returned. That is dropped last.
+    /// Panics unless there are slots, they have no gaps, and the values of a row are contiguous.
+    #[inline(always)]
+    pub(super) fn pour<W>(self, open: impl FnOnce(&'a mut [D]) -> W, mut visit: impl FnMut(&mut W, &[S])) {
+        let block = self.block();
+        let len = self.contiguous_len();
+        let slots = block.planes.len * block.rows.len * len;
+        assert!(slots > 0 && block.has_no_gaps_in_dst());
+        // SAFETY: the block's slots are so many neighbours from its first, and nothing below reaches them another way.
+        let mut sink = open(unsafe { slice::from_raw_parts_mut(self.starts.arrays.0.offset(block.dst), slots) });
+        self.starts.rows(
+            #[inline(always)]
+            // SAFETY: a row of the block is `len` neighbouring values.
+            |_, src| visit(&mut sink, unsafe { slice::from_raw_parts(src, len) }),
+        );
+    }
+
     /// [`Self::for_each_row`] for rows so short that the loop's own tests would show.
     #[inline(always)]
     pub(super) fn for_each_short_row(self, unroll: Unroll, mut visit: impl FnMut(&mut [D], &[S])) {
@@ -139,6 +156,21 @@ impl<'a, D, S> Pairs<'a, D, S> {
             #[inline(always)]
             // SAFETY: a row of the block is `N` neighbours on each side, and the references end with the call.
             |dst, src| unsafe { visit(&mut *dst.cast(), &*src.cast()) },
+        );
+    }
+
+    /// Calls `visit` with each row of slots and copies of its values, in order. Panics unless it is `N` neighbours.
+    #[inline(always)]
+    pub(super) fn for_each_gathered<const N: usize>(self, mut visit: impl FnMut(&mut [D; N], [S; N]))
+    where
+        S: Copy,
+    {
+        let cols = self.block().cols;
+        assert!(cols.len == N && cols.dst == 1);
+        self.starts.rows(
+            #[inline(always)]
+            // SAFETY: a row of the block is `N` neighbouring slots and `N` values, and the reference ends with the call.
+            |dst, src| unsafe { visit(&mut *dst.cast(), array::from_fn(|col| *src.offset(col as isize * cols.src))) },
         );
     }
 

@@ -1,7 +1,10 @@
 //! Hints that bring memory into the cache before it is needed. None of their addresses need be valid.
 
+use core::hint::select_unpredictable;
+
+use super::Isa;
 use crate::strided::Shared;
-use crate::tuning::{CACHE_LINE, UNROLLED_ROWS};
+use crate::tuning::{CACHE_LINE, FLAGGED_AHEAD, FLOODS_CACHE, UNROLLED_ROWS};
 
 /// What to fetch while a block runs.
 #[derive(Clone, Copy)]
@@ -106,4 +109,37 @@ pub(crate) fn prefetch_far<T>(address: *const T) {
         core::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     let _ = address;
+}
+
+/// Fetches the flagged cache lines of a far array ahead of their turn. The processor cannot foresee which those are.
+#[derive(Clone, Copy)]
+pub(super) struct Scout<'a, T> {
+    /// Both start some way into the array.
+    words: &'a [[bool; 64]],
+    elements: *const T,
+}
+
+impl<'a, T> Scout<'a, T> {
+    #[inline(always)]
+    pub fn new(flags: &'a [bool], elements: &[T]) -> Self {
+        // Narrower elements have so few lines for each word that reading the flags twice costs more.
+        let is_far = size_of::<T>() >= 4 && size_of_val(elements) >= FLOODS_CACHE;
+        let ahead = FLAGGED_AHEAD / size_of::<[T; 64]>();
+        let words = flags.as_chunks().0.get(ahead..).filter(|_| is_far).unwrap_or_default();
+        Self { words, elements: elements.as_ptr().wrapping_add(64 * ahead) }
+    }
+
+    /// For the turn of this word of the flags.
+    #[inline(always)]
+    pub fn fetch(self, isa: Isa, word: usize) {
+        let Some(flags) = self.words.get(word) else { return };
+        let bits = isa.pack(flags);
+        let per_line = CACHE_LINE / size_of::<T>();
+        for first in (0..64).step_by(per_line) {
+            let is_needed = bits >> first << (64 - per_line) != 0;
+            // A branch would be mispredicted, and the flags are in the cache already.
+            let line = self.elements.wrapping_add(64 * word + first).cast();
+            prefetch(select_unpredictable(is_needed, line, flags.as_ptr()));
+        }
+    }
 }

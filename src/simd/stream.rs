@@ -1,11 +1,11 @@
 //! Writes primitives past the cache, which saves reading the old contents of a large destination.
 
-use core::mem::MaybeUninit;
+use core::mem::{self, MaybeUninit};
 
-use super::moves::{self, Moves, bytes};
+use super::moves::{self, Moves, bytes, copy_any};
 use super::{Bits, Isa, Routine, Width, Word, vectorised};
 use crate::strided::chunks;
-use crate::tuning::{CACHE_LINE, COMPOSED_BYTES, LONG_COPY, STREAMED_BLOCK};
+use crate::tuning::{CACHE_LINE, COMPOSED_BYTES, LONG_COPY, POURED_ROW, STREAMED_BLOCK};
 
 // Statics are compiled once, in this crate, and a program links only those that it names.
 static ONE: Routine<'_> = compile::<Bits<u8>>();
@@ -38,14 +38,24 @@ pub(crate) fn routine(width: Width) -> Routine<'static> {
 fn run<T: Word>(pairs: Moves<'_, T>) {
     let block = pairs.block();
     let row_bytes = block.cols.len * size_of::<T>();
-    let is_long = row_bytes >= LONG_COPY && block.planes.len * block.rows.len * row_bytes >= STREAMED_BLOCK;
+    let has_no_gaps = block.has_no_gaps_in_dst();
+    let is_long = row_bytes >= if has_no_gaps { POURED_ROW } else { LONG_COPY };
+    let repays_fence = block.planes.len * block.rows.len * row_bytes >= STREAMED_BLOCK;
     // Listed rows might come back to a slot before the fence.
-    if !is_long || block.cols.dst != 1 || block.cols.src != 1 || block.dst_rows.is_some() {
+    if !is_long || !repays_fence || block.cols.dst != 1 || block.cols.src != 1 || block.dst_rows.is_some() {
         return moves::run(pairs);
     }
     vectorised(
         #[inline(always)]
         move |isa| {
+            if has_no_gaps {
+                return pairs.pour(
+                    |slots| Outlet::new(isa, bytes(slots, &[]).0),
+                    #[inline(always)]
+                    // SAFETY: values are initialised, and `pour` drops the outlet.
+                    |outlet, values| unsafe { outlet.push(bytes(&mut [], values).1) },
+                );
+            }
             pairs.for_each_row(
                 #[inline(always)]
                 |slots, values| {
@@ -59,56 +69,98 @@ fn run<T: Word>(pairs: Moves<'_, T>) {
     );
 }
 
-/// Room for a stretch, after the start of the cache line in which it begins.
-#[repr(align(64))]
-struct Stage([MaybeUninit<u8>; CACHE_LINE + COMPOSED_BYTES]);
+/// Fills some slots from the front, in whole cache lines. A part of a line would have to read the rest, so it waits
+/// for the next bytes.
+struct Outlet<'a> {
+    isa: Isa,
+    /// Those that are not written yet.
+    slots: &'a mut [MaybeUninit<u8>],
+    line: [MaybeUninit<u8>; CACHE_LINE],
+    /// The bytes of `line` that are in use.
+    waiting: usize,
+}
 
-/// Fences when it is dropped, so that a panic cannot skip that.
-struct Fence(Isa);
+impl<'a> Outlet<'a> {
+    #[inline(always)]
+    fn new(isa: Isa, slots: &'a mut [MaybeUninit<u8>]) -> Self {
+        Self { isa, slots, line: [MaybeUninit::uninit(); _], waiting: 0 }
+    }
 
-impl Drop for Fence {
-    fn drop(&mut self) {
-        self.0.fence();
+    /// Panics if there are more bytes than slots.
+    ///
+    /// # Safety
+    /// The bytes are initialised, and the outlet will be dropped.
+    #[inline(always)]
+    unsafe fn push(&mut self, bytes: &[MaybeUninit<u8>]) {
+        let missing = (self.slots.as_ptr().addr() + self.waiting).wrapping_neg() % CACHE_LINE;
+        let Some((head, rest)) = bytes.split_at_checked(missing) else { return self.hold(bytes) };
+        let (lines, tail) = rest.as_chunks::<CACHE_LINE>();
+        self.hold(head);
+        let held = &self.line[..mem::take(&mut self.waiting)];
+        // SAFETY: all these bytes were pushed, and dropping the outlet fences.
+        unsafe {
+            write_front(self.isa, &mut self.slots, held);
+            write_front(self.isa, &mut self.slots, lines.as_flattened());
+        }
+        self.hold(tail);
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, bytes: &[MaybeUninit<u8>]) {
+        copy_any(self.isa, &mut self.line[self.waiting..][..bytes.len()], bytes);
+        self.waiting += bytes.len();
     }
 }
 
+impl Drop for Outlet<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.isa.fence();
+        self.slots.iter_mut().zip(&self.line[..self.waiting]).for_each(|(slot, byte)| *slot = *byte);
+    }
+}
+
+/// Copies the bytes to the first of the slots, which then give those up. Panics if there are too few.
+///
+/// # Safety
+/// The bytes are initialised, and a fence comes before the borrow of the slots ends.
+#[inline(always)]
+unsafe fn write_front(isa: Isa, slots: &mut &mut [MaybeUninit<u8>], bytes: &[MaybeUninit<u8>]) {
+    let front = slots.split_off_mut(..bytes.len()).expect("there is a slot for each byte");
+    if bytes.len() < CACHE_LINE {
+        return copy_any(isa, front, bytes);
+    }
+    // SAFETY: nothing can reach `front` again before that fence.
+    unsafe { isa.stream_long(front, bytes) }
+}
+
+#[repr(align(64))]
+struct Stage([MaybeUninit<u8>; COMPOSED_BYTES]);
+
 /// Writes `dst` past the cache, for loops that could not do so themselves. `fill` writes one stretch after another on
-/// the stack, and is told where it starts in `dst`. It has the same place in a cache line as there.
+/// the stack, at the start of a cache line, and is told where it starts in `dst`.
 /// Panics if a stretch is over [`COMPOSED_BYTES`].
 ///
 /// # Safety
 /// `fill` initialises every byte that it is given.
 #[inline(never)]
 pub(crate) unsafe fn compose(
-    mut dst: &mut [MaybeUninit<u8>],
+    dst: &mut [MaybeUninit<u8>],
     stretch: usize,
     fill: &mut dyn FnMut(usize, &mut [MaybeUninit<u8>]),
 ) {
     assert!(stretch <= COMPOSED_BYTES);
     let Stage(stage) = &mut Stage([MaybeUninit::uninit(); _]);
-    let (address, len) = (dst.as_ptr().addr(), dst.len());
-    let place = |at: usize| (address + at) % CACHE_LINE;
+    let stretches = chunks(0..dst.len(), stretch);
     vectorised(
         #[inline(always)]
         move |isa| {
-            let _fence = Fence(isa);
-            let mut written = 0;
-            for stretch in chunks(0..len, stretch) {
-                let staged = |at: usize| place(written) + at - written;
-                fill(stretch.start, &mut stage[staged(stretch.start)..staged(stretch.end)]);
-                // A part of a line would have to read the rest, so it waits for the next stretch.
-                let waiting = if stretch.end == len { 0 } else { place(stretch.end).min(stretch.end - written) };
-                let end = stretch.end - waiting;
-                let values = &stage[staged(written)..staged(end)];
-                let slots = dst.split_off_mut(..values.len()).expect("the stretches make up `dst`");
-                if values.len() < CACHE_LINE {
-                    slots.copy_from_slice(values);
-                } else {
-                    // SAFETY: later turns have other slots, `fill` cannot reach them, and the fence ends this closure.
-                    unsafe { isa.stream_long(slots, values) }
-                }
-                stage.copy_within(staged(end)..staged(stretch.end), place(end));
-                written = end;
+            let mut outlet = Outlet::new(isa, dst);
+            for stretch in stretches {
+                let room = &mut stage[..stretch.len()];
+                fill(stretch.start, room);
+                // SAFETY: `fill` has initialised the room, and the outlet is dropped with this closure.
+                unsafe { outlet.push(room) }
             }
         },
     );

@@ -222,9 +222,8 @@ fn composed_stretches_reach_their_places_and_no_others() {
     on_each_isa(|| {
         for (start, len, stretch) in itertools::iproduct!(0..65, [0, 1, 63, 64, 130, 1000], [1, 24, 64, 100, 2000]) {
             let mut memory = vec![MaybeUninit::new(GUARD); start + len + 70];
-            let address = memory[start..].as_ptr().addr();
             let mut fill = |first: usize, room: &mut [MaybeUninit<u8>]| {
-                assert_eq!((room.as_ptr().addr() % 64, room.len()), ((address + first) % 64, stretch.min(len - first)));
+                assert_eq!((room.as_ptr().addr() % 64, room.len()), (0, stretch.min(len - first)));
                 (first..).zip(room).for_each(|(at, slot)| _ = slot.write(byte(at)));
             };
             // SAFETY: `fill` writes all of its room.

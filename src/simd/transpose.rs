@@ -88,6 +88,30 @@ pub(crate) unsafe fn listed<T: Word>(rows: &[*mut T], cols: &[*mut T]) {
     unsafe { turn(rows.len(), |k| rows[k], cols.len(), |k| cols[k].cast_const()) }
 }
 
+/// [`listed`] for rows and columns whose elements lie some step apart.
+///
+/// # Safety
+/// The conditions of [`listed`], with those steps.
+pub(crate) unsafe fn listed_with_steps<T: Word>(
+    (rows, in_row): (&[*mut T], isize),
+    (cols, in_col): (&[*mut T], isize),
+) {
+    if in_row == 1 && in_col == 1 {
+        // SAFETY: the elements are neighbours.
+        return unsafe { listed(rows, cols) };
+    }
+    // SAFETY: `r` counts the rows and `c` the columns.
+    let copy = |r: usize, c: usize| unsafe {
+        rows[r].offset(c as isize * in_row).write(*cols[c].offset(r as isize * in_col));
+    };
+    // The side with gaps is gone through a line at a time, so that it is fetched once.
+    if in_row == 1 {
+        (0..cols.len()).for_each(|c| (0..rows.len()).for_each(|r| copy(r, c)));
+    } else {
+        (0..rows.len()).for_each(|r| (0..cols.len()).for_each(|c| copy(r, c)));
+    }
+}
+
 /// Rows may be the same slots, and then the last wins.
 ///
 /// # Safety

@@ -129,6 +129,26 @@ fn cropped_rows_are_read_and_summed_in_order() -> Result<()> {
     cropped_rows_move(|k| Complex64::new(k as f64 / 7.0, -1.0))
 }
 
+/// There are several groups of planes and a rest, and in the cropped view several runs of them.
+#[test]
+fn a_few_picks_go_across_many_narrow_planes() -> Result<()> {
+    share_all_work();
+    for (width, index) in [(3, &[2, 0][..]), (4, &[1, 3, 1, 1, 0]), (8, &[7; 16])] {
+        let mut a = numbered(&[3, 1201, width], |k| (k as f32).sqrt())?;
+        read_and_add_back(a.view_mut(), 2, index)?;
+        read_and_add_back(a.slice_mut(s![.., 1..;-1, ..]).into_dyn(), 2, index)?;
+
+        let values = numbered(&[3, 1201, index.len()], |k| k as f32)?;
+        let mut expected = a.clone();
+        for (&at, slice) in index.iter().zip(values.axis_iter(Axis(2))) {
+            expected.index_axis_mut(Axis(2), at).assign(&slice);
+        }
+        a.par_index_put(ix![.., .., index], &values)?;
+        assert!(a == expected, "a last axis of {width}");
+    }
+    Ok(())
+}
+
 #[test]
 fn cropped_rows_have_the_means_of_contiguous_ones() -> Result<()> {
     share_all_work();

@@ -21,6 +21,7 @@ mod nest;
 mod offset_list;
 mod packed;
 mod selection;
+mod short_lists;
 mod turning;
 mod walk;
 

@@ -10,11 +10,11 @@ use super::offset_list::OffsetList;
 use super::packed;
 use crate::kernel::support::{Effect, Memory, Order, RawOp, Transfer, Workers};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
-use crate::strided::{Dim, Grid, Layout, Shared, chunks};
+use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_LEN,
-    FOLDED_PLANES, LIST_LEN, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, SHORT_LIST,
-    SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_PLANES,
+    LIST_LEN, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES,
+    TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,7 +125,8 @@ pub(super) struct LoopNest {
     /// The stream is long, and each row carries on from the last.
     has_far_stream: bool,
     order: Order,
-    size: usize,
+    /// The bytes of an element.
+    pub size: usize,
 }
 
 impl LoopNest {
@@ -170,7 +171,7 @@ impl LoopNest {
         };
         if cols.len == 1 && op.order == Order::Any {
             nest.follow_the_stream();
-        } else if grid.len() >= PACKED_FROM && nest.suits_packing(op.effect) {
+        } else if (grid.len() >= PACKED_FROM || nest.inner.len() >= MANY_LINES) && nest.suits_packing(op.effect) {
             nest.is_packed = true;
             // A tile has only the last axis of the planes, and should have the stream's densest.
             nest.planes.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(1)));
@@ -355,7 +356,7 @@ impl LoopNest {
 
     /// The block of the picks for some planes from `origin`, and some columns.
     #[inline]
-    fn block<'p>(&self, origin: [isize; 2], planes: Dim<2>, picks: Picks<'p>, cols: Range<usize>) -> Block<'p> {
+    pub fn block<'p>(&self, origin: [isize; 2], planes: Dim<2>, picks: Picks<'p>, cols: Range<usize>) -> Block<'p> {
         let [table, stream] = self.cols.advance(origin, cols.start);
         let (first, listed) = picks.stream.split();
         Block {
@@ -433,65 +434,6 @@ impl LoopNest {
                         };
                     }
                 });
-            }
-        });
-    }
-
-    /// The planes after those at `origin`, if they are far and so many picks need most of their cache lines.
-    fn next_group(&self, route: &Route<'_>, origin: isize, stride: isize, picks: usize) -> Lookahead {
-        let bytes_per_plane = stride.wrapping_mul(self.size as isize);
-        let bytes_per_row = bytes_per_plane.unsigned_abs().div_ceil(picks);
-        let is_far = self.planes.len().saturating_mul(self.spread) > FAR_STREAM;
-        if !is_far || stride < 0 || self.spread < 2 * CACHE_LINE || bytes_per_row > Lookahead::MOST_PER_ROW {
-            return Lookahead::NONE;
-        }
-        Lookahead {
-            start: Shared::new(route.table().address(origin.wrapping_add(stride))),
-            bytes_per_row,
-            bytes_per_plane,
-        }
-    }
-
-    /// For many planes with a few picks each. The lists of several planes become one, so a plane costs nothing.
-    ///
-    /// # Safety
-    /// The conditions of [`Self::run`], and a row has one axis.
-    #[inline(never)]
-    unsafe fn run_folded(&self, route: &Route<'_>, pass: &Pass, picks: Picks<'_>) {
-        let plane = self.planes.last();
-        let len = picks.table.len();
-        if len == 1 {
-            // The planes themselves are evenly spaced rows.
-            let shift = [picks.table[0], self.stream_offset(picks.stream, 0)];
-            return self.planes.runs(pass.planes.clone(), |[table, stream], planes| {
-                let origin = self.cols.advance([table + shift[0], stream + shift[1]], pass.cols.start);
-                // SAFETY: it is the one pick in each of these planes.
-                unsafe { route.run(Block::strided(origin, planes.into(), self.cols.with_len(pass.cols.len()).into())) };
-            });
-        }
-        let together = (FOLDED_LEN / len).min(plane.len);
-        let mut table = [0; FOLDED_LEN];
-        table[..len].copy_from_slice(picks.table);
-        offsets::repeat(&mut table[..together * len], len, plane.strides[0]);
-        let mut listed = [0; FOLDED_LEN];
-        let stream = match picks.stream {
-            even @ StreamRows::From(_) if [plane.strides[1]] == self.picks.last().advance([0], len) => even,
-            rows => {
-                listed[..len].iter_mut().enumerate().for_each(|(k, offset)| *offset = self.stream_offset(rows, k));
-                offsets::repeat(&mut listed[..together * len], len, plane.strides[1]);
-                StreamRows::Listed(&listed)
-            }
-        };
-        self.planes.runs(pass.planes.clone(), |origin, planes| {
-            let groups = Dim { len: planes.len / together, strides: plane.advance([0; 2], together) };
-            let rest = groups.advance(origin, groups.len);
-            for (origin, groups, planes) in [(origin, groups, together), (rest, Dim::ONE, planes.len % together)] {
-                let mut block =
-                    self.block(origin, groups, Picks::new(&table[..planes * len], stream), pass.cols.clone());
-                block.prefetch.listed_rows = false;
-                block.prefetch.next[0] = self.next_group(route, origin[0], groups.strides[0], together * len);
-                // SAFETY: the folded list is the picks of `planes` neighbouring planes, and the groups tile the run.
-                unsafe { route.run(block) };
             }
         });
     }

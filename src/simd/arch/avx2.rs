@@ -142,8 +142,10 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     }
     let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
     for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
-        if PAST_CACHE {
-            prefetch(from.as_ptr().wrapping_add(STREAM_AHEAD));
+        // What lies beyond a picked row is not wanted.
+        let ahead = from.as_ptr().wrapping_add(STREAM_AHEAD);
+        if PAST_CACHE && ahead < src.as_ptr_range().end {
+            prefetch(ahead);
         }
         for half in [0, 32] {
             // SAFETY: both are 32 bytes of a line, `to` is aligned to one, and the caller sees to the fence.
