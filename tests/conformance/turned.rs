@@ -10,8 +10,9 @@ use num_complex::Complex64;
 use crate::harness::share_all_work;
 
 /// Each shape with its picked axis. They take one tile or several, of which the last is cut short. Then come five that
-/// are so tall that they are turned in bands, and three with a short first axis, whose picks are packed.
-const TABLES: [(&[usize], usize); 14] = [
+/// are so tall that they are turned in bands, and three with a short first axis, whose picks are packed. The last has
+/// rows of many short lines.
+const TABLES: [(&[usize], usize); 15] = [
     (&[2, 9], 0),
     (&[37, 2100], 0),
     (&[768, 70], 0),
@@ -26,6 +27,7 @@ const TABLES: [(&[usize], usize); 14] = [
     (&[2, 8, 86, 21], 3),
     (&[3, 5, 70, 33], 2),
     (&[2, 4, 3000], 2),
+    (&[30, 5, 9, 12], 3),
 ];
 
 fn picks_like_ndarray<A: Clone + Default + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
@@ -139,6 +141,35 @@ fn many_turned_parts_are_stacked_on_the_last_axis_and_split_again() -> Result<()
         parts[20].invert_axis(Axis(1));
         assert!(parts.stack(3)? == ndarray::stack(Axis(3), &parts)?, "{order:?}");
     }
+    Ok(())
+}
+
+/// Lines are turned in bands, which end with the first long axis and may have a step.
+#[test]
+fn a_mask_covers_a_column_major_array_with_short_first_axes() -> Result<()> {
+    share_all_work();
+    for shape in [[38, 3, 9, 31], [2, 37, 9, 31], [3, 9, 20, 15], [1, 70, 2, 150]] {
+        let table = Array4::from_shape_vec(shape.f(), (0..).take(shape.iter().product()).collect::<Vec<u32>>())?;
+        let flags = table.mapv(|value| value % 7 < 4).as_standard_layout().into_owned();
+        let picked = Array1::from_iter(table.iter().copied().filter(|value| value % 7 < 4));
+        assert!(table.masked_select(&flags)? == picked && table.par_masked_select(&flags)? == picked, "{shape:?}");
+
+        let expected = table.mapv(|value| if value % 7 < 4 { value } else { u32::MAX });
+        let mut written = [(); 2].map(|()| Array4::from_elem(shape.f(), u32::MAX));
+        written[0].masked_scatter(&flags, &picked)?;
+        written[1].par_masked_scatter(&flags, &picked)?;
+        assert!(written.iter().all(|written| written == expected), "{shape:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn narrow_column_major_parts_join_on_the_last_axis() -> Result<()> {
+    let part =
+        |width: usize| Array3::from_shape_fn((41, 50, width).f(), |(i, j, k)| (i * 50 + j) * 10 + k + width * 50_000);
+    let parts = Vec::from_iter((1..10).map(part));
+    let views = Vec::from_iter(parts.iter().map(|part| part.view()));
+    assert!(parts.cat(2)? == ndarray::concatenate(Axis(2), &views)?);
     Ok(())
 }
 

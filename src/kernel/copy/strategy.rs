@@ -1,6 +1,7 @@
 //! Chooses how to go through a copy.
 
 use crate::kernel::support::{Effect, outflow};
+use crate::simd::transpose::SIDE;
 use crate::strided::Grid;
 use crate::tuning::{CONVERTED_ROW, SMALL_MATRIX};
 
@@ -27,6 +28,10 @@ pub(super) fn choose(grid: &Grid<2>, effect: Effect) -> Strategy {
         return Strategy::Rows;
     }
     let outer = &grid.dims[..grid.dims.len() - 1];
+    // A few columns with gaps between their rows make matrices that no vector fits, and too small to start on each.
+    if outer.len() > 1 && grid.last().len < SIDE && outer[outer.len() - 1].strides[0] != grid.last().len as isize {
+        return Strategy::Tiles;
+    }
     match outer.iter().position(|dim| dim.strides[1] == 0) {
         Some(axis) => Strategy::Replicated { axis },
         None => Strategy::Transposed { axis },

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::parts::{Direction, JoinJob};
 use crate::kernel::copy;
 use crate::kernel::support::Workers;
-use crate::strided::{Few, Grid, chunks};
+use crate::strided::{Dim, Few, Grid, chunks};
 use crate::tuning::{CACHE_BLOCK, STRIDED_BAND_PER_PART, THINNEST_BAND};
 
 /// Ranges of one axis of the whole, each of which all the parts visit in turn.
@@ -23,8 +23,9 @@ impl Bands {
         let dims = &job.whole.layout.dims;
         let mut outermost_first: Few<usize> = (0..dims.len()).collect();
         outermost_first.sort_unstable_by_key(|&axis| Reverse(dims[axis].pace(0)));
-        let shareable = outermost_first.iter().find(|&&axis| dims[axis].len > workers.count());
-        let axis = *shareable.unwrap_or(&outermost_first[0]);
+        let mut shareable = outermost_first.iter().copied().filter(|&axis| dims[axis].len > workers.count());
+        let thick = shareable.clone().find(|&axis| workers.count() == 1 || !makes_slivers(job, axis, workers));
+        let axis = thick.or_else(|| shareable.next()).unwrap_or(outermost_first[0]);
         if dims[axis].pace(0) <= dims[job.whole.axis.index()].pace(0) {
             return Self { axis, height: usize::MAX };
         }
@@ -57,4 +58,12 @@ impl Bands {
             }
         }
     }
+}
+
+/// Whether threads that share the axis would have slivers of the whole, or of its first part.
+fn makes_slivers(job: &JoinJob<'_, '_>, axis: usize, workers: Workers) -> bool {
+    let whole = job.whole.layout.dims[axis];
+    let part = job.parts().next().filter(|_| axis != job.whole.axis.index());
+    let in_part = part.map_or(0, |(part, _)| part.layout(job.whole.axis).dims[axis].stride());
+    workers.are_slivers(Dim { len: whole.len, strides: [whole.stride(), in_part] })
 }

@@ -5,8 +5,8 @@ use crate::simd::transpose::SIDE;
 use crate::simd::{channels, mask};
 use crate::strided::{Layout, View};
 use crate::tuning::{
-    FEW_PICKS, LISTED_PICK, LONG_STRETCH, MASKED_ROW, PLANES_OF_A_LIST, ROWS_PER_PICK, SHORT_STRETCH, SPARSE_PICK,
-    STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK,
+    CACHE_LINE, FEW_PICKS, LISTED_PICK, LONG_STRETCH, MASKED_ROW, PLANES_OF_A_LIST, ROWS_PER_PICK, SHORT_STRETCH,
+    SPARSE_PICK, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK,
 };
 
 /// What a vector routine does to a stretch of the table.
@@ -40,8 +40,8 @@ pub(super) enum Strategy {
     InPlace,
     /// Brings stretches of the table side by side on the stack first, and writes them back if they change.
     Staged,
-    /// The same for a table that is contiguous along its first axis, of which it turns several positions at a time.
-    Banded,
+    /// The same for a table that is dense along an early axis, of which it turns several positions at a time.
+    Banded { axis: usize },
 }
 
 /// For single primitives of `size` bytes that have an [`Action`], of which so many `picks` are made among the cells.
@@ -54,9 +54,18 @@ pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
         _ if last.stride() == 1 && last.len >= LONG_STRETCH.min(cells.len()) => Strategy::InPlace,
         // A stretch that spans enough lines of a matrix is turned as it is staged.
         [_, line] if line.len <= STAGED_FLAGS.min(TILE_BYTES / size) / SIDE => Strategy::Staged,
-        [first, _, ..] if first.stride() == 1 && first.len >= SIDE => Strategy::Banded,
-        _ => Strategy::Staged,
+        _ => banded_axis(cells, size).map_or(Strategy::Staged, |axis| Strategy::Banded { axis }),
     }
+}
+
+/// The first long axis, if the cells are column-major up to it, and its positions still share cache lines.
+fn banded_axis(cells: &Layout, size: usize) -> Option<usize> {
+    let axis = cells.dims.iter().position(|dim| dim.len >= SIDE)?;
+    let step: usize = cells.lens().take(axis).product();
+    let is_dense = cells.dims[axis].stride() == step as isize && step.saturating_mul(size) <= CACHE_LINE / 2;
+    // There are no vectors for a step, and staging already comes back to the lines of the last two axes in time.
+    let later_axes = if step == 1 { 1 } else { 2 };
+    (is_dense && axis + later_axes < cells.dims.len()).then_some(axis)
 }
 
 /// Whether so many planes share a list of the picks that it beats vectors over each.
@@ -120,9 +129,12 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(half(&[100_000], &[2]), Strategy::Staged);
     assert_eq!(half(&[100_000, 3], &[5, 1]), Strategy::Staged);
     assert_eq!(half(&[100_000, 3], &[1, 100_000]), Strategy::Staged);
-    assert_eq!(half(&[2000, 2000], &[1, 2000]), Strategy::Banded);
-    assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded);
-    assert_eq!(choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1), Strategy::Banded);
+    assert_eq!(half(&[2000, 2000], &[1, 2000]), Strategy::Banded { axis: 0 });
+    assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded { axis: 0 });
+    assert_eq!(choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1), Strategy::Banded { axis: 0 });
+    assert_eq!(half(&[2, 64, 50, 50], &[1, 2, 128, 6400]), Strategy::Banded { axis: 1 });
+    assert_eq!(half(&[2, 200, 200], &[1, 2, 400]), Strategy::Staged);
+    assert_eq!(half(&[5, 3, 50, 50], &[1, 5, 15, 750]), Strategy::Staged);
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
     assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4), Strategy::Listed);
 }

@@ -12,7 +12,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::support::{Integers, Memory, Mover, Stage, count_among, stage};
 use crate::simd::index::Bounds;
 use crate::simd::{Word, mask, offsets, prefetch_through, transpose};
-use crate::strided::{Layout, View, chunks};
+use crate::strided::{Dim, Few, Layout, View, chunks};
 use crate::tuning::{BAND_LINES, LIST_LEN, LISTED_TILE_SIDE, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES};
 
 /// # Safety
@@ -31,7 +31,7 @@ pub(super) unsafe fn by_mask<T: Word>(
     unsafe {
         match strategy {
             Strategy::InPlace => vectors.in_place::<T>(&job.cells, piece),
-            Strategy::Banded => vectors.banded::<T>(piece),
+            Strategy::Banded { axis } => vectors.banded::<T>(axis, piece),
             Strategy::Staged | Strategy::Listed => vectors.staged::<T>(piece),
         }
     }
@@ -65,6 +65,16 @@ struct Vectors<'a> {
     job: &'a RepeatJob<'a>,
     action: Action,
     flags: &'a View<'a, bool>,
+}
+
+/// Some evenly spaced lines of the cells.
+#[derive(Clone, Copy)]
+struct Band<'a> {
+    /// The number of the first among all lines.
+    first: usize,
+    lines: Dim,
+    /// The cells of one line, from its start.
+    line: &'a Layout,
 }
 
 impl Vectors<'_> {
@@ -168,14 +178,17 @@ impl Vectors<'_> {
         }
     }
 
-    /// The *lines* are the positions of the cells' first axis. A band of them is turned a window at a time, and each
-    /// line of it has its own place in the stream.
+    /// The *lines* are the positions of the cells' axes up to `axis`. A band of neighbours along that is turned a window
+    /// at a time, and each line of it has its own place in the stream.
     ///
     /// # Safety
-    /// The primitives have the width of `T`, the cells' first axis has stride 1, and the piece is [valid](Piece).
+    /// The primitives have the width of `T`, and the piece is [valid](Piece).
     #[inline(never)]
-    unsafe fn banded<T: Word>(&self, piece: Piece) {
-        let line_len = self.job.cells.len() / self.job.cells.dims[0].len;
+    unsafe fn banded<T: Word>(&self, axis: usize, piece: Piece) {
+        let (outer, inner) = self.job.cells.dims.split_at(axis + 1);
+        let lines = Layout { origin: self.job.cells.origin, dims: Few::from_slice(outer) };
+        let line = Layout { origin: [0], dims: Few::from_slice(inner) };
+        let line_len = line.len();
         let Range { start, end } = piece.positions;
         // The piece may begin and end within a line.
         let whole_start = start.next_multiple_of(line_len).min(end);
@@ -198,46 +211,53 @@ impl Vectors<'_> {
             unsafe { self.staged::<T>(Piece { planes: piece.planes.clone(), positions, outputs }) };
         };
         stage_an_edge(&mut take_outputs);
-        for band in chunks(whole_start / line_len..whole_end / line_len, BAND_LINES) {
-            let line = |k: usize| (band.start + k).min(band.end) * line_len;
-            let outputs: [_; BAND_LINES] = array::from_fn(|k| take_outputs(line(k)..line(k + 1)));
-            self.job.nest.planes.for_each_among(piece.planes.clone(), |plane| {
-                // SAFETY: the band is whole lines of the piece, each with the outputs of its own picks.
-                unsafe { self.band::<T>(plane, band.clone(), outputs.clone()) };
-            });
-        }
+        let mut first = whole_start / line_len;
+        lines.runs(first..whole_end / line_len, |start, run| {
+            // A last band of a few lines would have no vectors.
+            for within in chunks(0..run.len, run.len.div_ceil(run.len.div_ceil(BAND_LINES))) {
+                let band = Band { first, lines: run.with_len(within.len()), line: &line };
+                let [start] = run.advance(start, within.start);
+                let position = |k: usize| (first + k.min(within.len())) * line_len;
+                let outputs: [_; BAND_LINES] = array::from_fn(|k| take_outputs(position(k)..position(k + 1)));
+                self.job.nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
+                    // SAFETY: the band is whole lines of the piece, each with the outputs of its own picks.
+                    unsafe { self.band::<T>([table + start, stream], band, outputs.clone()) };
+                });
+                first += within.len();
+            }
+        });
         stage_an_edge(&mut take_outputs);
     }
 
     /// # Safety
-    /// - The primitives have the width of `T`, and the cells' first axis has stride 1.
-    /// - The band is lines of a [valid](Piece) piece in this plane, and `outputs` are those of each line's picks.
+    /// - The primitives have the width of `T`.
+    /// - The band is lines of a [valid](Piece) piece, which start at `table` in the plane that `stream` starts.
+    /// - `outputs` are those of each line's picks.
     #[inline(never)]
     unsafe fn band<T: Word>(
         &self,
         [table, stream]: [isize; 2],
-        band: Range<usize>,
+        Band { first, lines, line }: Band<'_>,
         mut outputs: [Range<usize>; BAND_LINES],
     ) {
-        let mut line = self.job.cells.clone();
-        line.dims.remove(0);
+        let step = lines.stride();
         let width = (2 * TILE_BYTES / BAND_LINES / size_of::<T>()).min(LISTED_TILE_SIDE);
         let mut spare = Stage::<LISTED_TILE_SIDE>::new();
         let mut room = Stage::<{ 2 * TILE_BYTES }>::new();
         let tile = room.slots::<T>().as_mut_ptr().cast::<T>();
         let in_tile: [_; BAND_LINES] = array::from_fn(|k| tile.wrapping_add(k * width));
-        let in_tile = &in_tile[..band.len()];
+        let in_tile = &in_tile[..lines.len];
         let mut columns = [0; LISTED_TILE_SIDE];
         let mut in_table = [ptr::null_mut(); LISTED_TILE_SIDE];
         for window in chunks(0..line.len(), width) {
-            offsets::list(&line, window.start, &mut columns[..window.len()]);
+            offsets::list(line, window.start, &mut columns[..window.len()]);
             let in_table = &mut in_table[..window.len()];
             for (start, column) in in_table.iter_mut().zip(columns) {
-                *start = self.job.route.table().run::<T>(table + column + band.start as isize, band.len());
+                *start = self.job.route.table().run::<T>(table + column, (lines.len - 1) * step.unsigned_abs() + 1);
             }
-            // SAFETY: each column has the band side by side in the table, and each line of the tile has room for the window.
-            unsafe { transpose::listed(in_tile, in_table) };
-            for ((k, &elements), outputs) in band.clone().zip(in_tile).zip(&mut outputs) {
+            // SAFETY: each column has the band `step` apart in the table, and each line of the tile has room for the window.
+            unsafe { transpose::listed_with_steps((in_tile, 1), (in_table, step)) };
+            for ((k, &elements), outputs) in (first..).zip(in_tile).zip(&mut outputs) {
                 let first = k * line.len() + window.start;
                 let flags = stage::read(self.flags, first..first + window.len(), spare.slots());
                 let before = outputs.start;
@@ -253,7 +273,7 @@ impl Vectors<'_> {
             }
             if self.action != Action::Compress {
                 // SAFETY: the same elements go back, and only the picked ones have changed.
-                unsafe { transpose::listed(in_table, in_tile) };
+                unsafe { transpose::listed_with_steps((in_table, step), (in_tile, 1)) };
             }
         }
     }

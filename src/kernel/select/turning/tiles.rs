@@ -7,6 +7,7 @@ use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::select::walk;
 use crate::kernel::support::{Stage, Transfer};
+use crate::simd::transpose::SIDE;
 use crate::strided::{Dim, Grid, Layout, share};
 use crate::tuning::TURNED_TABLE_BYTES;
 
@@ -36,7 +37,11 @@ unsafe fn run_part(job: &TurnJob<'_, '_>, free: &Grid<2>) -> Result<(), BadIndex
     let mut stage = Stage::<TURNED_TABLE_BYTES>::new();
     let stage = stage.memory(mover.width());
     let mut outcome = Ok(());
-    free.tiles(area, 1, |tile| {
+    // Tiles follow the stream, which is array 1, unless that leaves too few neighbours of the table for vectors.
+    let height = |densest: usize| (area / (free.len() / free.dims[densest].len)).max(1);
+    let is_thin = free.transposed_axis(0).is_some_and(|densest| job.table.dims[axis].len * height(densest) < SIDE);
+    let followed = if is_thin { 0 } else { 1 };
+    free.tiles(area, followed, |tile| {
         if outcome.is_err() {
             return;
         }
