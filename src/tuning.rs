@@ -180,7 +180,7 @@ pub const ACROSS_BYTES: usize = 4 << 10;
 pub const WINDOW_BYTES: usize = 256;
 /// Elements of a transposed row from which it is turned on its own. Set by `index_select` of channels-first images.
 pub const TURNED_PICK: usize = 128;
-/// Lines in a row from which it is moved whole before the next pick. Set by `index_select` of cropped feature maps.
+/// Lines in a row from which starting on each shows, so that it is packed or moved whole. Set by cropped feature maps.
 pub const MANY_LINES: usize = 32;
 /// Bytes of the last two axes of such a row from which starting on them is repaid. Set by the same.
 pub const PATCH_BYTES: usize = 256;
@@ -189,7 +189,7 @@ pub const LONG_LINE: usize = 2 << 10;
 /// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
 /// the stack that a call may take.
 pub const TURNED_TABLE_BYTES: usize = 48 << 10;
-/// Elements of a selection from which packing its picks on the stack is repaid. Set by column-major pairs of images.
+/// Elements of a selection from which packing its picks is repaid with fewer lines. Set by column-major image pairs.
 pub const PACKED_FROM: usize = 4096;
 /// Bytes of the table's densest axis up to which moves are packed too. Set by the same, with first axes of 2 to 20.
 pub const PACKED_ROW: usize = 24;

@@ -86,7 +86,7 @@ impl<'a> Outlet<'a> {
         Self { isa, slots, line: [MaybeUninit::uninit(); _], waiting: 0 }
     }
 
-    /// Panics if there are more bytes than slots.
+    /// Bytes beyond the slots are lost, or cause a panic.
     ///
     /// # Safety
     /// The bytes are initialised, and the outlet will be dropped.

@@ -58,7 +58,7 @@ pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
     }
 }
 
-/// The first long axis, if the cells are column-major up to it, and its positions still share cache lines.
+/// The first long axis, if it has its column-major stride, and its positions still share cache lines.
 fn banded_axis(cells: &Layout, size: usize) -> Option<usize> {
     let axis = cells.dims.iter().position(|dim| dim.len >= SIDE)?;
     let step: usize = cells.lens().take(axis).product();

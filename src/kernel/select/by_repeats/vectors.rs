@@ -67,7 +67,7 @@ struct Vectors<'a> {
     flags: &'a View<'a, bool>,
 }
 
-/// Some evenly spaced lines of the cells.
+/// Some lines of the cells, each a positive step after the last.
 #[derive(Clone, Copy)]
 struct Band<'a> {
     /// The number of the first among all lines.
@@ -182,7 +182,7 @@ impl Vectors<'_> {
     /// at a time, and each line of it has its own place in the stream.
     ///
     /// # Safety
-    /// The primitives have the width of `T`, and the piece is [valid](Piece).
+    /// The primitives have the width of `T`, the axis has a positive stride, and the piece is [valid](Piece).
     #[inline(never)]
     unsafe fn banded<T: Word>(&self, axis: usize, piece: Piece) {
         let (outer, inner) = self.job.cells.dims.split_at(axis + 1);
