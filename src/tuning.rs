@@ -11,6 +11,8 @@ pub const CACHE_LINE: usize = 64;
 pub const CACHE_WAY: usize = 4 << 10;
 /// Lines that one such set holds.
 pub const CACHE_WAYS: usize = 8;
+/// Bytes whose multiples, as a pitch, reach too few of those sets for a tile. Set by transposed `Complex<f64>`.
+pub const CROWDED_PITCH: usize = 4 * CACHE_LINE;
 /// Bytes that one pass may touch and the next still find in the second-level cache. Set by a last-axis `index_select`.
 pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
@@ -41,6 +43,8 @@ pub const BORDERED_AHEAD: usize = 4 << 10;
 pub const CHOICE_AHEAD: usize = 2 << 10;
 /// Bytes by which the flagged parts of an array beyond the cache are fetched ahead. Set by masks in sparse runs.
 pub const FLAGGED_AHEAD: usize = 8 << 10;
+/// Bytes of an element from which 64 span enough cache lines to tell the flagged ones apart. Set by the same.
+pub const SCOUTED_ELEMENT: usize = 4;
 /// Bytes by which indices are fetched ahead of their check. Set by `index_put` of 4 million points, as is the next.
 pub const CHECK_AHEAD: usize = 4 << 10;
 /// Bytes of them that are asked for together.
@@ -68,7 +72,7 @@ pub const FAR_PITCH: usize = 4 << 10;
 /// Short listed rows in one unrolled turn. Set by `index_select` of single elements.
 pub const UNROLLED_ROWS: usize = 8;
 /// Updates in a row to one slot from which it is kept in a register. Set by `index_add` with sorted indices.
-pub const LONG_RUN: usize = 5;
+pub const LONG_RUN: usize = 7;
 /// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
 pub const LONG_RUN_OF_ROWS: usize = 3;
 /// Places of a list that are looked at for such runs, or to see whether it ascends.
@@ -91,6 +95,8 @@ pub const POURED_ROW: usize = 256;
 pub const COMPOSED_BYTES: usize = 8 << 10;
 /// Parts up to which starting on each for so few bytes is repaid. Set by 2 to 32 of them.
 pub const COMPOSED_PARTS: usize = 4;
+/// Such parts up to which reading them in turns beats going row by row. Set by the same.
+pub const PARTS_IN_TURNS: usize = 2;
 /// Bytes of a row with borders from which memory takes longer than its loops, so that this pays. Set by `pad`.
 pub const COMPOSED_ROW: usize = 256;
 /// Elements of a strided row below which a loop over it costs more than its work. Set by column-major points.
@@ -157,7 +163,9 @@ pub const ALTERNATING_ROW: usize = 16;
 pub const ALTERNATING_ROWS: usize = 64;
 /// Rows of such a band at least, where there are more parts. Set by 200 parts with rows of 16 and 64.
 pub const ALTERNATING_BAND: usize = 32;
-/// Parts that are transposed together. Set by `unbind` of 100 columns.
+/// Columns of a column-major part up to which it is transposed along with its neighbours. Set by parts of 2 to 32.
+pub const NARROW_PART: usize = 32;
+/// Columns of parts that are transposed together. Set by `unbind` of 100 columns.
 pub const PARTS_IN_A_TILE: usize = 32;
 
 // Selections.
@@ -205,10 +213,14 @@ pub const PADDED_GROUP: usize = 256;
 pub const STAGED_INTEGERS: usize = 1024;
 /// Strided flags that are gathered at a time. Set by broadcast masks.
 pub const STAGED_FLAGS: usize = 8 << 10;
+/// Bytes of a transposed table up to which its cache lines wait for the next row's picks. Set by masks in runs.
+pub const NEAR_TABLE: usize = 2 << 20;
+/// Flags of a mask that lies across its table, which are turned at a time. Set by `masked_fill` of column-major arrays.
+pub const TURNED_FLAGS: usize = 32 << 10;
 /// Cells under a mask below which vectors gain nothing. Set by `compress` on a short last axis.
 pub const SHORT_STRETCH: usize = 128;
 /// Contiguous cells from which vectors run on them where they lie. Set by masks over cropped views.
-pub const LONG_STRETCH: usize = 256;
+pub const MASKED_LINE: usize = 64;
 /// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
 pub const STAGING_PAYS_FROM: usize = 6;
 /// Stretches of a mask that are looked at for runs. Set by masks of 1% to 90% in runs of 40.
@@ -233,6 +245,8 @@ pub const FEW_PICKS: usize = 256;
 pub const SPARSE_CHOICE: usize = 8;
 /// Lines of a transposed table that are turned together under a mask. Set by `masked_select` of a transposed matrix.
 pub const BAND_LINES: usize = 32;
+/// Bytes between such lines up to which they share enough of each cache line. Set by column-major pairs of images.
+pub const BANDED_STEP: usize = CACHE_LINE / 2;
 
 // Totals, for `Mean` and `WideSum`.
 
@@ -377,6 +391,10 @@ pub const TURN_COST: usize = 2;
 pub const TALL_GATHER_COST: usize = 12;
 /// Going through one index for a band of such a table.
 pub const BAND_SCAN_COST: usize = 8;
+/// Reaching one pick of a mask in a transposed table. Set by masks of 5% to 25%, as is the next.
+pub const ACROSS_PICK_COST: usize = 48;
+/// Turning one element of such a table and testing its flag, beyond moving its bytes.
+pub const MASKED_TURN_COST: usize = 4;
 /// Computing and writing one coordinate, in `argwhere`.
 pub const COORDINATE_COST: usize = 12;
 /// Sorting one element of a lane. Set by `par_sorted` against `sorted`, as are the next two by their operators.

@@ -2,12 +2,15 @@
 
 use core::mem::MaybeUninit;
 
-use super::copy::{TileStage, pack, unpack};
-use super::support::{Memory, Mover, Threads, Workers, Written};
+use super::copy::{self, TileStage, pack, unpack};
+use super::support::{Memory, Mover, Threads, Transfer, Workers, Written, stage};
 use crate::simd::offsets::Locator;
 use crate::simd::{Kind, Word, by_width, mask, prefetch_through};
-use crate::strided::{Dim, Grid, Layout, View, ViewMut};
-use crate::tuning::{CACHE_LINE, CHOICE_AHEAD, CHOICE_TILE_BYTES, CHOSEN_ROW, FAR_TABLE, SKIPPED_ROW, SPARSE_CHOICE};
+use crate::strided::{Dim, Grid, Layout, View, ViewMut, chunks};
+use crate::tuning::{
+    CACHE_LINE, CHOICE_AHEAD, CHOICE_TILE_BYTES, CHOSEN_ROW, FAR_TABLE, SKIPPED_ROW, SPARSE_CHOICE, TILE_SIDE,
+    TURNED_BYTES,
+};
 
 /// The places of the arrays among the operands and in the grid.
 const OUT: usize = 0;
@@ -48,7 +51,7 @@ unsafe fn run(routine: Routine, operands: &Operands<'_>, mut grid: Grid<4>, work
         return;
     }
     grid.merge();
-    let Some(axis) = workers.axis_to_cut(&grid.shape()) else {
+    let Some(axis) = workers.axis_to_cut_in(&grid) else {
         // SAFETY: it is the whole grid, of one position.
         return unsafe { routine(operands, &grid) };
     };
@@ -60,8 +63,6 @@ fn words_routine(kind: Kind) -> Routine {
     by_width!(kind.width(), T => words::<T>)
 }
 
-/// Blends in vectors. Operands that are not contiguous go through the stack, a tile at a time.
-///
 /// # Safety
 /// - The part is not empty, and is elements of the operands, which are flags and primitives of the width of `T`.
 /// - No other thread is using its slots.
@@ -72,22 +73,59 @@ unsafe fn words<T: Word>(operands: &Operands<'_>, part: &Grid<4>) {
         // SAFETY: the rows are as it needs them, and the other conditions are this function's own.
         return unsafe { whole_rows::<T>(operands, part) };
     }
+    let mut transposed = [YES, NO, FLAGS].into_iter().filter(|&k| part.transposed_axis(k).is_some());
+    // SAFETY: the conditions are this function's own.
+    unsafe {
+        match (transposed.next(), transposed.next()) {
+            (Some(side @ (YES | NO)), None) => turn_then_blend::<T>(operands, part, side),
+            (first, _) => blend::<T>(operands, part, first.unwrap_or(OUT), None),
+        }
+    }
+}
+
+/// Tiles that suit one transposed side would cut all the other arrays into short pieces. So that side is turned into
+/// the slots, a band at a time, and blended from there.
+///
+/// # Safety
+/// The conditions of [`words`].
+unsafe fn turn_then_blend<T: Word>(operands: &Operands<'_>, part: &Grid<4>, side: usize) {
+    let rows = part.dims[0].len;
+    let height = (TURNED_BYTES / size_of::<T>() / (part.len() / rows)).max(2 * TILE_SIDE);
+    for band in chunks(0..rows, height).map(|rows| part.narrowed(0, rows)) {
+        // SAFETY: the band is a piece of the part, both arrays hold words, and the copy gives each slot the side's value.
+        unsafe {
+            let turn = Transfer::assembled(operands[OUT], operands[side], Mover::of::<T>().op());
+            copy::run_alone(&turn, Grid::zip([&band.operand(OUT), &band.operand(side)]));
+            blend::<T>(operands, &band, OUT, Some(side));
+        }
+    }
+}
+
+/// Blends in vectors. Operands that are not contiguous go through the stack, in tiles that suit the `followed` one.
+///
+/// # Safety
+/// - The conditions of [`words`] hold.
+/// - If a side is `in_slots`, they hold its values.
+#[inline(never)]
+unsafe fn blend<T: Word>(operands: &Operands<'_>, part: &Grid<4>, followed: usize, in_slots: Option<usize>) {
     let is_in_place = matches!(part.dims[..], [dim] if matches!(dim.strides, [1, 1, 0 | 1, 0 | 1]));
-    let area = if is_in_place { part.len() } else { CHOICE_TILE_BYTES / size_of::<T>() };
-    let awkward = [YES, NO, FLAGS].into_iter().find(|&k| part.transposed_axis(k).is_some());
+    let area = if is_in_place && in_slots.is_none() { part.len() } else { CHOICE_TILE_BYTES / size_of::<T>() };
     let [mut out_stage, mut flags_stage, mut yes_stage, mut no_stage] = [const { TileStage::new() }; 4];
-    part.tiles(area, awkward.unwrap_or(OUT), |tile| {
+    part.tiles(area, followed, |tile| {
         let len = tile.len();
         // SAFETY: the tile is a piece of the part, and `pack` finds all of it side by side.
         let flags: &[bool] = unsafe {
             let (flags, first) = pack(operands[FLAGS], &tile.operand(FLAGS), Mover::of::<bool>(), &mut flags_stage);
             flags.slice(first, len)
         };
-        // SAFETY: the tile is a piece of the part, and has a flag for each position.
-        let (yes, no) = unsafe {
-            let yes = values::<T>(operands[YES], &tile.operand(YES), (flags, true), &mut yes_stage);
-            (yes, values(operands[NO], &tile.operand(NO), (flags, false), &mut no_stage))
-        };
+        // SAFETY: the tile is a piece of the part, and has a flag for each position. Slots that hold a side are
+        // initialised, and are copied out before they are written.
+        let [yes, no] = [(YES, &mut yes_stage), (NO, &mut no_stage)].map(|(side, room)| unsafe {
+            if in_slots == Some(side) {
+                return &*stage::gather(Mover::of::<T>(), operands[OUT], &tile.operand(OUT), 0, 0..len, room.slots());
+            }
+            values::<T>(operands[side], &tile.operand(side), (flags, side == YES), room)
+        });
         let fill = |slots: Memory<'_>, first| {
             // SAFETY: `unpack` offers as many slots as the tile has, side by side.
             mask::choose(flags, yes, no, unsafe { slots.slice_mut::<MaybeUninit<T>>(first, len) });

@@ -8,6 +8,9 @@ use super::starts::Unroll;
 use super::{Block, Isa, Pairs, Routine, Step, keep_turns_apart, vectorised};
 use crate::tuning::{LIST_SAMPLES, LONG_RUN, LONG_RUN_OF_ROWS};
 
+/// Two vectors of widened 16-bit floats, so that one is converted while the other waits.
+const PLANES_ABREAST: usize = 16;
+
 routines_by_rule!(Routine<'static>, compile);
 
 const fn compile<D: Copy + 'static, S: Copy + 'static, L: Lanes<D, S>>() -> Routine<'static> {
@@ -16,6 +19,7 @@ const fn compile<D: Copy + 'static, S: Copy + 'static, L: Lanes<D, S>>() -> Rout
 
 fn run<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
     match pairs.block().cols {
+        Step { len: 1, .. } if L::IS_SLOW_SINGLY && has_many_planes(pairs.block()) => planes_abreast::<D, S, L>(pairs),
         Step { len: 1, .. } => short_rows::<D, S, L, 1>(pairs),
         Step { len: 2, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 2>(pairs),
         Step { len: 3, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 3>(pairs),
@@ -52,6 +56,11 @@ fn is_in_runs<T: PartialEq>(slots: &[T], len: usize) -> bool {
 
 fn has_runs(block: &Block<'_>, len: usize) -> bool {
     block.dst_rows.is_some_and(|listed| is_in_runs(&listed[..block.rows.len], len))
+}
+
+/// Whether the planes have slots of their own, and fill most of a vector.
+fn has_many_planes(block: &Block<'_>) -> bool {
+    block.planes.dst != 0 && block.planes.len > PLANES_ABREAST * 3 / 4
 }
 
 fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> usize {
@@ -106,6 +115,20 @@ fn short_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Pairs<'_,
                 #[inline(always)]
                 |slots, values| *slots = L::combine(isa, *slots, *values),
             );
+        },
+    );
+}
+
+/// Single elements, one from each plane in the lanes of a vector. An update that waits for the last does so in company.
+#[inline(never)]
+fn planes_abreast<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            pairs.combine_abreast::<PLANES_ABREAST>(
+                #[inline(always)]
+                |slots, values| L::combine(isa, slots, values),
+            )
         },
     );
 }

@@ -62,7 +62,7 @@ pub(crate) const fn routine<D: Convert, S: Convert>() -> Routine<'static> {
 fn run<D: Convert, S: Convert>(pairs: Pairs<'_, MaybeUninit<D>, S>) {
     let cols = pairs.block().cols;
     if cols.dst != 1 || cols.src != 1 {
-        return pairs.for_each(|slot, value| _ = slot.write(value.convert()));
+        return pairs.for_each_copied(|slot, value| _ = slot.write(value.convert()));
     }
     vectorised_widest(
         #[inline(always)]

@@ -29,19 +29,19 @@ pub(crate) enum Indices<'a> {
     Points {
         rows: &'a [u64],
         cols: &'a [u64],
-        matrix: Matrix,
+        matrix: CellMatrix,
     },
 }
 
 /// Rows of `width` neighbouring cells, which start `pitch` apart.
 #[derive(Clone, Copy)]
-pub(crate) struct Matrix {
+pub(crate) struct CellMatrix {
     pub height: usize,
     pub width: usize,
     pub pitch: usize,
 }
 
-impl Matrix {
+impl CellMatrix {
     /// The offsets from its first cell to its last, if it has any.
     #[inline]
     pub fn span(self) -> Option<usize> {

@@ -1,5 +1,7 @@
 //! The reductions on a few lanes of each primitive type.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::Pod;
 use num_complex::Complex;
 use num_traits::{Float, WrappingAdd, WrappingMul};
@@ -15,6 +17,8 @@ pub trait Lanes<D, S = D>: 'static {
     const CONVERTS_F16: bool = false;
     /// One step takes a cycle, so a chain of them need not wait.
     const IS_QUICK: bool = false;
+    /// One lane takes so many instructions that gathering a vector of them is quicker.
+    const IS_SLOW_SINGLY: bool = false;
 
     fn combine<const N: usize>(isa: Isa, slots: [D; N], values: [S; N]) -> [D; N];
 
@@ -87,6 +91,7 @@ impl<T: Float> Lanes<Complex<T>> for ComplexSum {
 
 impl<const FORMAT: u16, const PROD: bool> Lanes<u16> for Rounding16<FORMAT, PROD> {
     const CONVERTS_F16: bool = FORMAT == F16;
+    const IS_SLOW_SINGLY: bool = true;
 
     #[inline(always)]
     fn combine<const N: usize>(isa: Isa, slots: [u16; N], values: [u16; N]) -> [u16; N] {
@@ -118,9 +123,15 @@ impl<T: Float, const MAX: bool> Lanes<T> for FloatExtreme<MAX> {
 }
 
 impl<const FORMAT: u16, const MAX: bool> Lanes<u16> for Extreme16<FORMAT, MAX> {
+    const IS_SLOW_SINGLY: bool = true;
+
     #[inline(always)]
     fn combine<const N: usize>(_: Isa, slots: [u16; N], values: [u16; N]) -> [u16; N] {
         zip(slots, values, |slot, value| {
+            if N == 1 {
+                let sign = if MAX { 0 } else { 0x8000 };
+                return select_unpredictable(displaces_maximum::<FORMAT>(slot ^ sign, value ^ sign), value, slot);
+            }
             // Sign and magnitude order like the numbers, and both zeros rank the same.
             let rank = |bits: u16| if bits & 0x8000 == 0 { bits as i16 } else { -((bits & 0x7fff) as i16) };
             let is_nan = |bits: u16| bits & 0x7fff > FORMAT;
@@ -128,6 +139,18 @@ impl<const FORMAT: u16, const MAX: bool> Lanes<u16> for Extreme16<FORMAT, MAX> {
             if is_nan(value) | (better & !is_nan(slot)) { value } else { slot }
         })
     }
+}
+
+/// The choice of [`Extreme16`] for a lone lane. The slot may come late, so it meets as few steps as possible.
+#[inline(always)]
+fn displaces_maximum<const FORMAT: u16>(slot: u16, value: u16) -> bool {
+    // Both zeros rank the same, and NaNs of either sign above infinity.
+    let rank = |bits: u16| {
+        let signed = i32::from(bits.cast_signed());
+        let is_negative_number = signed <= i32::from((FORMAT | 0x8000).cast_signed());
+        select_unpredictable(is_negative_number, -0x8000 - signed, signed & 0x7fff)
+    };
+    select_unpredictable(rank(value) > FORMAT.into(), i32::MAX, rank(value)) > rank(slot)
 }
 
 impl<const FORMAT: u16> Lanes<f32, u16> for Widening<FORMAT> {

@@ -2,10 +2,11 @@
 
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use super::prefetch::{Scout, fetch_beyond};
 use super::{Isa, Word, keep_turns_apart, vectorised, vectorised_widest};
-use crate::tuning::{CHOICE_AHEAD, DENSE_WORD, SPARSE_WORD};
+use crate::tuning::{CHOICE_AHEAD, DENSE_WORD, SCOUTED_ELEMENT, SPARSE_WORD};
 
 /// Whether the instruction set in use compresses and expands whole vectors.
 pub(crate) fn has_shuffles() -> bool {
@@ -63,6 +64,15 @@ fn take_lowest(bits: &mut u64) -> usize {
     position
 }
 
+/// The positions of the set bits, if they are one run. Moving just that spares wide elements the word's other cache lines.
+#[inline(always)]
+fn lone_run<T>(bits: u64) -> Option<Range<usize>> {
+    let first = bits.trailing_zeros() as usize;
+    // Adding the lowest bit clears the lowest run.
+    let is_lone = bits.wrapping_add(bits & bits.wrapping_neg()) & bits == 0;
+    (size_of::<T>() >= SCOUTED_ELEMENT && is_lone).then(|| first..first + bits.count_ones() as usize)
+}
+
 /// Calls `visit` with the position of each flag that is `wanted`.
 #[inline]
 pub(crate) fn for_each_with(flags: &[bool], wanted: bool, mut visit: impl FnMut(usize)) {
@@ -104,7 +114,10 @@ pub(super) fn compress_word<T: Word>(isa: Isa, mut bits: u64, src: &[T], dst: &m
     let kept = bits.count_ones() as usize;
     match (src.first_chunk::<64>(), dst.first_chunk_mut::<64>()) {
         (Some(src), Some(dst)) if kept == 64 => copy(src, dst),
-        (Some(src), Some(dst)) if kept > SPARSE_WORD => isa.compress(bits, src, dst),
+        (Some(src), Some(dst)) if kept > SPARSE_WORD => match lone_run::<T>(bits) {
+            Some(run) => dst.iter_mut().zip(&src[run]).for_each(|(slot, &value)| _ = slot.write(value)),
+            None => isa.compress(bits, src, dst),
+        },
         _ => {
             for slot in &mut dst[..kept] {
                 slot.write(src[take_lowest(&mut bits)]);
@@ -138,7 +151,10 @@ pub(crate) fn expand<T: Word>(flags: &[bool], src: &[T], dst: &mut [T]) -> usize
                 let set = bits.count_ones() as usize;
                 match (src[done..].first_chunk::<64>(), dst.first_chunk_mut::<64>()) {
                     (Some(src), Some(dst)) if set == 64 => *dst = *src,
-                    (Some(src), Some(dst)) if set > SPARSE_WORD => isa.expand(bits, src, dst),
+                    (Some(src), Some(dst)) if set > SPARSE_WORD => match lone_run::<T>(bits) {
+                        Some(run) => dst[run].copy_from_slice(&src[..set]),
+                        None => isa.expand(bits, src, dst),
+                    },
                     _ => {
                         for &value in &src[done..done + set] {
                             dst[take_lowest(&mut bits)] = value;
@@ -282,11 +298,11 @@ pub(crate) fn fill<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
                 scout.fetch(isa, k);
                 let mut bits = isa.pack(word);
                 let set = bits.count_ones() as usize;
-                // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
-                if set <= SPARSE_WORD || size_of::<T>() > 8 {
-                    (0..set).for_each(|_| line[take_lowest(&mut bits) % 64] = value);
-                } else {
-                    blend_into(word, line, value);
+                match lone_run::<T>(bits) {
+                    Some(run) if set > SPARSE_WORD => line[run].fill(value),
+                    _ if set > SPARSE_WORD && size_of::<T>() <= 8 => blend_into(word, line, value),
+                    // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
+                    _ => (0..set).for_each(|_| line[take_lowest(&mut bits) % 64] = value),
                 }
                 keep_turns_apart();
             }

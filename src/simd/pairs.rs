@@ -205,6 +205,36 @@ impl<'a, D, S> Pairs<'a, D, S> {
         }
     }
 
+    /// Combines each value into its slot, in `N` planes abreast. Each plane keeps its order, and needs slots of its own.
+    /// Panics unless a row is one element.
+    #[inline(always)]
+    pub(super) fn combine_abreast<const N: usize>(self, combine: impl Fn([D; N], [S; N]) -> [D; N])
+    where
+        D: Copy,
+        S: Copy,
+    {
+        let Block { dst, src, planes, rows, cols, dst_rows, src_rows, .. } = *self.block();
+        assert_eq!(cols.len, 1);
+        for first in (0..planes.len).step_by(N) {
+            // The last group is filled up with one plane, whose lanes all do the same work.
+            let group: [_; N] = array::from_fn(|k| (first + k).min(planes.len - 1) as isize);
+            let slots = group.map(|plane| self.starts.arrays.0.wrapping_offset(dst + plane * planes.dst));
+            let values = group.map(|plane| self.starts.arrays.1.wrapping_offset(src + plane * planes.src));
+            for row in 0..rows.len {
+                let slot = dst_rows.map_or(row as isize * rows.dst, |listed| listed[row]);
+                let value = src_rows.map_or(row as isize * rows.src, |listed| listed[row]);
+                let slots: [_; N] = array::from_fn(|k| slots[k].wrapping_offset(slot));
+                // SAFETY: these are pairs of the block: this row's in each plane. No reference to them is made.
+                unsafe {
+                    let totals =
+                        combine(array::from_fn(|k| *slots[k]), array::from_fn(|k| *values[k].wrapping_offset(value)));
+                    (0..N).for_each(|k| *slots[k] = totals[k]);
+                }
+                keep_turns_apart();
+            }
+        }
+    }
+
     /// Folds the values of each run of listed rows that share their slots, which stay in registers meanwhile.
     /// Panics unless the destination rows are listed, and rows are `N` neighbours on both sides.
     #[inline(always)]

@@ -4,7 +4,7 @@ use core::hint::select_unpredictable;
 
 use super::Isa;
 use crate::strided::Shared;
-use crate::tuning::{CACHE_LINE, FLAGGED_AHEAD, FLOODS_CACHE, UNROLLED_ROWS};
+use crate::tuning::{CACHE_LINE, FLAGGED_AHEAD, FLOODS_CACHE, SCOUTED_ELEMENT, UNROLLED_ROWS};
 
 /// What to fetch while a block runs.
 #[derive(Clone, Copy)]
@@ -123,7 +123,7 @@ impl<'a, T> Scout<'a, T> {
     #[inline(always)]
     pub fn new(flags: &'a [bool], elements: &[T]) -> Self {
         // Narrower elements have so few lines for each word that reading the flags twice costs more.
-        let is_far = size_of::<T>() >= 4 && size_of_val(elements) >= FLOODS_CACHE;
+        let is_far = size_of::<T>() >= SCOUTED_ELEMENT && size_of_val(elements) >= FLOODS_CACHE;
         let ahead = FLAGGED_AHEAD / size_of::<[T; 64]>();
         let words = flags.as_chunks().0.get(ahead..).filter(|_| is_far).unwrap_or_default();
         Self { words, elements: elements.as_ptr().wrapping_add(64 * ahead) }

@@ -5,7 +5,7 @@ use core::mem::{self, MaybeUninit};
 use super::moves::{self, Moves, bytes, copy_any};
 use super::{Bits, Isa, Routine, Width, Word, vectorised};
 use crate::strided::chunks;
-use crate::tuning::{CACHE_LINE, COMPOSED_BYTES, LONG_COPY, POURED_ROW, STREAMED_BLOCK};
+use crate::tuning::{CACHE_LINE, LONG_COPY, POURED_ROW, STREAMED_BLOCK};
 
 // Statics are compiled once, in this crate, and a program links only those that it names.
 static ONE: Routine<'_> = compile::<Bits<u8>>();
@@ -134,24 +134,18 @@ unsafe fn write_front(isa: Isa, slots: &mut &mut [MaybeUninit<u8>], bytes: &[May
     unsafe { isa.stream_long(front, bytes) }
 }
 
-#[repr(align(64))]
-struct Stage([MaybeUninit<u8>; COMPOSED_BYTES]);
-
-/// Writes `dst` past the cache, for loops that could not do so themselves. `fill` writes one stretch after another on
-/// the stack, at the start of a cache line, and is told where it starts in `dst`.
-/// Panics if a stretch is over [`COMPOSED_BYTES`].
+/// Writes `dst` past the cache, for loops that could not do so themselves. `fill` writes one stretch after another to
+/// the front of `stage`, and is told where it starts in `dst`.
 ///
 /// # Safety
 /// `fill` initialises every byte that it is given.
 #[inline(never)]
 pub(crate) unsafe fn compose(
     dst: &mut [MaybeUninit<u8>],
-    stretch: usize,
+    stage: &mut [MaybeUninit<u8>],
     fill: &mut dyn FnMut(usize, &mut [MaybeUninit<u8>]),
 ) {
-    assert!(stretch <= COMPOSED_BYTES);
-    let Stage(stage) = &mut Stage([MaybeUninit::uninit(); _]);
-    let stretches = chunks(0..dst.len(), stretch);
+    let stretches = chunks(0..dst.len(), stage.len());
     vectorised(
         #[inline(always)]
         move |isa| {

@@ -9,6 +9,7 @@ use half::f16;
 use ndarray::{Array2, s};
 
 use super::arch::FORCED;
+use super::lanes::{BF16, Extreme16, F16, Lanes};
 use super::offsets::Divisor;
 use super::{Bits, Int, Isa, Word, index, mask, sort, stream};
 use crate::prelude::*;
@@ -27,8 +28,9 @@ fn scrambled(k: usize) -> u64 {
 }
 
 fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
-    for (len, percent) in (0..200).chain([1000]).flat_map(|len| [0, 5, 50, 95, 100].map(|percent| (len, percent))) {
-        let flags: Vec<bool> = (0..len).map(|k| scrambled(k + len) % 100 < percent).collect();
+    let masks = [(0, 1), (5, 1), (50, 1), (95, 1), (100, 1), (30, 7), (50, 37)];
+    for (len, (percent, run)) in itertools::iproduct!((0..200).chain([1000]), masks) {
+        let flags: Vec<bool> = (0..len).map(|k| scrambled((k + len) / run + len) % 100 < percent).collect();
         let src: Vec<T> = (0..len).map(|k| word(scrambled(k))).collect();
         let zero = T::zeroed();
         let set: Vec<usize> = (0..len).filter(|&k| flags[k]).collect();
@@ -66,6 +68,12 @@ fn check_moves<T: Copy + Debug + PartialEq>(element: fn(u64) -> T) {
         let a = Array2::from_shape_fn((rows, cols), |(row, col)| element(scrambled(row * cols + col)));
         assert_eq!([a.t()].cat(0).unwrap(), a.t());
         assert_eq!([a.slice(s![..;-1, ..;-1])].cat(0).unwrap(), a.slice(s![..;-1, ..;-1]));
+    }
+    // Columns with such a pitch evict one another.
+    for (rows, cols) in [(8, 9), (11, 8), (30, 13)] {
+        let a = Array2::from_shape_fn((cols, 32), |(row, col)| element(scrambled(row * 32 + col)));
+        let turned = a.slice(s![.., ..rows]).reversed_axes();
+        assert_eq!([turned].cat(0).unwrap(), turned);
     }
     for (cols, times) in [(1, 5), (2, 3), (3, 60), (8, 2)] {
         let a = Array2::from_shape_fn((259, cols), |(row, col)| element(scrambled(row * cols + col)));
@@ -124,6 +132,41 @@ fn f16_rows_add_as_scalars_do() {
             let expected = &sums + &values.slice(s![..;-1, ..]);
             sums.index_add(0, &[1, 0], &values).unwrap();
             assert_eq!(sums.mapv(f16::to_bits), expected.mapv(f16::to_bits));
+        }
+    });
+}
+
+/// One lane has a formula of its own, which must choose the bits that a vector does.
+#[test]
+fn a_lone_16_bit_extreme_agrees_with_a_vector() {
+    fn check<const FORMAT: u16, const MAX: bool>() {
+        let edges = [0, 1, 2, 0x3c00, FORMAT - 1, FORMAT, FORMAT + 1, 0x7ffe, 0x7fff];
+        let signed = Vec::from_iter(edges.iter().flat_map(|&bits| [bits, bits | 0x8000]));
+        for (&slot, &value) in itertools::iproduct!(&signed, &signed) {
+            let [lone] = Extreme16::<FORMAT, MAX>::combine(Isa::PORTABLE, [slot], [value]);
+            let vector = Extreme16::<FORMAT, MAX>::combine(Isa::PORTABLE, [slot; 2], [value; 2]);
+            assert_eq!([lone; 2], vector, "{slot:x} and {value:x}");
+        }
+    }
+    check::<F16, false>();
+    check::<F16, true>();
+    check::<BF16, false>();
+    check::<BF16, true>();
+}
+
+/// Planes go abreast in groups, of which the last may be short.
+#[test]
+fn f16_lanes_add_in_order_whatever_their_number() {
+    on_each_isa(|| {
+        for (lanes, picks) in itertools::iproduct!([12, 13, 16, 17, 35], [70, 150]) {
+            let index = Vec::from_iter((0..picks).map(|k| scrambled(k / 2) as usize % 20));
+            let term = |(lane, k)| f16::from_f32((scrambled(lane * picks + k) % 2000) as f32 / 7.0);
+            let values = Array2::from_shape_fn((lanes, picks), term);
+            let mut expected = Array2::from_elem((lanes, 20), f16::ONE);
+            let mut sums = expected.clone();
+            values.indexed_iter().for_each(|((lane, k), &value)| expected[[lane, index[k]]] += value);
+            sums.index_add(1, &index, &values).unwrap();
+            assert_eq!(sums, expected);
         }
     });
 }
@@ -223,11 +266,12 @@ fn composed_stretches_reach_their_places_and_no_others() {
         for (start, len, stretch) in itertools::iproduct!(0..65, [0, 1, 63, 64, 130, 1000], [1, 24, 64, 100, 2000]) {
             let mut memory = vec![MaybeUninit::new(GUARD); start + len + 70];
             let mut fill = |first: usize, room: &mut [MaybeUninit<u8>]| {
-                assert_eq!((room.as_ptr().addr() % 64, room.len()), (0, stretch.min(len - first)));
+                assert_eq!(room.len(), stretch.min(len - first));
                 (first..).zip(room).for_each(|(at, slot)| _ = slot.write(byte(at)));
             };
+            let mut stage = vec![MaybeUninit::uninit(); stretch];
             // SAFETY: `fill` writes all of its room.
-            unsafe { stream::compose(&mut memory[start..start + len], stretch, &mut fill) };
+            unsafe { stream::compose(&mut memory[start..start + len], &mut stage, &mut fill) };
             let expected = |at: usize| if (start..start + len).contains(&at) { byte(at - start) } else { GUARD };
             // SAFETY: every byte began with a value, and was replaced only by one that was written.
             assert!(memory.iter().enumerate().all(|(at, slot)| unsafe { slot.assume_init() } == expected(at)));

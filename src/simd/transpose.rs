@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::prefetch::prefetch_far;
 use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
-use crate::tuning::{CACHE_LINE, COLUMN_LINES_AHEAD, FAR_PITCH};
+use crate::tuning::{CACHE_LINE, COLUMN_LINES_AHEAD, CROWDED_PITCH, FAR_PITCH};
 
 /// The side of the squares that are turned in registers.
 pub(crate) const SIDE: usize = 8;
@@ -118,6 +118,11 @@ pub(crate) unsafe fn listed_with_steps<T: Word>(
 /// - Each of the `height` rows is `width` slots that nothing else uses meanwhile.
 /// - Each of the `width` columns is `height` values that nothing writes meanwhile.
 unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usize, col: impl Fn(usize) -> *const T) {
+    let crowds_cache = || col(1).addr().abs_diff(col(0).addr()).is_multiple_of(CROWDED_PITCH);
+    if size_of::<T>() > 8 && height.min(width) >= SIDE && crowds_cache() {
+        // SAFETY: the conditions are the same.
+        return unsafe { turn_line_by_line(height, row, width, col) };
+    }
     if height.min(width) < SIDE || size_of::<T>() > 8 {
         // One element at a time, with the longer side in the inner loop.
         if height <= width || size_of::<T>() > 8 {
@@ -138,18 +143,16 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
     let row_span = row(height - 1).addr().abs_diff(row(0).addr());
     let col_span = col(width - 1).addr().abs_diff(col(0).addr());
     let is_far = (row_span / height).max(col_span / width) >= FAR_PITCH;
-    // The last square of a row or column overlaps the one before it.
-    let corners = |len: usize| (0..len.div_ceil(SIDE)).map(move |k| (k * SIDE).min(len - SIDE));
     vectorised(
         #[inline(always)]
         move |isa| {
-            for top in corners(height) {
+            for top in corners(height, SIDE) {
                 let mut rows = [row(top); SIDE];
                 for (k, start) in rows.iter_mut().enumerate() {
                     *start = row(top + k);
                 }
                 let below: [_; SIDE] = array::from_fn(|k| row((top + SIDE + k).min(height - 1)));
-                for left in corners(width) {
+                for left in corners(width, SIDE) {
                     // The processor's own prefetcher cannot follow so many lines.
                     if is_far && left % per_line == 0 {
                         below.iter().for_each(|start| prefetch_far(start.wrapping_add(left)));
@@ -171,4 +174,36 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
             }
         },
     );
+}
+
+/// For elements of which a cache line holds four, in columns that evict one another. Each line is used up at once.
+/// Panics if there are fewer rows.
+///
+/// # Safety
+/// The conditions of [`turn`].
+unsafe fn turn_line_by_line<T: Word>(
+    height: usize,
+    row: impl Fn(usize) -> *mut T,
+    width: usize,
+    col: impl Fn(usize) -> *const T,
+) {
+    const PER_LINE: usize = 4;
+    assert!(height >= PER_LINE);
+    for top in corners(height, PER_LINE) {
+        let rows: [_; PER_LINE] = array::from_fn(|k| row(top + k));
+        for (c, col) in (0..width).map(&col).enumerate() {
+            prefetch_far(col.wrapping_add(top + PER_LINE * COLUMN_LINES_AHEAD));
+            // SAFETY: the line ends within the height, and a word needs no alignment.
+            let line = unsafe { col.add(top).cast::<[T; PER_LINE]>().read() };
+            // SAFETY: `c` is below the width.
+            rows.iter().zip(line).for_each(|(row, value)| unsafe { row.add(c).write(value) });
+            keep_turns_apart();
+        }
+    }
+}
+
+/// Where the groups of `side` start that cover `len`, which is no less. The last overlaps the one before it.
+#[inline(always)]
+fn corners(len: usize, side: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(side)).map(move |k| (k * side).min(len - side))
 }

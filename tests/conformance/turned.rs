@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use ndarray::Slice;
 use ndarray::prelude::*;
+use ndarray::{Slice, Zip};
 use ndarray_ops::{Error, Result, prelude::*};
 use num_complex::Complex64;
 
@@ -165,11 +165,75 @@ fn a_mask_covers_a_column_major_array_with_short_first_axes() -> Result<()> {
 
 #[test]
 fn narrow_column_major_parts_join_on_the_last_axis() -> Result<()> {
+    share_all_work();
     let part =
         |width: usize| Array3::from_shape_fn((41, 50, width).f(), |(i, j, k)| (i * 50 + j) * 10 + k + width * 50_000);
-    let parts = Vec::from_iter((1..10).map(part));
-    let views = Vec::from_iter(parts.iter().map(|part| part.view()));
-    assert!(parts.cat(2)? == ndarray::concatenate(Axis(2), &views)?);
+    let parts = Vec::from_iter((0..10).map(part));
+    let mut views = Vec::from_iter(parts.iter().map(|part| part.view()));
+    // Columns may lie anywhere. Only the last change keeps them from being turned together.
+    for (at, slice) in [(1, s![.., .., ..]), (4, s![.., .., ..;-1]), (9, s![.., .., 1..;2]), (5, s![..;-1, .., ..])] {
+        views[at].slice_collapse(slice);
+        let expected = ndarray::concatenate(Axis(2), &views)?;
+        assert!(views.cat(2)? == expected && views.par_cat(2)? == expected, "part {at}");
+    }
+    Ok(())
+}
+
+/// Sparse masks reach their picks alone, run by run if they have runs. Dense ones turn the table, or the mask in tiles.
+#[test]
+fn masks_of_any_density_cross_a_column_major_array() -> Result<()> {
+    share_all_work();
+    let shapes: [&[usize]; 4] = [&[90, 70], &[530, 141], &[38, 5, 9, 31], &[20_000, 3]];
+    for (shape, (period, run), step) in
+        itertools::iproduct!(shapes, [(30, 1), (9, 1), (9, 40), (2, 1), (2, 40)], [1, -1])
+    {
+        let case = format!("{shape:?}, one in {period}, runs of {run}, step {step}");
+        let numbered = ArrayD::from_shape_vec(shape, (0..).take(shape.iter().product()).collect::<Vec<u64>>())?;
+        let flags = numbered.mapv(|k| (k / run * 7919 % 1009) % period == 0);
+        let mut table = ArrayD::zeros(IxDyn(shape).f());
+        table.slice_axis_inplace(Axis(0), Slice::new(0, None, step));
+        table.assign(&numbered);
+        let picked = Array1::from_iter(numbered.iter().zip(&flags).filter_map(|(&k, &flag)| flag.then_some(k)));
+        assert!(table.masked_select(&flags)? == picked && table.par_masked_select(&flags)? == picked, "{case}");
+
+        let filled = |value| Zip::from(&numbered).and(&flags).map_collect(|&k, &flag| if flag { value } else { k });
+        assert!(flags.if_else(arr0(7), &table)? == filled(7), "{case}");
+        table.masked_fill(&flags, 7)?;
+        assert!(table == filled(7), "{case}");
+        assert!(flags.par_if_else(&table, &numbered)? == filled(7), "{case}");
+        table.par_masked_fill(&flags, 8)?;
+        assert!(table == filled(8), "{case}");
+        table.masked_scatter(&flags, &picked)?;
+        assert!(table == numbered, "{case}");
+    }
+    Ok(())
+}
+
+#[test]
+fn planes_share_the_tiles_of_a_mask() -> Result<()> {
+    share_all_work();
+    let flags = Array2::from_shape_fn((600, 70), |(row, col)| (row * 31 + col * col) % 3 == 0);
+    for planes in [2, 40] {
+        let mut table = Array3::<u8>::zeros((planes, 70, 600)).permuted_axes([0, 2, 1]);
+        let values = Array2::from_shape_fn((planes, 1), |(plane, _)| plane as u8 + 1);
+        table.par_index_put(ix![.., &flags], &values)?;
+        let expected = |(plane, row, col)| if flags[[row, col]] { values[[plane, 0]] } else { 0 };
+        assert!(table == Array3::from_shape_fn(table.dim(), expected), "{planes} planes");
+    }
+    Ok(())
+}
+
+/// Counts are served a stretch of cells at a time, and a stretch may have no picks or just one cell.
+#[test]
+fn counts_may_skip_whole_stretches_of_a_tall_table() -> Result<()> {
+    share_all_work();
+    for rows in [129, 385, 700] {
+        let table = Array2::from_shape_fn((rows, 100).f(), |(row, col)| (row * 100 + col) as u64);
+        let counts = Vec::from_iter((0..rows).map(|row| if row == 3 || row == rows - 1 { rows } else { 0 }));
+        let expected = table.select(Axis(0), &[vec![3; rows], vec![rows - 1; rows]].concat());
+        assert!(table.repeat_interleave(0, &counts)? == expected, "{rows} rows");
+        assert!(table.par_repeat_interleave(0, &counts)? == expected, "{rows} rows");
+    }
     Ok(())
 }
 

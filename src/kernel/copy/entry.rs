@@ -76,7 +76,7 @@ pub(in crate::kernel) unsafe fn run_alone(transfer: &Transfer<'_>, mut grid: Gri
     unsafe {
         match (op.order, op.effect) {
             (Order::RowMajor, _) => direct::in_order(transfer, grid),
-            (_, Effect::Convert { from, to }) if strategy::needs_staging(&grid) => {
+            (_, Effect::Convert { from, to }) if strategy::staging_pays(&grid, from.width(), to.width()) => {
                 staged::convert(transfer, &grid, from, to);
             }
             (_, Effect::Convert { .. }) if op.floods && strategy::composes(&grid, transfer.dst().size()) => {

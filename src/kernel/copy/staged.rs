@@ -34,16 +34,16 @@ unsafe fn shift(mover: Mover, dst: (Memory<'_>, &Layout), src: (Memory<'_>, &Lay
 /// # Safety
 /// The tile is not empty, and is elements of `memory` that are primitives of the mover's width.
 /// Nothing is writing them.
-pub(in crate::kernel) unsafe fn pack<'s>(
+pub(in crate::kernel) unsafe fn pack<'s, const BYTES: usize>(
     memory: Memory<'s>,
     tile: &Layout,
     mover: Mover,
-    stage: &'s mut TileStage,
+    stage: &'s mut Stage<BYTES>,
 ) -> (Memory<'s>, isize) {
     if tile.flat_stride() == Some(1) {
         return (memory, tile.origin[0]);
     }
-    assert!(tile.len() <= TILE_BYTES / mover.width() as usize);
+    assert!(tile.len() <= BYTES / mover.width() as usize);
     let stage = stage.memory(mover.width());
     // SAFETY: the tile fits the stage, which is borrowed exclusively.
     unsafe { shift(mover, (stage, &packed_like(tile)), (memory, tile)) };

@@ -1,9 +1,10 @@
 //! Chooses how to go through a copy.
 
 use crate::kernel::support::{Effect, outflow};
+use crate::simd::Width;
 use crate::simd::transpose::SIDE;
 use crate::strided::Grid;
-use crate::tuning::{CONVERTED_ROW, SMALL_MATRIX};
+use crate::tuning::{CONVERTED_ROW, SHORT_STRIDED_ROW, SMALL_MATRIX};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Strategy {
@@ -44,6 +45,14 @@ pub(super) fn needs_staging(grid: &Grid<2>) -> bool {
     grid.len() >= CONVERTED_ROW && (last.strides != [1, 1] || last.len < CONVERTED_ROW)
 }
 
+/// Whether a conversion [needs staging](needs_staging) and gains by it. A vector holds so few wide elements that packing
+/// them takes as long as converting each where it lies.
+pub(super) fn staging_pays(grid: &Grid<2>, from: Width, to: Width) -> bool {
+    let is_wide = from == Width::Eight && matches!(to, Width::Four | Width::Eight);
+    let has_plain_rows = grid.last().len >= SHORT_STRIDED_ROW && grid.transposed_axis(1).is_none();
+    needs_staging(grid) && !(is_wide && has_plain_rows)
+}
+
 /// Whether bands of the first axis lie one after another in the destination, and can go past the cache by way of the
 /// stack. Slots have `size` bytes.
 pub(super) fn composes(grid: &Grid<2>, size: usize) -> bool {
@@ -54,7 +63,6 @@ pub(super) fn composes(grid: &Grid<2>, size: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::Width;
     use crate::strided::Layout;
 
     const MOVE: Effect = Effect::Move(Width::Four);
@@ -80,5 +88,12 @@ mod tests {
         assert!(!needs_staging(&from(&[2, 3], &[1, 2])));
         assert!(needs_staging(&from(&[500, 3], &[5, 1])));
         assert!(needs_staging(&from(&[500], &[2])));
+    }
+
+    #[test]
+    fn wide_elements_are_staged_only_to_be_turned() {
+        assert!(staging_pays(&from(&[500], &[2]), Width::Four, Width::Eight));
+        assert!(!staging_pays(&from(&[500], &[2]), Width::Eight, Width::Four));
+        assert!(staging_pays(&from(&[50, 60], &[1, 50]), Width::Eight, Width::Four));
     }
 }

@@ -27,39 +27,42 @@ pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<u
     }
 }
 
-/// Moves some `positions`, in memory order, of any number of parts: a tile of some parts and some positions at a time.
+/// A *column* is what a part has at one position of the axis. This moves some `positions`, in memory order, of any
+/// number of columns: a tile of some columns and some positions at a time.
 ///
 /// # Safety
-/// - All the arrays are primitives of the width of `T`, and the parts have one layout, with no gaps.
-/// - Each part is one position of the axis, along which the whole is contiguous.
-/// - The parts have these positions, and no other thread is working on them.
+/// - All the arrays are primitives of the width of `T`, and the columns have one layout, with no gaps.
+/// - The whole is contiguous along the axis.
+/// - The columns have these positions, and no other thread is working on them.
 #[inline(never)]
 pub(super) unsafe fn transpose<T: Word>(job: &JoinJob<'_, '_>, positions: Range<usize>) {
-    // A *pixel* is the elements of all the parts at one position.
-    let (first, along) = job.parts().next().expect("there are parts");
-    let mut pixels =
-        Grid::zip([&first.layout(job.whole.axis), &job.whole.layout.narrowed(job.whole.axis.index(), along)]);
+    // A *pixel* is the elements of all the columns at one position.
+    let axis = job.whole.axis;
+    let (first, _) = job.parts().next().expect("there are parts");
+    let mut pixels = Grid::zip([&first.column(axis), &job.whole.layout.narrowed(axis.index(), 0..1)]);
     pixels.sort_and_merge();
     let pixels = pixels.operand(1);
-    let count = job.whole.layout.dims[job.whole.axis.index()].len;
+    let count = job.whole.layout.dims[axis.index()].len;
     let groups = count.div_ceil(PARTS_IN_A_TILE);
     let mut pixel_offsets = [0; LISTED_TILE_SIDE];
     let mut in_whole = [ptr::null_mut::<T>(); LISTED_TILE_SIDE];
     let mut in_parts = [ptr::null_mut::<T>(); PARTS_IN_A_TILE];
     for window in chunks(positions, LISTED_TILE_SIDE) {
-        let pixel_offsets = &mut pixel_offsets[..window.len()];
+        let len = window.len();
+        let pixel_offsets = &mut pixel_offsets[..len];
         offsets::list(&pixels, window.start, pixel_offsets);
-        let mut parts = job.parts();
+        let mut columns = job.parts().flat_map(|(part, along)| {
+            let pitch = if along.len() > 1 { part.strides[axis.index()] } else { 0 };
+            (0..along.len() as isize).map(move |k| part.memory.run(k * pitch + window.start as isize, len))
+        });
         for group in (0..groups).map(|k| share(count, groups, k)) {
             let in_parts = &mut in_parts[..group.len()];
-            for (start, (part, _)) in in_parts.iter_mut().zip(&mut parts) {
-                *start = part.memory.run(window.start as isize, window.len());
-            }
-            let in_whole = &mut in_whole[..window.len()];
+            in_parts.fill_with(|| columns.next().expect("the parts cover the whole"));
+            let in_whole = &mut in_whole[..len];
             for (start, offset) in in_whole.iter_mut().zip(&*pixel_offsets) {
                 *start = job.whole.memory.run(offset + group.start as isize, group.len());
             }
-            // SAFETY: each part has the window side by side, and each pixel the group. The rows are the destination.
+            // SAFETY: each column has the window side by side, and each pixel the group. The rows are the destination.
             unsafe {
                 match job.whole.direction {
                     Direction::Join => transpose::listed(in_whole, in_parts),

@@ -23,17 +23,17 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
     }
     let survey = check(&job);
     let workers = workers.worth(whole.len(), 2 * survey.size);
-    let part_len = whole.len() / survey.parts;
+    let column_len = whole.len() / survey.columns;
     // SAFETY: `check` completes the job's invariant. Each strategy gets the arrays that `choose` asks for it, and
     // `share` gives each thread a range of its own. The positions of channels are rows of the whole.
     unsafe {
         match choose(&survey) {
-            Strategy::Channels(width) => share(job, workers, part_len, |job, positions| {
-                write_rows(job, &survey, part_len, positions, |job, positions| {
+            Strategy::Channels(width) => share(job, workers, column_len, |job, positions| {
+                write_rows(job, &survey, column_len, positions, |job, positions| {
                     by_width!(width, T => columns::channels::<T>(job, positions));
                 });
             }),
-            Strategy::Columns(width) => share(job, workers, part_len, |job, positions| {
+            Strategy::Columns(width) => share(job, workers, column_len, |job, positions| {
                 by_width!(width, T => columns::transpose::<T>(job, positions));
             }),
             Strategy::RowByRow => {
@@ -98,9 +98,9 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     let mut survey = Survey {
         whole_is_row_major: whole.flat_stride() == Some(1),
         parts_are_row_major: true,
-        parts_are_dense_alike: false,
-        parts_alternate: false,
+        has_dense_columns: false,
         parts: 0,
+        columns: along.len,
         moved: None,
         floods: job.whole.direction == Direction::Join,
         size: 1,
@@ -123,17 +123,18 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     }
     assert_eq!(covered, along.len);
     survey.moved = survey.moved.filter(|_| all_move);
-    survey.parts_alternate = survey.parts == along.len && along.stride() == 1;
-    survey.parts_are_dense_alike = survey.parts_are_row_major || (survey.parts_alternate && are_dense_alike(job));
+    survey.has_dense_columns = along.stride() == 1
+        && if survey.parts_are_row_major { survey.parts == along.len } else { columns_are_dense_alike(job) };
     survey
 }
 
-fn are_dense_alike(job: &JoinJob<'_, '_>) -> bool {
-    let mut layouts = job.parts().map(|(part, _)| part.layout(job.whole.axis));
-    let Some(mut first) = layouts.next() else { return false };
-    let are_alike = layouts.all(|layout| layout.dims[..] == first.dims[..]);
-    first.sort_and_merge();
-    are_alike && first.flat_stride() == Some(1)
+fn columns_are_dense_alike(job: &JoinJob<'_, '_>) -> bool {
+    let mut columns = job.parts().map(|(part, _)| part.column(job.whole.axis));
+    let Some(first) = columns.next() else { return false };
+    let mut in_memory_order = first.clone();
+    in_memory_order.sort_and_merge();
+    let is_dense = first.len() > 1 && in_memory_order.flat_stride() == Some(1);
+    is_dense && columns.all(|column| column.dims[..] == first.dims[..])
 }
 
 /// Calls `task` on ranges that cover `0..len` once. The caller's list of parts may not be `Sync`, so other threads

@@ -65,6 +65,14 @@ impl<'a> Part<'a> {
         }
         layout
     }
+
+    /// Its [layout](Self::layout) at the first position of the axis. Panics if it has none.
+    pub fn column(&self, axis: JoinAxis) -> Layout {
+        let mut layout = self.layout(axis);
+        assert!(layout.dims[axis.index()].len > 0);
+        layout.dims[axis.index()] = Dim::ONE;
+        layout
+    }
 }
 
 /// A part to be joined into an array of `B`, whatever its own element type. That is `B` or a primitive.

@@ -2,19 +2,19 @@
 
 use crate::kernel::support::outflow;
 use crate::simd::{Width, channels, transpose};
-use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, COMPOSED_PARTS, LONG_COPY};
+use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, COMPOSED_PARTS, LONG_COPY, NARROW_PART, PARTS_IN_TURNS};
 
 /// What the choice depends on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Survey {
     pub whole_is_row_major: bool,
     pub parts_are_row_major: bool,
-    /// They have no gaps, and all have their axes in one order in memory.
-    pub parts_are_dense_alike: bool,
-    /// Each part is one position of the axis, and the whole is contiguous along that.
-    pub parts_alternate: bool,
+    /// The whole is contiguous along the axis. The parts' columns have no gaps, and all have one layout.
+    pub has_dense_columns: bool,
     /// The parts that have elements.
     pub parts: usize,
+    /// The positions of the axis. A *column* is what a part has at one of them.
+    pub columns: usize,
     /// Set if every op moves primitives, which have this width.
     pub moved: Option<Width>,
     /// The whole is a destination of primitives that is best written past the cache.
@@ -36,6 +36,11 @@ impl Survey {
     /// Narrower rows are better off with a loop for their own width, and wider ones leave few gaps anyway.
     fn suits_rows(&self) -> bool {
         self.rows >= ALTERNATING_ROWS && (ALTERNATING_ROW..LONG_COPY).contains(&self.part_row())
+    }
+
+    /// Whether there are enough columns for a transposition, and too few in each part for one of its own.
+    fn suits_columns(&self) -> bool {
+        self.columns >= transpose::SIDE && self.columns <= self.parts.saturating_mul(NARROW_PART)
     }
 
     /// Whether to put the rows together on the stack. Longer ones go past the cache by themselves.
@@ -65,11 +70,11 @@ pub(super) enum Strategy {
 
 pub(super) fn choose(survey: &Survey) -> Strategy {
     let is_row_major = survey.whole_is_row_major && survey.parts_are_row_major;
-    match survey.moved.filter(|_| survey.parts_alternate && survey.parts_are_dense_alike) {
+    match survey.moved.filter(|_| survey.has_dense_columns) {
         Some(width) if is_row_major && (2..=channels::MOST).contains(&survey.parts) => Strategy::Channels(width),
-        Some(width) if survey.parts >= transpose::SIDE => Strategy::Columns(width),
+        Some(width) if survey.suits_columns() => Strategy::Columns(width),
         // Gaps cost nothing on the stack. But more parts, read in turns from memory, are slower than row by row.
-        _ if survey.composes() && survey.parts <= 2 => Strategy::RowMajor,
+        _ if survey.composes() && survey.parts <= PARTS_IN_TURNS => Strategy::RowMajor,
         _ if is_row_major && survey.moved.is_some() && survey.suits_rows() => Strategy::RowByRow,
         _ if is_row_major => Strategy::RowMajor,
         _ => Strategy::Strided,
@@ -81,9 +86,9 @@ fn single_columns_of_primitives_are_shuffled() {
     let columns = |parts| Survey {
         whole_is_row_major: true,
         parts_are_row_major: true,
-        parts_are_dense_alike: true,
-        parts_alternate: true,
+        has_dense_columns: true,
         parts,
+        columns: parts,
         moved: Some(Width::Four),
         floods: false,
         size: 4,
@@ -98,10 +103,12 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { whole_is_row_major: false, ..columns(3) }), Strategy::Strided);
     let turned = Survey { parts_are_row_major: false, ..columns(200) };
     assert_eq!(choose(&turned), Strategy::Columns(Width::Four));
-    assert_eq!(choose(&Survey { parts_are_dense_alike: false, ..turned }), Strategy::Strided);
-    assert_eq!(choose(&Survey { parts_alternate: false, ..columns(3) }), Strategy::RowMajor);
-    assert_eq!(choose(&Survey { parts_alternate: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
-    let flooding = Survey { parts_alternate: false, floods: true, len: 48_000, ..columns(3) };
+    assert_eq!(choose(&Survey { has_dense_columns: false, ..turned }), Strategy::Strided);
+    assert_eq!(choose(&Survey { parts: 50, ..turned }), Strategy::Columns(Width::Four));
+    assert_eq!(choose(&Survey { parts: 2, ..turned }), Strategy::Strided);
+    assert_eq!(choose(&Survey { has_dense_columns: false, ..columns(3) }), Strategy::RowMajor);
+    assert_eq!(choose(&Survey { has_dense_columns: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
+    let flooding = Survey { has_dense_columns: false, floods: true, len: 48_000, ..columns(3) };
     assert!(flooding.composes() && !Survey { len: 3_000_000, ..flooding }.composes());
     assert_eq!(choose(&flooding), Strategy::RowByRow);
     assert_eq!(choose(&Survey { parts: 2, ..flooding }), Strategy::RowMajor);

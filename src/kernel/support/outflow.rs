@@ -5,6 +5,7 @@ use core::ops::Range;
 use core::slice;
 
 use super::memory::Memory;
+use super::stage::Stage;
 use crate::simd::stream;
 use crate::strided::{Layout, Shared};
 use crate::tuning::{COMPOSED_BYTES, FLOODS_CACHE, NEW_PAGES, STREAMED_BLOCK};
@@ -28,6 +29,7 @@ pub(in crate::kernel) fn suits(rows: usize, row_bytes: usize) -> bool {
 /// # Safety
 /// - The rows are slots of the destination `dst` that hold primitives, and no other thread is using them.
 /// - `fill` gives each slot of its band a valid value, and uses no other slot of those rows.
+#[inline(never)]
 pub(in crate::kernel) unsafe fn compose(
     dst: Memory<'_>,
     origin: isize,
@@ -49,6 +51,8 @@ pub(in crate::kernel) unsafe fn compose(
         let stage = Memory::new(Shared::new(room.as_mut_ptr()), size, || Layout::new(&[len / size], &[1]));
         fill(stage, start..start + len / row_bytes);
     };
-    // SAFETY: each stretch is whole rows, which `fill` gives values. Primitives have no padding.
-    unsafe { stream::compose(slots, height * row_bytes, &mut fill_bytes) }
+    let mut stage = Stage::<COMPOSED_BYTES>::new();
+    // SAFETY: each stretch is whole rows at the aligned front of the stage, which `fill` gives values. Primitives have
+    // no padding.
+    unsafe { stream::compose(slots, &mut stage.slots()[..height * row_bytes], &mut fill_bytes) }
 }

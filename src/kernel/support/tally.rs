@@ -33,11 +33,11 @@ impl Repeats<'_> {
         }
     }
 
-    /// The total over a range of the first axis.
-    fn total_of(&self, rows: Range<usize>) -> Option<usize> {
+    /// A range of the first axis.
+    fn narrowed(&self, rows: Range<usize>) -> Self {
         match self {
-            Self::Mask(flags) => Some(count(&flags.narrowed(0, rows))),
-            Self::Counts(counts) => counts.rearranged(|view| view.narrowed(0, rows)).total(),
+            Self::Mask(flags) => Self::Mask(flags.narrowed(0, rows)),
+            Self::Counts(counts) => Self::Counts(counts.rearranged(|view| view.narrowed(0, rows))),
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Tally<'a> {
         }
         let totals: Vec<AtomicUsize> = (0..pieces).map(|_| AtomicUsize::new(0)).collect();
         workers.each(pieces, &|k| {
-            totals[k].store(repeats.total_of(share(rows, pieces, k)).unwrap_or(usize::MAX), Relaxed)
+            totals[k].store(repeats.narrowed(share(rows, pieces, k)).total().unwrap_or(usize::MAX), Relaxed)
         });
         let mut total = 0_usize;
         let add = |piece: AtomicUsize| {
@@ -104,6 +104,13 @@ impl<'a> Tally<'a> {
 
     pub fn total(&self) -> usize {
         self.total
+    }
+
+    /// The tally of some positions alone. Panics unless they all lie on one axis.
+    pub(in crate::kernel) fn narrowed(&self, positions: Range<usize>) -> Self {
+        assert_eq!(self.repeats.layout().dims.len(), 1);
+        let repeats = self.repeats.narrowed(positions).merged();
+        Self { total: repeats.total().expect("it was counted before"), repeats, ends: Vec::new() }
     }
 
     pub(in crate::kernel) fn repeats(&self) -> &Repeats<'a> {

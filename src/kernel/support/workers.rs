@@ -63,7 +63,7 @@ impl Workers {
 
     /// [`Self::axis_to_cut`], unless its pieces would be [slivers](Self::are_slivers) of one of the arrays, as where
     /// that is transposed. Then it is the axis whose pieces are thickest.
-    pub fn axis_to_cut_in(self, grid: &Grid<2>) -> Option<usize> {
+    pub fn axis_to_cut_in<const N: usize>(self, grid: &Grid<N>) -> Option<usize> {
         let usual = self.axis_to_cut(&grid.shape())?;
         if !self.are_slivers(grid.dims[usual]) {
             return Some(usual);

@@ -8,7 +8,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::select::selection::{BadIndex, Picker, Selection};
 use crate::kernel::support::{Integers, Order, RawOp};
 use crate::simd::index::Bounds;
-use crate::simd::indexed::{Indices, Matrix};
+use crate::simd::indexed::{CellMatrix, Indices};
 use crate::simd::{Lookahead, offsets};
 use crate::strided::{Dim, Few, Grid, Layout, View};
 
@@ -87,7 +87,7 @@ fn points<'a>(first: &Term<'a>, second: &Term<'a>) -> Option<(usize, Indices<'a>
         (1, _) => [second, first],
         _ => return None,
     };
-    let matrix = Matrix { height: rows.bounds.len, width: cols.bounds.len, pitch: rows.stride.try_into().ok()? };
+    let matrix = CellMatrix { height: rows.bounds.len, width: cols.bounds.len, pitch: rows.stride.try_into().ok()? };
     match (rows.indices.contiguous(matrix.height)?, cols.indices.contiguous(matrix.width)?) {
         (Indices::Wide(rows), Indices::Wide(cols)) => Some((matrix.span()?, Indices::Points { rows, cols, matrix })),
         _ => None,

@@ -5,6 +5,7 @@ mod listed;
 mod runs;
 mod strategy;
 mod threads;
+mod uncounted;
 mod vectors;
 
 pub(crate) use threads::RepeatWalks;

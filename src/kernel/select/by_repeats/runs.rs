@@ -6,11 +6,16 @@ use crate::kernel::support::{Stage, stage};
 use crate::simd::mask::{self, SLACK};
 use crate::simd::{Block, Step};
 use crate::strided::{Dim, View, chunks, share};
-use crate::tuning::{LIST_LEN, RUN_SAMPLES};
+use crate::tuning::{LIST_LEN, MOVED_RUN, RUN_SAMPLES};
+
+/// Whether the job is as [`by_mask`] needs it, and the runs are long enough.
+pub(super) fn can_serve(job: &RepeatJob<'_>, flags: &View<'_, bool>) -> bool {
+    job.nest.has_plain_rows() && job.nest.picks.dims.len() <= 1 && typical_len(flags) >= MOVED_RUN
+}
 
 /// How long the runs of set flags are, on average over a few stretches of the mask.
 #[inline(never)]
-pub(super) fn typical_len(flags: &View<'_, bool>) -> usize {
+fn typical_len(flags: &View<'_, bool>) -> usize {
     let mut spare = Stage::<LIST_LEN>::new();
     let samples = (flags.len() / (4 * LIST_LEN)).clamp(1, RUN_SAMPLES);
     let mut set = 0;

@@ -5,8 +5,8 @@ use crate::simd::transpose::SIDE;
 use crate::simd::{channels, mask};
 use crate::strided::{Layout, View};
 use crate::tuning::{
-    CACHE_LINE, FEW_PICKS, LISTED_PICK, LONG_STRETCH, MASKED_ROW, PLANES_OF_A_LIST, ROWS_PER_PICK, SHORT_STRETCH,
-    SPARSE_PICK, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES, WIDE_PICK,
+    ACROSS_PICK_COST, BANDED_STEP, FEW_PICKS, LISTED_PICK, MASKED_LINE, MASKED_ROW, MASKED_TURN_COST, MOVED_RUN,
+    NEAR_TABLE, PLANES_OF_A_LIST, ROWS_PER_PICK, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, TILE_BYTES, WIDE_PICK,
 };
 
 /// What a vector routine does to a stretch of the table.
@@ -44,25 +44,36 @@ pub(super) enum Strategy {
     Banded { axis: usize },
 }
 
-/// For single primitives of `size` bytes that have an [`Action`], of which so many `picks` are made among the cells.
-pub(super) fn choose(cells: &Layout, picks: usize, size: usize) -> Strategy {
-    if cells.len() < SHORT_STRETCH || is_sparse(cells.len(), picks, size) {
+/// For single primitives of `size` bytes, of which so many `picks` are made among the cells.
+pub(super) fn choose(cells: &Layout, picks: usize, size: usize, action: Action) -> Strategy {
+    if cells.len() < SHORT_STRETCH || is_sparse(cells.len(), picks, size) || spares_turning(cells, picks, size, action)
+    {
         return Strategy::Listed;
     }
     let last = cells.last();
     match cells.dims[..] {
-        _ if last.stride() == 1 && last.len >= LONG_STRETCH.min(cells.len()) => Strategy::InPlace,
+        _ if last.stride() == 1 && last.len >= MASKED_LINE => Strategy::InPlace,
         // A stretch that spans enough lines of a matrix is turned as it is staged.
         [_, line] if line.len <= STAGED_FLAGS.min(TILE_BYTES / size) / SIDE => Strategy::Staged,
         _ => banded_axis(cells, size).map_or(Strategy::Staged, |axis| Strategy::Banded { axis }),
     }
 }
 
+/// Whether the cells are transposed, and so few are picked that reaching those alone beats turning them all.
+fn spares_turning(cells: &Layout, picks: usize, size: usize, action: Action) -> bool {
+    let turning = cells.len().saturating_mul(size + MASKED_TURN_COST);
+    // The way back finds its lines in cache.
+    let and_back = if action == Action::Compress { 0 } else { turning / 2 };
+    let is_turned = cells.transposed_axis(0).is_some() && cells.last().len > channels::MOST;
+    let pick = if cells.len() <= NEAR_TABLE / size { ACROSS_PICK_COST / 2 } else { ACROSS_PICK_COST };
+    is_turned && picks.saturating_mul(pick) < turning.saturating_add(and_back)
+}
+
 /// The first long axis, if it has its column-major stride, and its positions still share cache lines.
 fn banded_axis(cells: &Layout, size: usize) -> Option<usize> {
     let axis = cells.dims.iter().position(|dim| dim.len >= SIDE)?;
     let step: usize = cells.lens().take(axis).product();
-    let is_dense = cells.dims[axis].stride() == step as isize && step.saturating_mul(size) <= CACHE_LINE / 2;
+    let is_dense = cells.dims[axis].stride() == step as isize && step.saturating_mul(size) <= BANDED_STEP;
     // There are no vectors for a step, and staging already comes back to the lines of the last two axes in time.
     let later_axes = if step == 1 { 1 } else { 2 };
     (is_dense && axis + later_axes < cells.dims.len()).then_some(axis)
@@ -78,25 +89,26 @@ pub(super) fn suits_one_list(cells: usize, picks: usize, planes: usize, size: us
 /// Whether vectors over the elements of narrow rows beat a list of the picks. A row is `row` elements of `size` bytes.
 pub(super) fn suits_elements(cells: usize, picks: usize, row: usize, size: usize) -> bool {
     let is_narrow = (2..=channels::MOST).contains(&row) && row * size <= MASKED_ROW;
-    is_narrow && cells >= LONG_STRETCH && picks >= cells / ROWS_PER_PICK
+    is_narrow && cells >= 2 * SHORT_STRETCH && picks >= cells / ROWS_PER_PICK
 }
 
 /// What one pick moves.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
     pub bytes: usize,
-    /// It is a single primitive with an [`Action`].
-    pub has_vectors: bool,
+    /// What vectors can do, if it is a single primitive.
+    pub action: Option<Action>,
 }
 
 /// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
 /// are as quick on contiguous cells.
 pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
-    let otherwise = row.has_vectors.then(|| choose(cells, picks, row.bytes));
-    let is_in_place = otherwise == Some(Strategy::InPlace) && row.bytes <= size_of::<u64>();
+    let otherwise = row.action.map(|action| choose(cells, picks, row.bytes, action));
+    let is_in_place = otherwise == Some(Strategy::InPlace);
     // Staging turns only the last two axes. Otherwise it fetches each cell on its own, picked or not.
     let stages_singly = |axis: usize| otherwise == Some(Strategy::Staged) && axis + 2 < cells.dims.len();
-    let is_turned = cells.transposed_axis(0).is_some_and(|axis| !stages_singly(axis));
+    let is_listed = otherwise == Some(Strategy::Listed) && cells.last().len >= MOVED_RUN;
+    let is_turned = cells.transposed_axis(0).is_some_and(|axis| !is_listed && !stages_singly(axis));
     cells.len() >= SHORT_STRETCH && row.bytes <= WIDE_PICK && !is_turned && !is_in_place
 }
 
@@ -107,10 +119,16 @@ pub(super) fn suits_mask_order(flags: &View<'_, bool>, size: usize) -> bool {
         return false;
     }
     let as_it_lies = flags.sorted_like(&mut flags.layout().clone()).slice(0..flags.len());
-    // Flags are turned a patch of the last two axes at a time, which is slow if those are short.
-    let patch: usize = flags.layout().dims.iter().rev().take(2).map(|dim| dim.len).product();
-    let size = if patch < SIDE * SIDE { size.max(SPARSE_PICK / STAGING_PAYS_FROM) } else { size };
-    as_it_lies.is_some_and(|flags| is_sparse(flags.len(), mask::count(flags), size))
+    as_it_lies.is_some_and(|as_it_lies| {
+        mask::count(as_it_lies).saturating_mul(ACROSS_PICK_COST) < flags.len().saturating_mul(size)
+    })
+}
+
+/// Whether to turn a mask in tiles. Its axes are in the memory order of its table.
+pub(super) fn suits_tiles(flags: &Layout) -> bool {
+    // Staging turns a stretch that spans enough lines of a matrix.
+    let is_narrow = matches!(flags.dims[..], [_, line] if line.len <= STAGED_FLAGS / (2 * SIDE));
+    flags.len() > STAGED_FLAGS && flags.transposed_axis(0).is_some() && !is_narrow
 }
 
 /// So little is picked that most cache lines of the table are not needed.
@@ -122,7 +140,7 @@ pub(super) fn is_sparse(cells: usize, picks: usize, size: usize) -> bool {
 fn dense_picks_use_vectors_in_any_layout() {
     let half = |shape: &[usize], strides: &[isize]| {
         let cells = Layout::new(shape, strides);
-        choose(&cells, cells.len() / 2, 4)
+        choose(&cells, cells.len() / 2, 4, Action::Expand)
     };
     assert_eq!(half(&[100_000], &[1]), Strategy::InPlace);
     assert_eq!(half(&[100, 1000], &[1002, 1]), Strategy::InPlace);
@@ -131,12 +149,27 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(half(&[100_000, 3], &[1, 100_000]), Strategy::Staged);
     assert_eq!(half(&[2000, 2000], &[1, 2000]), Strategy::Banded { axis: 0 });
     assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded { axis: 0 });
-    assert_eq!(choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1), Strategy::Banded { axis: 0 });
+    assert_eq!(
+        choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1, Action::Expand),
+        Strategy::Banded { axis: 0 }
+    );
     assert_eq!(half(&[2, 64, 50, 50], &[1, 2, 128, 6400]), Strategy::Banded { axis: 1 });
     assert_eq!(half(&[2, 200, 200], &[1, 2, 400]), Strategy::Staged);
     assert_eq!(half(&[5, 3, 50, 50], &[1, 5, 15, 750]), Strategy::Staged);
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
-    assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4), Strategy::Listed);
+    assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4, Action::Compress), Strategy::Listed);
+}
+
+#[test]
+fn few_picks_spare_a_table_its_turning() {
+    let one_in = |period: usize, shape: [usize; 2], action| {
+        let cells = Layout::new(&shape, &[1, shape[0] as isize]);
+        choose(&cells, cells.len() / period, 4, action)
+    };
+    assert_eq!(one_in(10, [2000, 2000], Action::Compress), Strategy::Listed);
+    assert_eq!(one_in(5, [2000, 2000], Action::Compress), Strategy::Banded { axis: 0 });
+    assert_eq!(one_in(5, [2000, 2000], Action::Expand), Strategy::Listed);
+    assert_eq!(one_in(10, [100_000, 3], Action::Expand), Strategy::Staged);
 }
 
 #[test]
@@ -164,10 +197,18 @@ fn only_a_sparse_mask_that_lies_across_its_table_is_followed() {
 }
 
 #[test]
+fn a_transposed_mask_is_tiled_unless_staging_turns_it() {
+    assert!(suits_tiles(&Layout::new(&[2000, 2000], &[1, 2000])));
+    assert!(suits_tiles(&Layout::new(&[64, 16, 38], &[1, 64, 1024])));
+    assert!(!suits_tiles(&Layout::new(&[2000, 300], &[1, 2000])));
+    assert!(!suits_tiles(&Layout::new(&[2000, 2000], &[2000, 1])));
+}
+
+#[test]
 fn runs_are_followed_across_a_table_only_if_it_cannot_be_turned() {
     let suits = |shape: &[usize], strides: &[isize]| {
         let cells = Layout::new(shape, strides);
-        suits_runs(&cells, cells.len() / 2, Row { bytes: 4, has_vectors: true })
+        suits_runs(&cells, cells.len() / 2, Row { bytes: 4, action: Some(Action::Expand) })
     };
     assert!(suits(&[2, 200, 200], &[1, 2, 400]));
     assert!(!suits(&[200, 200, 2], &[1, 200, 40_000]));

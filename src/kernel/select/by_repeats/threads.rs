@@ -4,12 +4,13 @@ use core::ops::Range;
 
 use super::job::{Piece, RepeatJob};
 use super::strategy::{self, Action, Row, Strategy};
+use super::uncounted::uncounted;
 use super::{listed, runs, vectors};
 use crate::kernel::select::nest::{Direction, Route, Visits};
-use crate::kernel::support::{Integers, Order, Repeats, Tally, Workers};
+use crate::kernel::support::{Integers, Repeats, Tally, Workers};
 use crate::simd::{Width, by_width, mask};
 use crate::strided::{Dim, Grid, Layout, View};
-use crate::tuning::{MOVED_RUN, PICK_COST, SHORT_STRETCH};
+use crate::tuning::{PICK_COST, SHORT_STRETCH};
 
 /// [`counted`] and [`uncounted`]. A picker carries them, so that a program with no masks or counts links neither.
 #[derive(Clone, Copy)]
@@ -60,39 +61,7 @@ unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tall
     }
 }
 
-/// Writes values that are all the same along the axis `along`, so the mask need not be counted. Panics unless it fits.
-///
-/// # Safety
-/// - The grid is not empty and is bound to the route's arrays, and `cells` are the picked axes of its table.
-/// - No other thread is using the slots that these picks write.
-unsafe fn uncounted(route: &Route<'_>, grid: &Grid<2>, mut cells: Layout, flags: &View<'_, bool>, along: usize) {
-    assert!(route.direction == Direction::Write && route.transfer.op().order == Order::Any);
-    assert_eq!(grid.dims[along].strides[1], 0);
-    // Each slot is written once at most, and all with the same value, so any order will do.
-    let mut flags = flags.sorted_like(&mut cells);
-    let follows_mask = strategy::suits_mask_order(&flags, route.transfer.op().size);
-    if follows_mask {
-        flags = flags.sorted_along_with(&mut cells);
-    }
-    // SAFETY: it is this function's first condition, and the cells were only reordered.
-    let job = unsafe { RepeatJob::new(route, grid, cells, along..along + 1) };
-    let len = flags.len();
-    assert_eq!(job.nest.picks.len(), len);
-    // SAFETY: the mask has the shape of the cells, the stream does not move, and pieces differ in planes or positions.
-    let run = |planes, positions| unsafe {
-        let piece = Piece { planes, positions, outputs: 0..len };
-        if follows_mask { listed::by_mask(&job, &flags, piece) } else { by_mask(&job, &flags, piece) }
-    };
-    let planes = job.nest.planes.len();
-    let workers = worth(&job, len / 2);
-    if shares_planes(&job, workers) {
-        workers.split(planes, |planes| run(planes, 0..len));
-    } else {
-        workers.split(len, |positions| run(0..planes, positions));
-    }
-}
-
-fn worth(job: &RepeatJob<'_>, picks: usize) -> Workers {
+pub(super) fn worth(job: &RepeatJob<'_>, picks: usize) -> Workers {
     let pick = job.nest.row_bytes().saturating_mul(2).saturating_add(PICK_COST / 2);
     job.route
         .transfer
@@ -100,7 +69,7 @@ fn worth(job: &RepeatJob<'_>, picks: usize) -> Workers {
         .worth(job.nest.planes.len(), picks.saturating_mul(pick).saturating_add(job.cells.len()))
 }
 
-fn shares_planes(job: &RepeatJob<'_>, workers: Workers) -> bool {
+pub(super) fn shares_planes(job: &RepeatJob<'_>, workers: Workers) -> bool {
     job.nest.planes.len() >= job.cells.len().min(workers.even_share())
 }
 
@@ -133,24 +102,23 @@ fn shares_a_list(job: &RepeatJob<'_>, piece: &Piece) -> bool {
 
 /// # Safety
 /// `flags` has a flag for each cell, and the piece is [valid](Piece).
-unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
-    let is_plain = job.nest.has_plain_rows() && job.nest.picks.dims.len() <= 1;
+pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
     let action = action(job).filter(|_| !shares_a_list(job, &piece));
-    let row = Row { bytes: job.nest.row_bytes(), has_vectors: action.is_some() };
-    if is_plain && strategy::suits_runs(&job.cells, job.nest.picks.len(), row) && runs::typical_len(flags) >= MOVED_RUN
-    {
-        // SAFETY: `is_plain` is the first condition, and the second is this function's own.
+    let row = Row { bytes: job.nest.row_bytes(), action: action.map(|(action, _)| action) };
+    if strategy::suits_runs(&job.cells, job.nest.picks.len(), row) && runs::can_serve(job, flags) {
+        // SAFETY: `can_serve` is the first condition, and the second is this function's own.
         return unsafe { runs::by_mask(job, flags, piece) };
     }
     if let Some((action, width)) = action_on_rows(job) {
         // SAFETY: `action_on_rows` checked the rows, and gave the job's own action and width.
         return unsafe { by_width!(width, T => vectors::by_mask_of_rows::<T>(job, action, flags, piece)) };
     }
+    let choose = |action| strategy::choose(&job.cells, job.nest.picks.len(), job.route.transfer.op().size, action);
     // SAFETY: vectors get the job's own action and width, and the layout that `choose` asks for their strategy.
     unsafe {
-        match (action, strategy::choose(&job.cells, job.nest.picks.len(), job.route.transfer.op().size)) {
-            (None, _) | (_, Strategy::Listed) => listed::by_mask(job, flags, piece),
-            (Some((action, width)), strategy) => {
+        match action.map(|(action, width)| (action, width, choose(action))) {
+            None | Some((.., Strategy::Listed)) => listed::by_mask(job, flags, piece),
+            Some((action, width, strategy)) => {
                 by_width!(width, T => vectors::by_mask::<T>(job, action, strategy, flags, piece));
             }
         }

@@ -53,6 +53,10 @@ pub(in crate::kernel::select) unsafe fn take(
     unsafe {
         match strategy {
             Strategy::Tiles => tiles::run(&job),
+            Strategy::Stretches { height } => {
+                tiles::run_in_stretches(&job, height);
+                Ok(())
+            }
             Strategy::Bands(banding) => bands::run(&job, banding),
         }
     }

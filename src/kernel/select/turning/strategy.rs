@@ -1,6 +1,6 @@
 //! Chooses whether to turn a table, and how.
 
-use crate::kernel::select::selection::Selection;
+use crate::kernel::select::selection::{Picker, Selection};
 use crate::kernel::support::Workers;
 use crate::strided::{Dim, Layout};
 use crate::tuning::{
@@ -15,7 +15,9 @@ const TALLEST_TILE: usize = TURNED_TABLE_BYTES / CACHE_LINE;
 pub(in crate::kernel::select) enum Strategy {
     /// In tiles that have all its cells.
     Tiles,
-    /// A band of cells at a time, if it is too tall for that.
+    /// The same for each stretch of so many cells, if the picks ascend.
+    Stretches { height: usize },
+    /// A band of cells at a time, if it is too tall for tiles.
     Bands(Banding),
 }
 
@@ -49,12 +51,19 @@ pub(in crate::kernel::select) fn choose(
     }
     let axis = selection.sliced_axis()?;
     let has_long_rows = stream.lens().skip(axis + 1).product::<usize>() >= SHORT_STRIDED_ROW;
-    if !has_long_rows || !is_transposed(&table.dims[axis..]) {
+    if !has_long_rows || !is_transposed(&table.dims[axis..], size) {
         return None;
     }
     let cells = table.dims[axis].len;
     let picks = stream.dims[axis].len;
     let threads = workers.worth(stream.len(), 2 * size).count();
+    if let Picker::Repeats { tally, .. } = &selection.picker
+        && tally.repeats().layout().dims.len() == 1
+        && cells > 2 * TILE_SIDE
+    {
+        let height = (TURNED_TABLE_BYTES / size / (stream.len() / picks)).max(TILE_SIDE);
+        return tiles_pay(cells, picks, size).then_some(Strategy::Stretches { height });
+    }
     if cells <= TALLEST_TILE {
         // Half of the threads that turn are about as quick as all of them that gather.
         let keeps_threads_busy = most_pieces(stream, axis, size) >= threads / 2;
@@ -78,9 +87,11 @@ pub(super) fn has_offsets(cells: usize, pitch: usize) -> bool {
 }
 
 /// `dims` are the table's picked axis and those after it.
-fn is_transposed(dims: &[Dim]) -> bool {
+fn is_transposed(dims: &[Dim], size: usize) -> bool {
     let [cells, .., cols] = dims else { return false };
-    cells.len > 1 && (1..SHORT_STRIDED_ROW).contains(&cells.pace(0)) && cols.pace(0) > cells.pace(0)
+    // Cells that lie further apart have rows between them, which vectors turn pick by pick if the elements fit.
+    let is_gathered = cells.pace(0) < SHORT_STRIDED_ROW || size > size_of::<u64>();
+    cells.len > 1 && is_gathered && (1..cols.pace(0)).contains(&cells.pace(0))
 }
 
 fn tiles_pay(cells: usize, picks: usize, size: usize) -> bool {
@@ -111,8 +122,10 @@ fn banding(cells: usize, picks: usize, row: usize, size: usize, threads: usize) 
 
 #[test]
 fn a_column_major_table_is_turned_for_many_picks() {
-    assert!(is_transposed(&[Dim::new(400, 1), Dim::new(500, 400)]));
-    assert!(!is_transposed(&[Dim::new(400, 1000), Dim::new(500, 2)]));
+    assert!(is_transposed(&[Dim::new(400, 1), Dim::new(500, 400)], 4));
+    assert!(!is_transposed(&[Dim::new(40, 10), Dim::new(500, 400)], 4));
+    assert!(is_transposed(&[Dim::new(40, 10), Dim::new(500, 400)], 16));
+    assert!(!is_transposed(&[Dim::new(400, 1000), Dim::new(500, 2)], 4));
     assert!(tiles_pay(400, 1200, 8));
     assert!(tiles_pay(400, 200, 1));
     assert!(!tiles_pay(400, 200, 8));

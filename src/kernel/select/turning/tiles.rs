@@ -4,11 +4,11 @@ use super::job::TurnJob;
 use super::strategy::most_pieces;
 use crate::kernel::copy;
 use crate::kernel::select::nest::{Direction, Route};
-use crate::kernel::select::selection::BadIndex;
+use crate::kernel::select::selection::{BadIndex, Picker, Selection};
 use crate::kernel::select::walk;
 use crate::kernel::support::{Stage, Transfer};
 use crate::simd::transpose::SIDE;
-use crate::strided::{Dim, Grid, Layout, share};
+use crate::strided::{Dim, Grid, Layout, chunks, share};
 use crate::tuning::TURNED_TABLE_BYTES;
 
 /// Panics unless the stage holds an element of each cell.
@@ -16,8 +16,7 @@ use crate::tuning::TURNED_TABLE_BYTES;
 /// # Safety
 /// Nothing else is using the job's destination.
 pub(super) unsafe fn run(job: &TurnJob<'_, '_>) -> Result<(), BadIndex> {
-    let mut free = job.selection.bind(&job.table, job.stream);
-    free.narrow(job.axis, 0..1);
+    let free = free_axes(job);
     let workers = job.workers();
     let cut = workers.axis_to_cut(&free.shape()).expect("there is an axis");
     let len = free.dims[cut].len;
@@ -26,8 +25,39 @@ pub(super) unsafe fn run(job: &TurnJob<'_, '_>) -> Result<(), BadIndex> {
     workers.try_each(pieces, &|k| unsafe { run_part(job, &free.narrowed(cut, share(len, pieces, k))) })
 }
 
+/// [`run`] for picks by a tally. Those ascend, so each stretch of `height` cells is a job of its own.
+/// Panics unless the job has such picks, on one axis, and the stage holds so many elements.
+///
 /// # Safety
-/// - `free` is a part of the bound selection, with only the first position of the picked axis.
+/// Nothing else is using the job's destination.
+pub(super) unsafe fn run_in_stretches(job: &TurnJob<'_, '_>, height: usize) {
+    let Picker::Repeats { tally, along, walks } = &job.selection.picker else { unreachable!("the picks ascend") };
+    tally.split(job.workers(), &|cells, picks| {
+        let mut next = picks.start;
+        for cells in chunks(cells, height) {
+            let tally = tally.narrowed(cells.clone());
+            let stream = job.stream.narrowed(job.axis, next..next + tally.total());
+            next += tally.total();
+            if tally.total() == 0 {
+                continue;
+            }
+            let picker = Picker::Repeats { tally, along: along.clone(), walks: *walks };
+            let selection = Selection { shape: stream.shape(), roles: job.selection.roles.clone(), picker };
+            let table = job.table.narrowed(job.axis, cells);
+            let stretch = TurnJob { selection: &selection, table, stream: &stream, ..*job };
+            // SAFETY: the stretch has its own cells, and their picks come next among those of this thread.
+            unsafe { run_part(&stretch, &free_axes(&stretch)) }.expect("a tally has no index that could be bad");
+        }
+    });
+}
+
+/// The bound selection, with only the first position of the picked axis.
+fn free_axes(job: &TurnJob<'_, '_>) -> Grid<2> {
+    job.selection.bind(&job.table, job.stream).narrowed(job.axis, 0..1)
+}
+
+/// # Safety
+/// - `free` is a part of the job's [`free_axes`].
 /// - No other thread is using the slots that the picks have in that part.
 #[inline(never)]
 unsafe fn run_part(job: &TurnJob<'_, '_>, free: &Grid<2>) -> Result<(), BadIndex> {
