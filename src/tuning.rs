@@ -122,6 +122,8 @@ pub const TURNED_BYTES: usize = 128 << 10;
 pub const TILE_SIDE: usize = 64;
 /// Elements of a matrix up to which planning its tiles costs more than it saves. Set by `cat` of 200 column-major parts.
 pub const SMALL_MATRIX: usize = TILE_SIDE * TILE_SIDE / 2;
+/// Elements of many strided matrices up to which going across them all is quicker. Set by `roll` of 7 by 7 feature maps.
+pub const CRUMB: usize = 200;
 /// Elements along a tile whose rows and columns are listed, at most. Set by `stack` on the last axis.
 pub const LISTED_TILE_SIDE: usize = 256;
 /// Elements of a contiguous row from which it is converted where it lies. Set by `cast` of cropped images.

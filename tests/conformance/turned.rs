@@ -179,6 +179,37 @@ fn narrow_column_major_parts_join_on_the_last_axis() -> Result<()> {
     Ok(())
 }
 
+/// The columns of each part alternate with those of the others, a few at a time.
+#[test]
+fn narrow_column_major_parts_join_on_a_middle_axis() -> Result<()> {
+    share_all_work();
+    let whole = Array4::from_shape_vec((11, 301, 2, 3), (0..19_866).collect::<Vec<u32>>())?;
+    let column_major = |part: ArrayView3<'_, u32>| Array3::from_shape_fn(part.dim().f(), |at| part[at]);
+    let parts = Vec::from_iter(whole.outer_iter().map(column_major));
+    let views = Vec::from_iter(parts.iter().map(|part| part.view()));
+    for axis in [1, 2] {
+        let expected = ndarray::concatenate(Axis(axis), &views)?;
+        assert!(parts.cat(axis)? == expected && parts.par_cat(axis)? == expected, "axis {axis}");
+        let expected = ndarray::stack(Axis(axis), &views)?;
+        assert!(parts.stack(axis)? == expected && parts.par_stack(axis)? == expected, "axis {axis}");
+
+        let mut outs = vec![Array3::zeros((301, 2, 3).f()); 11];
+        expected.as_standard_layout().par_unbind_into(axis, &mut outs)?;
+        assert!(outs == parts, "axis {axis}");
+    }
+    Ok(())
+}
+
+#[test]
+fn tiny_matrices_are_copied_along_the_batch() -> Result<()> {
+    let batch = Array3::from_shape_vec((7, 900, 7), (0..44_100).collect::<Vec<u32>>())?.permuted_axes([1, 2, 0]);
+    let rolled = Array3::from_shape_fn(batch.dim(), |(n, row, col)| batch[[n, (row + 4) % 7, col]]);
+    assert!(batch.roll(1, 3)? == rolled);
+    let cropped = rolled.slice(s![.., 0, 1..5]);
+    assert!(cropped.repeat_interleave(1, [3])? == Array2::from_shape_fn((900, 12), |(n, col)| cropped[[n, col / 3]]));
+    Ok(())
+}
+
 /// Sparse masks reach their picks alone, run by run if they have runs. Dense ones turn the table, or the mask in tiles.
 #[test]
 fn masks_of_any_density_cross_a_column_major_array() -> Result<()> {

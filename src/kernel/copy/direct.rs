@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::ptr;
 
-use super::strategy::{Strategy, choose};
+use super::strategy::{Strategy, are_crumbs, choose};
 use crate::kernel::support::Transfer;
 use crate::simd::{Block, Step, Word, by_width, offsets, transpose};
 use crate::strided::{Dim, Grid, chunks};
@@ -23,10 +23,26 @@ pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
                 tile.merge();
                 in_order(transfer, tile);
             }),
-            Strategy::Transposed { axis } => Sides::of(grid, axis).transpose(transfer),
+            Strategy::Lengthwise => lengthwise(transfer, &grid),
+            Strategy::Transposed { axis } => match Sides::of(grid.clone(), axis) {
+                sides if are_crumbs(sides.rows.len() * sides.cols.len(), &grid) => lengthwise(transfer, &grid),
+                sides => sides.transpose(transfer),
+            },
             Strategy::Replicated { axis } => replicate(transfer, &grid, axis),
         }
     }
+}
+
+/// # Safety
+/// The conditions of [`run`].
+#[inline(never)]
+unsafe fn lengthwise(transfer: &Transfer<'_>, grid: &Grid<2>) {
+    grid.tiles(TILE_BYTES / transfer.op().size, 1, |mut tile| {
+        tile.merge();
+        tile.dims.sort_unstable_by_key(|dim| dim.len);
+        // SAFETY: the tile is a part of the grid, with its axes in another order.
+        unsafe { in_order(transfer, tile) };
+    });
 }
 
 /// Applies the op in row-major order.

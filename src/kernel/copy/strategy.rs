@@ -4,7 +4,7 @@ use crate::kernel::support::{Effect, outflow};
 use crate::simd::Width;
 use crate::simd::transpose::SIDE;
 use crate::strided::Grid;
-use crate::tuning::{CONVERTED_ROW, SHORT_STRIDED_ROW, SMALL_MATRIX};
+use crate::tuning::{CONVERTED_ROW, CRUMB, SHORT_STRIDED_ROW, SMALL_MATRIX};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Strategy {
@@ -12,6 +12,8 @@ pub(super) enum Strategy {
     Rows,
     /// Tile by tile, where they disagree on that, so that each cache line is used up while it is there.
     Tiles,
+    /// Tile by tile, each along its longest axis, where the last two make [crumbs](are_crumbs).
+    Lengthwise,
     /// Tiles that are turned in registers. The source is contiguous along this axis, and the destination along its last.
     Transposed { axis: usize },
     /// The source repeats along this axis and is costly to read, so the repeats are copied from the first one's slots.
@@ -20,6 +22,20 @@ pub(super) enum Strategy {
 
 /// `grid` pairs the destination with the source, in the destination's memory order.
 pub(super) fn choose(grid: &Grid<2>, effect: Effect) -> Strategy {
+    let has_crumbs = matches!(grid.dims[..], [.., _, rows, cols]
+        if cols.len < SHORT_STRIDED_ROW && cols.strides != [1, 1] && are_crumbs(rows.len * cols.len, grid));
+    match by_densest_axis(grid, effect) {
+        Strategy::Rows | Strategy::Tiles if has_crumbs => Strategy::Lengthwise,
+        strategy => strategy,
+    }
+}
+
+/// Whether the grid is several matrices of so many elements, and starting on each would be most of the work.
+pub(super) fn are_crumbs(matrix: usize, grid: &Grid<2>) -> bool {
+    matrix <= CRUMB && grid.len() > 2 * CRUMB
+}
+
+fn by_densest_axis(grid: &Grid<2>, effect: Effect) -> Strategy {
     let Some(axis) = grid.transposed_axis(1) else { return Strategy::Rows };
     if !matches!(effect, Effect::Move(_)) || grid.dims[axis].strides[1] != 1 || grid.last().strides[0] != 1 {
         return Strategy::Tiles;
@@ -80,6 +96,13 @@ mod tests {
         assert_eq!(choose(&from(&[50, 60], &[2, 100]), MOVE), Strategy::Tiles);
         assert_eq!(choose(&from(&[50, 60], &[1, 50]), Effect::Opaque), Strategy::Tiles);
         assert_eq!(choose(&from(&[50, 8, 60], &[1, 0, 50]), MOVE), Strategy::Replicated { axis: 1 });
+    }
+
+    #[test]
+    fn short_strided_axes_give_way_to_a_long_one() {
+        assert_eq!(choose(&from(&[5000, 4, 3], &[6, 1, 0]), MOVE), Strategy::Lengthwise);
+        assert_eq!(choose(&from(&[5000, 4, 3], &[30, 5, 1]), MOVE), Strategy::Rows);
+        assert_eq!(choose(&from(&[5, 4, 3], &[6, 1, 0]), MOVE), Strategy::Rows);
     }
 
     #[test]

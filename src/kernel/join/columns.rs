@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::ptr;
 
-use super::parts::{Direction, JoinJob};
+use super::parts::{Direction, JoinJob, Part};
 use crate::simd::{Word, channels, offsets, transpose};
 use crate::strided::{Few, Grid, chunks, share};
 use crate::tuning::{LISTED_TILE_SIDE, PARTS_IN_A_TILE};
@@ -27,47 +27,55 @@ pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<u
     }
 }
 
-/// A *column* is what a part has at one position of the axis. This moves some `positions`, in memory order, of any
-/// number of columns: a tile of some columns and some positions at a time.
+/// Moves some `positions`, in memory order, of any number of [columns](super::parts::Whole::across_columns): a tile of
+/// some columns and some positions at a time.
 ///
 /// # Safety
 /// - All the arrays are primitives of the width of `T`, and the columns have one layout, with no gaps.
-/// - The whole is contiguous along the axis.
+/// - The whole is contiguous across its columns.
 /// - The columns have these positions, and no other thread is working on them.
 #[inline(never)]
 pub(super) unsafe fn transpose<T: Word>(job: &JoinJob<'_, '_>, positions: Range<usize>) {
-    // A *pixel* is the elements of all the columns at one position.
-    let axis = job.whole.axis;
+    let columns_of = |part: &Part<'_>| job.whole.columns_of(part.layout(job.whole.axis));
     let (first, _) = job.parts().next().expect("there are parts");
-    let mut pixels = Grid::zip([&first.column(axis), &job.whole.layout.narrowed(axis.index(), 0..1)]);
+    let [_, in_part] = columns_of(&first);
+    let [across, in_whole] = job.whole.columns_of(job.whole.layout.clone());
+    // A *pixel* is the elements of all the columns at one position.
+    let mut pixels = Grid::zip([&in_part, &in_whole]);
     pixels.sort_and_merge();
     let pixels = pixels.operand(1);
-    let count = job.whole.layout.dims[axis.index()].len;
+    let count = across.len();
+    let parts_are_columns = job.parts().count() == count;
     let groups = count.div_ceil(PARTS_IN_A_TILE);
     let mut pixel_offsets = [0; LISTED_TILE_SIDE];
     let mut in_whole = [ptr::null_mut::<T>(); LISTED_TILE_SIDE];
-    let mut in_parts = [ptr::null_mut::<T>(); PARTS_IN_A_TILE];
+    let mut in_parts = Few::<*mut T, PARTS_IN_A_TILE>::new();
     for window in chunks(positions, LISTED_TILE_SIDE) {
-        let len = window.len();
-        let pixel_offsets = &mut pixel_offsets[..len];
+        let pixel_offsets = &mut pixel_offsets[..window.len()];
         offsets::list(&pixels, window.start, pixel_offsets);
-        let mut columns = job.parts().flat_map(|(part, along)| {
-            let pitch = if along.len() > 1 { part.strides[axis.index()] } else { 0 };
-            (0..along.len() as isize).map(move |k| part.memory.run(k * pitch + window.start as isize, len))
-        });
-        for group in (0..groups).map(|k| share(count, groups, k)) {
-            let in_parts = &mut in_parts[..group.len()];
-            in_parts.fill_with(|| columns.next().expect("the parts cover the whole"));
-            let in_whole = &mut in_whole[..len];
+        let in_whole = &mut in_whole[..window.len()];
+        let mut groups = (0..groups).map(|k| share(count, groups, k)).peekable();
+        let mut add_column = |part: &Part<'_>, start: isize| {
+            in_parts.push(part.memory.run(start + window.start as isize, window.len()));
+            let Some(group) = groups.next_if(|group| group.len() == in_parts.len()) else { return };
             for (start, offset) in in_whole.iter_mut().zip(&*pixel_offsets) {
                 *start = job.whole.memory.run(offset + group.start as isize, group.len());
             }
             // SAFETY: each column has the window side by side, and each pixel the group. The rows are the destination.
             unsafe {
                 match job.whole.direction {
-                    Direction::Join => transpose::listed(in_whole, in_parts),
-                    Direction::Split => transpose::listed(in_parts, in_whole),
+                    Direction::Join => transpose::listed(in_whole, &in_parts),
+                    Direction::Split => transpose::listed(&in_parts, in_whole),
                 }
+            }
+            in_parts.clear();
+        };
+        for (part, _) in job.parts() {
+            if parts_are_columns {
+                add_column(&part, 0);
+            } else {
+                let [starts, _] = columns_of(&part);
+                starts.for_each(|[start]| add_column(&part, start));
             }
         }
     }

@@ -100,7 +100,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         parts_are_row_major: true,
         has_dense_columns: false,
         parts: 0,
-        columns: along.len,
+        columns: job.whole.across_columns().map(|axis| whole.dims[axis].len).product(),
         moved: None,
         floods: job.whole.direction == Direction::Join,
         size: 1,
@@ -123,13 +123,23 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     }
     assert_eq!(covered, along.len);
     survey.moved = survey.moved.filter(|_| all_move);
-    survey.has_dense_columns = along.stride() == 1
-        && if survey.parts_are_row_major { survey.parts == along.len } else { columns_are_dense_alike(job) };
+    survey.has_dense_columns = if survey.parts_are_row_major {
+        survey.parts == along.len && along.stride() == 1
+    } else {
+        columns_are_dense_alike(job)
+    };
     survey
 }
 
 fn columns_are_dense_alike(job: &JoinJob<'_, '_>) -> bool {
-    let mut columns = job.parts().map(|(part, _)| part.column(job.whole.axis));
+    let [starts, _] = job.whole.columns_of(job.whole.layout.clone());
+    if starts.flat_stride() != Some(1) {
+        return false;
+    }
+    let mut columns = job.parts().map(|(part, _)| {
+        let [_, column] = job.whole.columns_of(part.layout(job.whole.axis));
+        column
+    });
     let Some(first) = columns.next() else { return false };
     let mut in_memory_order = first.clone();
     in_memory_order.sort_and_merge();

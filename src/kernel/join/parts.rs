@@ -7,7 +7,7 @@ use ndarray::{ArrayRef, Dimension};
 
 use crate::kernel::support::{Memory, Op, RawOp, Transfer};
 use crate::simd::convert::Convert;
-use crate::strided::{Dim, Layout};
+use crate::strided::{Dim, Few, Layout};
 
 /// The axis of the whole along which the parts meet.
 #[derive(Clone, Copy)]
@@ -65,14 +65,6 @@ impl<'a> Part<'a> {
         }
         layout
     }
-
-    /// Its [layout](Self::layout) at the first position of the axis. Panics if it has none.
-    pub fn column(&self, axis: JoinAxis) -> Layout {
-        let mut layout = self.layout(axis);
-        assert!(layout.dims[axis.index()].len > 0);
-        layout.dims[axis.index()] = Dim::ONE;
-        layout
-    }
 }
 
 /// A part to be joined into an array of `B`, whatever its own element type. That is `B` or a primitive.
@@ -113,6 +105,23 @@ pub(super) struct Whole<'a> {
     pub layout: &'a Layout,
     pub axis: JoinAxis,
     pub direction: Direction,
+}
+
+impl Whole<'_> {
+    /// The axes that its memory could go through first: that of the parts, and unless that is the densest, all after it.
+    /// A *column* is what an array has at one position of them.
+    pub fn across_columns(&self) -> Range<usize> {
+        let axis = self.axis.index();
+        axis..if self.layout.dims[axis].stride() == 1 { axis + 1 } else { self.layout.dims.len() }
+    }
+
+    /// Takes a layout of this rank apart: into where its columns start, and its first column.
+    pub fn columns_of(&self, mut layout: Layout) -> [Layout; 2] {
+        let across = &mut layout.dims[self.across_columns()];
+        let starts = Layout { origin: [0], dims: Few::from_slice(across) };
+        across.fill(Dim::ONE);
+        [starts, layout]
+    }
 }
 
 /// A whole and its parts, as one thread sees them. Parts are asked for anew at each visit, so that any number of them

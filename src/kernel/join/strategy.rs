@@ -9,11 +9,11 @@ use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, COMPOSED_PARTS, LONG_COPY
 pub(super) struct Survey {
     pub whole_is_row_major: bool,
     pub parts_are_row_major: bool,
-    /// The whole is contiguous along the axis. The parts' columns have no gaps, and all have one layout.
+    /// The whole is contiguous across its columns. Those of the parts have no gaps, and all have one layout.
     pub has_dense_columns: bool,
     /// The parts that have elements.
     pub parts: usize,
-    /// The positions of the axis. A *column* is what a part has at one of them.
+    /// The [columns](super::parts::Whole::across_columns) of the whole.
     pub columns: usize,
     /// Set if every op moves primitives, which have this width.
     pub moved: Option<Width>,
@@ -40,7 +40,9 @@ impl Survey {
 
     /// Whether there are enough columns for a transposition, and too few in each part for one of its own.
     fn suits_columns(&self) -> bool {
-        self.columns >= transpose::SIDE && self.columns <= self.parts.saturating_mul(NARROW_PART)
+        // The widest elements have no vectors, so only the gaps of single columns are worth avoiding.
+        let narrow = if self.size > size_of::<u64>() { 1 } else { NARROW_PART };
+        (transpose::SIDE..=self.parts.saturating_mul(narrow)).contains(&self.columns)
     }
 
     /// Whether to put the rows together on the stack. Longer ones go past the cache by themselves.
