@@ -223,6 +223,8 @@ pub const TURNED_FLAGS: usize = 32 << 10;
 pub const SHORT_STRETCH: usize = 128;
 /// Contiguous cells from which vectors run on them where they lie. Set by masks over cropped views.
 pub const MASKED_LINE: usize = 64;
+/// The same under a mask of several planes, which staging lets share the list of a sparse stretch. Set by the same.
+pub const SHARED_MASKED_LINE: usize = 256;
 /// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
 pub const STAGING_PAYS_FROM: usize = 6;
 /// Stretches of a mask that are looked at for runs. Set by masks of 1% to 90% in runs of 40.

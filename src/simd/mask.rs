@@ -296,19 +296,26 @@ pub(crate) fn fill<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
             let (lines, last_slots) = dst.as_chunks_mut::<64>();
             for (k, (word, line)) in words.iter().zip(lines).enumerate() {
                 scout.fetch(isa, k);
-                let mut bits = isa.pack(word);
-                let set = bits.count_ones() as usize;
-                match lone_run::<T>(bits) {
-                    Some(run) if set > SPARSE_WORD => line[run].fill(value),
-                    _ if set > SPARSE_WORD && size_of::<T>() <= 8 => blend_into(word, line, value),
-                    // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
-                    _ => (0..set).for_each(|_| line[take_lowest(&mut bits) % 64] = value),
-                }
+                fill_word(isa.pack(word), word, line, value);
                 keep_turns_apart();
             }
-            blend_into(last_flags, last_slots, value);
+            if !last_flags.is_empty() {
+                fill_word(word_at(isa, flags, 64 * words.len()), last_flags, last_slots, value);
+            }
         },
     );
+}
+
+/// [`fill`] for up to 64 slots, whose flags are also given as bits.
+#[inline(always)]
+fn fill_word<T: Word>(mut bits: u64, flags: &[bool], dst: &mut [T], value: T) {
+    let set = bits.count_ones() as usize;
+    match lone_run::<T>(bits) {
+        Some(run) if set > SPARSE_WORD => dst[run].fill(value),
+        _ if set > SPARSE_WORD && size_of::<T>() <= 8 => blend_into(flags, dst, value),
+        // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
+        _ => (0..set).for_each(|_| dst[take_lowest(&mut bits) % 64] = value),
+    }
 }
 
 #[inline(always)]

@@ -6,7 +6,8 @@ use crate::simd::{channels, mask};
 use crate::strided::{Layout, View};
 use crate::tuning::{
     ACROSS_PICK_COST, BANDED_STEP, FEW_PICKS, LISTED_PICK, MASKED_LINE, MASKED_ROW, MASKED_TURN_COST, MOVED_RUN,
-    NEAR_TABLE, PLANES_OF_A_LIST, ROWS_PER_PICK, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, TILE_BYTES, WIDE_PICK,
+    NEAR_TABLE, PLANES_OF_A_LIST, ROWS_PER_PICK, SHARED_MASKED_LINE, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS,
+    TILE_BYTES, WIDE_PICK,
 };
 
 /// What a vector routine does to a stretch of the table.
@@ -44,15 +45,16 @@ pub(super) enum Strategy {
     Banded { axis: usize },
 }
 
-/// For single primitives of `size` bytes, of which so many `picks` are made among the cells.
-pub(super) fn choose(cells: &Layout, picks: usize, size: usize, action: Action) -> Strategy {
+/// For single primitives of `size` bytes, of which so many `picks` are made among the cells of each plane.
+pub(super) fn choose(cells: &Layout, picks: usize, planes: usize, size: usize, action: Action) -> Strategy {
     if cells.len() < SHORT_STRETCH || is_sparse(cells.len(), picks, size) || spares_turning(cells, picks, size, action)
     {
         return Strategy::Listed;
     }
     let last = cells.last();
+    let long_line = if planes > 1 && cells.dims.len() > 1 { SHARED_MASKED_LINE } else { MASKED_LINE };
     match cells.dims[..] {
-        _ if last.stride() == 1 && last.len >= MASKED_LINE => Strategy::InPlace,
+        _ if last.stride() == 1 && last.len >= long_line => Strategy::InPlace,
         // A stretch that spans enough lines of a matrix is turned as it is staged.
         [_, line] if line.len <= STAGED_FLAGS.min(TILE_BYTES / size) / SIDE => Strategy::Staged,
         _ => banded_axis(cells, size).map_or(Strategy::Staged, |axis| Strategy::Banded { axis }),
@@ -102,8 +104,8 @@ pub(super) struct Row {
 
 /// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
 /// are as quick on contiguous cells.
-pub(super) fn suits_runs(cells: &Layout, picks: usize, row: Row) -> bool {
-    let otherwise = row.action.map(|action| choose(cells, picks, row.bytes, action));
+pub(super) fn suits_runs(cells: &Layout, picks: usize, planes: usize, row: Row) -> bool {
+    let otherwise = row.action.map(|action| choose(cells, picks, planes, row.bytes, action));
     let is_in_place = otherwise == Some(Strategy::InPlace);
     // Staging turns only the last two axes. Otherwise it fetches each cell on its own, picked or not.
     let stages_singly = |axis: usize| otherwise == Some(Strategy::Staged) && axis + 2 < cells.dims.len();
@@ -140,7 +142,7 @@ pub(super) fn is_sparse(cells: usize, picks: usize, size: usize) -> bool {
 fn dense_picks_use_vectors_in_any_layout() {
     let half = |shape: &[usize], strides: &[isize]| {
         let cells = Layout::new(shape, strides);
-        choose(&cells, cells.len() / 2, 4, Action::Expand)
+        choose(&cells, cells.len() / 2, 1, 4, Action::Expand)
     };
     assert_eq!(half(&[100_000], &[1]), Strategy::InPlace);
     assert_eq!(half(&[100, 1000], &[1002, 1]), Strategy::InPlace);
@@ -150,21 +152,23 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(half(&[2000, 2000], &[1, 2000]), Strategy::Banded { axis: 0 });
     assert_eq!(half(&[200, 200, 3], &[1, 200, 40_000]), Strategy::Banded { axis: 0 });
     assert_eq!(
-        choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1, Action::Expand),
+        choose(&Layout::new(&[1300, 1300], &[1, 1300]), 800_000, 1, 1, Action::Expand),
         Strategy::Banded { axis: 0 }
     );
     assert_eq!(half(&[2, 64, 50, 50], &[1, 2, 128, 6400]), Strategy::Banded { axis: 1 });
     assert_eq!(half(&[2, 200, 200], &[1, 2, 400]), Strategy::Staged);
     assert_eq!(half(&[5, 3, 50, 50], &[1, 5, 15, 750]), Strategy::Staged);
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
-    assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 4, Action::Compress), Strategy::Listed);
+    assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 1, 4, Action::Compress), Strategy::Listed);
+    assert_eq!(half(&[100, 100], &[102, 1]), Strategy::InPlace);
+    assert_eq!(choose(&Layout::new(&[100, 100], &[102, 1]), 5000, 50, 4, Action::Fill), Strategy::Staged);
 }
 
 #[test]
 fn few_picks_spare_a_table_its_turning() {
     let one_in = |period: usize, shape: [usize; 2], action| {
         let cells = Layout::new(&shape, &[1, shape[0] as isize]);
-        choose(&cells, cells.len() / period, 4, action)
+        choose(&cells, cells.len() / period, 1, 4, action)
     };
     assert_eq!(one_in(10, [2000, 2000], Action::Compress), Strategy::Listed);
     assert_eq!(one_in(5, [2000, 2000], Action::Compress), Strategy::Banded { axis: 0 });
@@ -208,7 +212,7 @@ fn a_transposed_mask_is_tiled_unless_staging_turns_it() {
 fn runs_are_followed_across_a_table_only_if_it_cannot_be_turned() {
     let suits = |shape: &[usize], strides: &[isize]| {
         let cells = Layout::new(shape, strides);
-        suits_runs(&cells, cells.len() / 2, Row { bytes: 4, action: Some(Action::Expand) })
+        suits_runs(&cells, cells.len() / 2, 1, Row { bytes: 4, action: Some(Action::Expand) })
     };
     assert!(suits(&[2, 200, 200], &[1, 2, 400]));
     assert!(!suits(&[200, 200, 2], &[1, 200, 40_000]));

@@ -105,7 +105,8 @@ fn shares_a_list(job: &RepeatJob<'_>, piece: &Piece) -> bool {
 pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece: Piece) {
     let action = action(job).filter(|_| !shares_a_list(job, &piece));
     let row = Row { bytes: job.nest.row_bytes(), action: action.map(|(action, _)| action) };
-    if strategy::suits_runs(&job.cells, job.nest.picks.len(), row) && runs::can_serve(job, flags) {
+    let [picks, planes] = [job.nest.picks.len(), piece.planes.len()];
+    if strategy::suits_runs(&job.cells, picks, planes, row) && runs::can_serve(job, flags) {
         // SAFETY: `can_serve` is the first condition, and the second is this function's own.
         return unsafe { runs::by_mask(job, flags, piece) };
     }
@@ -113,7 +114,7 @@ pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece:
         // SAFETY: `action_on_rows` checked the rows, and gave the job's own action and width.
         return unsafe { by_width!(width, T => vectors::by_mask_of_rows::<T>(job, action, flags, piece)) };
     }
-    let choose = |action| strategy::choose(&job.cells, job.nest.picks.len(), job.route.transfer.op().size, action);
+    let choose = |action| strategy::choose(&job.cells, picks, planes, job.route.transfer.op().size, action);
     // SAFETY: vectors get the job's own action and width, and the layout that `choose` asks for their strategy.
     unsafe {
         match action.map(|(action, width)| (action, width, choose(action))) {
