@@ -310,12 +310,16 @@ pub(crate) fn fill<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
 #[inline(always)]
 fn fill_word<T: Word>(mut bits: u64, flags: &[bool], dst: &mut [T], value: T) {
     let set = bits.count_ones() as usize;
-    match lone_run::<T>(bits) {
-        Some(run) if set > SPARSE_WORD => dst[run].fill(value),
-        _ if set > SPARSE_WORD && size_of::<T>() <= 8 => blend_into(flags, dst, value),
-        // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
-        _ => (0..set).for_each(|_| dst[take_lowest(&mut bits) % 64] = value),
+    if set > SPARSE_WORD {
+        if let Some(run) = lone_run::<T>(bits) {
+            return dst[run].fill(value);
+        }
+        if size_of::<T>() <= 8 {
+            return blend_into(flags, dst, value);
+        }
     }
+    // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
+    (0..set).for_each(|_| dst[take_lowest(&mut bits) % 64] = value);
 }
 
 #[inline(always)]

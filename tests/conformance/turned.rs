@@ -254,6 +254,24 @@ fn planes_share_the_tiles_of_a_mask() -> Result<()> {
     Ok(())
 }
 
+/// The last tiles are one cell thick, which changes what lies outside their cells and what inside.
+#[test]
+fn thin_tiles_of_a_mask_fill_every_free_axis() -> Result<()> {
+    share_all_work();
+    let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+    for (order, shape, turned) in itertools::iproduct!(orders, [[129, 513, 3], [513, 129, 3]], [false, true]) {
+        let flags = Array3::from_shape_fn([shape[0], shape[1], 1].set_f(turned), |(i, j, _)| (i + j) % 5 != 1);
+        let mut in_memory = [0; 3];
+        (0..3).for_each(|axis| in_memory[order[axis]] = shape[axis]);
+        let mut tables = [(); 2].map(|()| Array3::<u32>::zeros(in_memory).permuted_axes(order));
+        tables[0].masked_fill(&flags, 1)?;
+        tables[1].par_masked_fill(&flags, 1)?;
+        let expected = flags.broadcast(shape).unwrap().mapv(u32::from);
+        assert!(tables.iter().all(|table| table == expected), "{shape:?} in the order {order:?}");
+    }
+    Ok(())
+}
+
 /// Counts are served a stretch of cells at a time, and a stretch may have no picks or just one cell.
 #[test]
 fn counts_may_skip_whole_stretches_of_a_tall_table() -> Result<()> {

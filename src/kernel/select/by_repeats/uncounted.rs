@@ -1,8 +1,6 @@
 //! Writes values that are all the same along a mask's axis of the selection, so the mask need not be counted.
 //! Each slot is written once at most, so the cells may come in any order.
 
-use core::ops::Range;
-
 use super::job::{Piece, RepeatJob};
 use super::threads::{by_mask, shares_planes, worth};
 use super::{listed, runs, strategy};
@@ -35,16 +33,13 @@ pub(super) unsafe fn uncounted(
     let job = unsafe { RepeatJob::new(route, grid, cells.clone(), along..along + 1) };
     let len = flags.len();
     assert_eq!(job.nest.picks.len(), len);
-    let planes = job.nest.planes.len();
     let workers = worth(&job, len / 2);
     if strategy::suits_tiles(flags.layout()) {
         let masked = Grid::zip([&cells, flags.layout()]);
-        // SAFETY: each part is cells with their own flags, and the parts differ in planes or in cells.
-        let run = |planes, part: &Grid<2>| unsafe { in_tiles(route, grid, along, &flags, planes, part) };
-        return match workers.axis_to_cut_in(&masked).filter(|_| !shares_planes(&job, workers)) {
-            Some(axis) => workers.split(masked.dims[axis].len, |range| run(0..planes, &masked.narrowed(axis, range))),
-            None => workers.split(planes, |planes| run(planes, &masked)),
-        };
+        let axis = workers.axis_to_cut_in(&masked).expect("a transposed mask has axes");
+        // SAFETY: each thread has its own cells, with their flags, and no range is empty.
+        let run = |range| unsafe { in_tiles(route, grid, along, &flags, &masked.narrowed(axis, range)) };
+        return workers.split(masked.dims[axis].len, run);
     }
     let walk = match follows_mask {
         true if job.cells.last().len >= MOVED_RUN && runs::can_serve(&job, &flags) => runs::by_mask,
@@ -54,6 +49,7 @@ pub(super) unsafe fn uncounted(
     // SAFETY: the mask has the shape of the cells, the stream does not move, and pieces differ in planes or positions.
     // Runs get a job that they can serve.
     let run = |planes, positions| unsafe { walk(&job, &flags, Piece { planes, positions, outputs: 0..len }) };
+    let planes = job.nest.planes.len();
     if shares_planes(&job, workers) {
         workers.split(planes, |planes| run(planes, 0..len));
     } else {
@@ -66,16 +62,9 @@ pub(super) unsafe fn uncounted(
 /// # Safety
 /// - The grid is not empty and is bound to the route's arrays, and its stream does not move along the axis `along`.
 /// - `masked` is not empty, and pairs cells of the table with elements of `flags`.
-/// - The selection has these planes, and no other thread is using the slots that those cells have in them.
+/// - No other thread is using the slots of those cells.
 #[inline(never)]
-unsafe fn in_tiles(
-    route: &Route<'_>,
-    grid: &Grid<2>,
-    along: usize,
-    flags: &View<'_, bool>,
-    planes: Range<usize>,
-    masked: &Grid<2>,
-) {
+unsafe fn in_tiles(route: &Route<'_>, grid: &Grid<2>, along: usize, flags: &View<'_, bool>, masked: &Grid<2>) {
     let mut stage = Stage::<TURNED_FLAGS>::new();
     masked.tiles(TURNED_FLAGS, 1, |tile| {
         let len = tile.len();
@@ -84,10 +73,11 @@ unsafe fn in_tiles(
             let (turned, first) = pack(Memory::of(flags), &tile.operand(1), Mover::of::<bool>(), &mut stage);
             View::of_slice(turned.slice(first, len))
         };
-        // SAFETY: the tile's cells are the table's, with a pick and a flag for each, and the planes are as before.
+        // SAFETY: the tile's cells are the table's, with a pick and a flag for each.
         unsafe {
             let job = RepeatJob::new(route, &grid.narrowed(along, 0..len), tile.operand(0), along..along + 1);
-            by_mask(&job, &turned, Piece { planes: planes.clone(), positions: 0..len, outputs: 0..len });
+            // A thin tile may sort the free axes into planes and rows otherwise than the whole does.
+            by_mask(&job, &turned, Piece { planes: 0..job.nest.planes.len(), positions: 0..len, outputs: 0..len });
         }
     });
 }
