@@ -55,6 +55,8 @@ pub const COLUMN_LINES_AHEAD: usize = 2;
 pub const PICKS_AHEAD: usize = 256;
 /// Bytes of a lane up to which few picks leave its fetching to the processor. Set by 5 picks from lanes of 32 and 64.
 pub const SHORT_LANE: usize = 4 * CACHE_LINE;
+/// Bytes of a lane for each pick, beyond which two planes that go together fetch their next. Set by 0.25 to 2 picks a cell.
+pub const FETCHED_PICK: usize = 4;
 /// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
 pub const FAR_STREAM: usize = 2 << 20;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
@@ -75,6 +77,8 @@ pub const UNROLLED_ROWS: usize = 8;
 pub const LONG_RUN: usize = 7;
 /// The same for rows of whole vectors, each of which saves a load and a store. Set by groups of 2 and 10.
 pub const LONG_RUN_OF_ROWS: usize = 3;
+/// Planes under one list from which taking two at a time repays an odd one out. Set by `index_add` on the last axis.
+pub const PAIRED_PLANES: usize = 4;
 /// Places of a list that are looked at for such runs, or to see whether it ascends.
 pub const LIST_SAMPLES: usize = 8;
 /// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.

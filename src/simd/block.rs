@@ -2,6 +2,7 @@
 
 use super::prefetch::Prefetch;
 use crate::strided::{Dim, Patch};
+use crate::tuning::PAIRED_PLANES;
 
 /// One loop of a block: its length, and how far each side moves in a turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +82,13 @@ impl Block<'_> {
         let rows = Step { len: patch.rows.len, dst: patch.cols.len as isize, src: patch.rows.stride() };
         let cols = Step { len: patch.cols.len, dst: 1, src: patch.cols.stride() };
         Self::strided([dst, patch.origin[0]], rows, cols)
+    }
+
+    /// Whether several planes with slots of their own share a list, on one side only, whose rows need no prefetching.
+    #[inline]
+    pub(super) fn suits_two_planes(&self) -> bool {
+        let has_one_list = self.dst_rows.is_some() != self.src_rows.is_some();
+        self.planes.len >= PAIRED_PLANES && self.planes.dst != 0 && has_one_list && !self.prefetch.listed_rows
     }
 
     /// The same pairs, flowing the other way.

@@ -41,6 +41,7 @@ pub(crate) fn routine(width: Width) -> Routine<'static> {
 pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
     let block = pairs.block();
     match block.cols {
+        Step { len: 1, .. } if suits_two_planes::<T>(block) => two_planes(pairs),
         Step { len: 1, .. } => singles(pairs),
         Step { dst: 1, src: 1, .. } if block.rows.src == 0 && repeats::suits::<T>(block) => repeats::run(pairs),
         Step { len, dst: 1, src: 1 } => match len * size_of::<T>() {
@@ -68,6 +69,19 @@ pub(super) fn run<T: Word>(pairs: Moves<'_, T>) {
 #[inline(never)]
 fn singles<T: Word>(pairs: Moves<'_, T>) {
     pairs.for_each_array::<1>(Unroll::AnySide, |slot, value| *slot = *value);
+}
+
+/// The processor merges narrow stores to neighbours, unless another plane's come between them.
+fn suits_two_planes<T>(block: &Block<'_>) -> bool {
+    block.suits_two_planes() && (size_of::<T>() >= 4 || block.dst_rows.is_some())
+}
+
+#[inline(never)]
+fn two_planes<T: Word>(pairs: Moves<'_, T>) {
+    match pairs.block().dst_rows {
+        Some(_) => pairs.combine_in_two_planes::<true>(|_, value| value),
+        None => pairs.combine_in_two_planes::<false>(|_, value| value),
+    }
 }
 
 pub(super) fn indexed<T: Word>(pairs: IndexedPairs<'_, MaybeUninit<T>, MaybeUninit<T>>) -> usize {
@@ -211,12 +225,41 @@ fn strided<T: Word>(pairs: Moves<'_, T>) {
     match block.cols {
         Step { len: ..SHORT_STRIDED_ROW, .. } => pairs.for_each(|slot, value| *slot = *value),
         Step { dst: 1, src: -1, .. } => spaced::<T, -1>(pairs),
-        Step { dst: 1, src: 0, .. } => spaced::<T, 0>(pairs),
+        Step { dst: 1, src: 0, .. } => filled(pairs),
         Step { dst: 1, src: 2, .. } => spaced::<T, 2>(pairs),
         Step { dst: 1, src: 3, .. } => spaced::<T, 3>(pairs),
         Step { dst: 1, src: 4, .. } => spaced::<T, 4>(pairs),
         _ => pairs.for_each_copied(|slot, value| *slot = value),
     }
+}
+
+/// Rows of at least [`SHORT_STRIDED_ROW`] neighbouring slots, which repeat one value.
+fn filled<T: Word>(pairs: Moves<'_, T>) {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            pairs.for_each_spaced_row::<0>(
+                #[inline(always)]
+                |slots, values| match slots.len() {
+                    64.. if size_of::<T>() <= 1 => fill_groups::<_, 64>(slots, values.get(0)),
+                    32.. if size_of::<T>() <= 2 => fill_groups::<_, 32>(slots, values.get(0)),
+                    16.. if size_of::<T>() <= 4 => fill_groups::<_, 16>(slots, values.get(0)),
+                    _ => fill_groups::<_, SHORT_STRIDED_ROW>(slots, values.get(0)),
+                },
+            )
+        },
+    );
+}
+
+/// The last group overlaps the one before it, so no slot is left for a loop of its own. Panics unless one fits.
+#[inline(always)]
+fn fill_groups<T: Copy, const N: usize>(slots: &mut [T], value: T) {
+    let but_last = slots.len() - 1;
+    for group in slots[..but_last].as_chunks_mut().0 {
+        *group = [value; N];
+        keep_turns_apart();
+    }
+    *slots.last_chunk_mut().expect("the row has a whole group") = [value; N];
 }
 
 fn spaced<T: Word, const STEP: isize>(pairs: Moves<'_, T>) {

@@ -159,6 +159,32 @@ impl<'a, D, S> Pairs<'a, D, S> {
         );
     }
 
+    /// Combines each value into its slot, in two planes at a time. Each plane keeps its order, and needs slots of its own.
+    /// Panics unless a row is one element, and only the slots are listed if `LISTS_SLOTS`, or else only the values.
+    #[inline(always)]
+    pub(super) fn combine_in_two_planes<const LISTS_SLOTS: bool>(self, combine: impl Fn(D, S) -> D)
+    where
+        D: Copy,
+        S: Copy,
+    {
+        assert_eq!(self.block().cols.len, 1);
+        let lists = match (self.block().dst_rows, self.block().src_rows) {
+            (Some(slots), None) if LISTS_SLOTS => [Some(slots), None],
+            (None, Some(values)) if !LISTS_SLOTS => [None, Some(values)],
+            _ => unreachable!("callers look at the lists"),
+        };
+        self.starts.in_two_planes(
+            lists,
+            #[inline(always)]
+            // SAFETY: each row is one pair of the block, and no reference to it is made.
+            |[a, b], [for_a, for_b]| unsafe {
+                // Both are read first, since they may be the same slot.
+                let totals = (combine(*a, *for_a), combine(*b, *for_b));
+                (*a, *b) = totals;
+            },
+        );
+    }
+
     /// Calls `visit` with each row of slots and copies of its values, in order. Panics unless it is `N` neighbours.
     #[inline(always)]
     pub(super) fn for_each_gathered<const N: usize>(self, mut visit: impl FnMut(&mut [D; N], [S; N]))

@@ -1,12 +1,17 @@
 //! Finds where each plane and row of a block starts, and fetches the rows that come later. It touches no element.
 
-use super::prefetch::{prefetch, prefetch_far};
+use core::array;
+
+use super::prefetch::{Prefetch, prefetch, prefetch_far};
 use super::{Block, RowOffsets, keep_turns_apart};
-use crate::tuning::{CACHE_LINE, LINES_AHEAD, LINES_PER_ROW, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS};
+use crate::tuning::{
+    CACHE_LINE, FETCHED_PICK, LINES_AHEAD, LINES_PER_ROW, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS,
+};
 
 /// A block laid over two addresses.
 ///
 /// Unsafe code may rely on this: its loops give just the starts that the block has, each once, and in order.
+/// [`Self::in_two_planes`] keeps that order within each plane, and may give a start as its own partner.
 pub(super) struct Starts<'a, D, S> {
     /// Where the offsets count from. Behind a reference, so that the whole is passed in two registers: a copy through
     /// memory would wait for all the stores of the block before.
@@ -79,6 +84,44 @@ impl<D, S> Starts<'_, D, S> {
             (None, Some(values), Unroll::AnySide) => self.unrolled(None, Some(values), len, visit),
             (None, None, Unroll::AnySide) => self.unrolled(None, None, len, visit),
             (None, _, Unroll::ListedSlots) => self.rows(visit),
+        }
+    }
+
+    /// Calls `visit` with a row of two planes at a time, which share each offset and never wait for one another. They
+    /// are from different halves of the block, so that each carries on a stream. An odd one out is its own partner.
+    /// The lists are the block's own, passed anew so that the compiler sees which are there.
+    #[inline(always)]
+    pub fn in_two_planes(self, [dst_rows, src_rows]: [RowOffsets<'_>; 2], visit: impl Fn([*mut D; 2], [*const S; 2])) {
+        const TURN: usize = 4;
+        let Block { dst, src, planes, rows, prefetch: Prefetch { next: [lane, _], .. }, .. } = *self.block;
+        let half = planes.len.div_ceil(2) as isize;
+        let fetches = lane.bytes_per_plane != 0 && lane.bytes_per_row > FETCHED_PICK;
+        let whole = if fetches { rows.len / TURN * TURN } else { 0 };
+        for plane in 0..half {
+            let gap = if plane + half < planes.len as isize { half } else { 0 };
+            let both = |(slot, value): (*const D, *const S)| {
+                let slots = [slot, slot.wrapping_offset(gap * planes.dst)].map(<*const D>::cast_mut);
+                visit(slots, [value, value.wrapping_offset(gap * planes.src)]);
+            };
+            let dst = self.arrays.0.wrapping_offset(dst + plane * planes.dst);
+            let src = self.arrays.1.wrapping_offset(src + plane * planes.src);
+            let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
+            let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+            let mut ahead = lane.start.get::<u8>().wrapping_offset(plane.wrapping_mul(lane.bytes_per_plane));
+            for row in (0..whole).step_by(TURN) {
+                prefetch_far(ahead);
+                prefetch_far(ahead.wrapping_offset(gap.wrapping_mul(lane.bytes_per_plane)));
+                ahead = ahead.wrapping_add(TURN * lane.bytes_per_row);
+                // SAFETY: `row + k` is below `whole`, so below the length that both cursors were made for.
+                let starts: [_; TURN] = array::from_fn(|k| unsafe { (slots.next(row + k), values.next(row + k)) });
+                starts.into_iter().for_each(both);
+                keep_turns_apart();
+            }
+            for row in whole..rows.len {
+                // SAFETY: `row` is below the length that both cursors were made for.
+                both(unsafe { (slots.next(row), values.next(row)) });
+                keep_turns_apart();
+            }
         }
     }
 

@@ -23,6 +23,11 @@ pub(crate) fn is_available() -> bool {
     vectorised(|isa| isa.streams())
 }
 
+/// Whether [`compose`] beats ordinary stores. Debug builds say so on any processor, so that tests reach it.
+pub(crate) fn composing_pays() -> bool {
+    cfg!(debug_assertions) || Isa::streams_while_it_reads()
+}
+
 /// Moves like [`moves::routine`], and long rows past the cache.
 #[inline(always)]
 pub(crate) fn routine(width: Width) -> Routine<'static> {

@@ -216,6 +216,8 @@ pub struct ViewMut<'a, A> {
     layout: Layout,
     /// The slots hold no values yet, so none may be read or dropped.
     fresh: bool,
+    /// The system zeroes their pages as they are reached, which leaves them in the cache.
+    has_new_pages: bool,
     borrow: PhantomData<&'a mut A>,
 }
 
@@ -223,7 +225,7 @@ impl<'a, A> ViewMut<'a, A> {
     #[inline]
     pub(crate) fn of<D: Dimension>(array: &'a mut ArrayRef<A, D>) -> Self {
         let layout = Layout::new(array.shape(), array.strides());
-        Self { base: Shared::new(array.as_mut_ptr()), layout, fresh: false, borrow: PhantomData }
+        Self { base: Shared::new(array.as_mut_ptr()), layout, fresh: false, has_new_pages: false, borrow: PhantomData }
     }
 
     /// The front of `slots`, as `shape` in row-major order.
@@ -231,14 +233,14 @@ impl<'a, A> ViewMut<'a, A> {
     pub(crate) fn of_slice(slots: &'a mut [A], shape: &[usize]) -> Self {
         let layout = Layout::row_major(shape, 0, 1);
         assert!(layout.len() <= slots.len());
-        Self { base: Shared::new(slots.as_mut_ptr()), layout, fresh: false, borrow: PhantomData }
+        Self { base: Shared::new(slots.as_mut_ptr()), layout, fresh: false, has_new_pages: false, borrow: PhantomData }
     }
 
     /// [`Self::of_slice`] for slots that hold no values yet.
     #[inline]
     pub(crate) fn fresh(slots: &'a mut [MaybeUninit<A>], shape: &[usize]) -> Self {
         let ViewMut { base, layout, .. } = ViewMut::of_slice(slots, shape);
-        Self { base, layout, fresh: true, borrow: PhantomData }
+        Self { base, layout, fresh: true, has_new_pages: false, borrow: PhantomData }
     }
 
     pub(crate) fn base(&self) -> Shared {
@@ -253,6 +255,15 @@ impl<'a, A> ViewMut<'a, A> {
         self.fresh
     }
 
+    pub(crate) fn has_new_pages(&self) -> bool {
+        self.has_new_pages
+    }
+
+    #[inline]
+    pub(crate) fn with_new_pages(self, has_new_pages: bool) -> Self {
+        Self { has_new_pages, ..self }
+    }
+
     #[inline]
     pub(crate) fn reborrow(&mut self) -> ViewMut<'_, A> {
         ViewMut { layout: self.layout.clone(), borrow: PhantomData, ..*self }
@@ -261,7 +272,7 @@ impl<'a, A> ViewMut<'a, A> {
     /// # Safety
     /// Every slot holds a value.
     pub(crate) unsafe fn assume_written(self) -> Self {
-        Self { fresh: false, ..self }
+        Self { fresh: false, has_new_pages: false, ..self }
     }
 
     pub(crate) fn view(&self) -> View<'_, A> {

@@ -19,13 +19,13 @@ pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
     unsafe {
         match choose(&grid, transfer.op().effect) {
             Strategy::Rows => in_order(transfer, grid),
-            Strategy::Tiles => grid.tiles(TILE_BYTES / transfer.op().size, 1, |mut tile| {
-                tile.merge();
-                in_order(transfer, tile);
-            }),
-            Strategy::Lengthwise => lengthwise(transfer, &grid),
+            Strategy::Tiles => in_tiles(transfer, &grid, |_| {}),
+            Strategy::Lengthwise => in_tiles(transfer, &grid, longest_axis_last),
+            // Only the sides tell how large a matrix is, since each may take in several axes.
             Strategy::Transposed { axis } => match Sides::of(grid.clone(), axis) {
-                sides if are_crumbs(sides.rows.len() * sides.cols.len(), &grid) => lengthwise(transfer, &grid),
+                sides if are_crumbs(sides.rows.len() * sides.cols.len(), &grid) => {
+                    in_tiles(transfer, &grid, longest_axis_last);
+                }
                 sides => sides.transpose(transfer),
             },
             Strategy::Replicated { axis } => replicate(transfer, &grid, axis),
@@ -34,15 +34,19 @@ pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
 }
 
 /// # Safety
-/// The conditions of [`run`].
+/// The conditions of [`run`] hold, and `arrange` only reorders the axes.
 #[inline(never)]
-unsafe fn lengthwise(transfer: &Transfer<'_>, grid: &Grid<2>) {
+unsafe fn in_tiles(transfer: &Transfer<'_>, grid: &Grid<2>, arrange: fn(&mut [Dim<2>])) {
     grid.tiles(TILE_BYTES / transfer.op().size, 1, |mut tile| {
         tile.merge();
-        tile.dims.sort_unstable_by_key(|dim| dim.len);
-        // SAFETY: the tile is a part of the grid, with its axes in another order.
+        arrange(&mut tile.dims);
+        // SAFETY: the tile is a part of the grid, in whatever order its axes are.
         unsafe { in_order(transfer, tile) };
     });
+}
+
+fn longest_axis_last(dims: &mut [Dim<2>]) {
+    dims.sort_unstable_by_key(|dim| dim.len);
 }
 
 /// Applies the op in row-major order.

@@ -32,10 +32,10 @@ pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<u
 ///
 /// # Safety
 /// - All the arrays are primitives of the width of `T`, and the columns have one layout, with no gaps.
-/// - The whole is contiguous across its columns.
+/// - So many `parts` have elements, and the whole is contiguous across its columns.
 /// - The columns have these positions, and no other thread is working on them.
 #[inline(never)]
-pub(super) unsafe fn transpose<T: Word>(job: &JoinJob<'_, '_>, positions: Range<usize>) {
+pub(super) unsafe fn transpose<T: Word>(job: &JoinJob<'_, '_>, parts: usize, positions: Range<usize>) {
     let columns_of = |part: &Part<'_>| job.whole.columns_of(part.layout(job.whole.axis));
     let (first, _) = job.parts().next().expect("there are parts");
     let [_, in_part] = columns_of(&first);
@@ -45,7 +45,7 @@ pub(super) unsafe fn transpose<T: Word>(job: &JoinJob<'_, '_>, positions: Range<
     pixels.sort_and_merge();
     let pixels = pixels.operand(1);
     let count = across.len();
-    let parts_are_columns = job.parts().count() == count;
+    let parts_are_columns = parts == count;
     let groups = count.div_ceil(PARTS_IN_A_TILE);
     let mut pixel_offsets = [0; LISTED_TILE_SIDE];
     let mut in_whole = [ptr::null_mut::<T>(); LISTED_TILE_SIDE];

@@ -8,6 +8,7 @@ use super::job;
 use super::parts::{Direction, JoinAxis, JoinJob, Part, Source, Whole};
 use crate::kernel::support::{Buffer, Memory, Op, Threads, Written, reserve};
 use crate::strided::{Dim, Few, Layout, View, ViewMut};
+use crate::tuning::NEW_PAGES;
 
 /// Fills `whole` with what `source` makes of each item, and skips the empty ones. Panics unless they fit.
 ///
@@ -23,7 +24,7 @@ pub(crate) fn join<'a, P, B>(
     let part = |k: usize| {
         let Source { part, initialises, .. } = source(&items[k]);
         assert!(initialises || !whole.is_fresh());
-        Part { op: part.op.for_output(len, whole.is_fresh()), ..part }
+        Part { op: part.op.for_output(len, whole.has_new_pages()), ..part }
     };
     let erased = Whole { memory: Memory::of_mut(&whole), layout: whole.layout(), axis, direction: Direction::Join };
     // SAFETY: a source's op writes `B`, and reads `B` or a primitive, so `threads` vouches for both.
@@ -66,7 +67,9 @@ pub(crate) fn split_new<B, A, D: Dimension>(
     for _ in 0..count {
         buffers.push(Buffer::new(&shape)?);
     }
-    let op = op.erased(true).for_output(whole.len(), true);
+    // Each part may be too small to have been asked about its pages.
+    let has_new_pages = whole.len().saturating_mul(size_of::<B>()) >= NEW_PAGES;
+    let op = op.erased(true).for_output(whole.len(), has_new_pages);
     let strides: Few<isize> = Layout::row_major(&shape, 0, 1).dims.iter().map(Dim::stride).collect();
     let part = |k: usize| Part { memory: buffers[k].memory(), shape: &shape, strides: &strides, op };
     // SAFETY: the buffers are this function's alone. The op initialises, and it and the threads are for the two types.

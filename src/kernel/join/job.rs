@@ -34,7 +34,7 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
                 });
             }),
             Strategy::Columns(width) => share(job, workers, column_len, |job, positions| {
-                by_width!(width, T => columns::transpose::<T>(job, positions));
+                by_width!(width, T => columns::transpose::<T>(job, survey.parts, positions));
             }),
             Strategy::RowByRow => {
                 let matrix = Matrix::new(&job.whole, survey.size);
@@ -126,7 +126,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     survey.has_dense_columns = if survey.parts_are_row_major {
         survey.parts == along.len && along.stride() == 1
     } else {
-        columns_are_dense_alike(job)
+        survey.moved.is_some() && survey.suits_columns() && columns_are_dense_alike(job)
     };
     survey
 }

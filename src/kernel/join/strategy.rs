@@ -10,6 +10,7 @@ pub(super) struct Survey {
     pub whole_is_row_major: bool,
     pub parts_are_row_major: bool,
     /// The whole is contiguous across its columns. Those of the parts have no gaps, and all have one layout.
+    /// It is left unset where no strategy could use that.
     pub has_dense_columns: bool,
     /// The parts that have elements.
     pub parts: usize,
@@ -39,7 +40,7 @@ impl Survey {
     }
 
     /// Whether there are enough columns for a transposition, and too few in each part for one of its own.
-    fn suits_columns(&self) -> bool {
+    pub fn suits_columns(&self) -> bool {
         // The widest elements have no vectors, so only the gaps of single columns are worth avoiding.
         let narrow = if self.size > size_of::<u64>() { 1 } else { NARROW_PART };
         (transpose::SIDE..=self.parts.saturating_mul(narrow)).contains(&self.columns)

@@ -45,6 +45,7 @@ pub(crate) struct Buffer<A, D> {
     /// Where they start, by a pointer that may write.
     base: Shared,
     dim: D,
+    has_new_pages: bool,
 }
 
 impl<A, D: Dimension> Buffer<A, D> {
@@ -55,12 +56,13 @@ impl<A, D: Dimension> Buffer<A, D> {
         dim.slice_mut().copy_from_slice(shape);
         let extent = shape.iter().try_fold(1_isize, |extent, &len| extent.checked_mul(len.max(1).try_into().ok()?));
         let mut slots = reserve::<A>(extent.map(|_| dim.size())?)?;
-        Some(Self { base: Shared::new(slots.as_mut_ptr()), slots, dim })
+        let has_new_pages = pages::are_new(slots.spare_capacity_mut());
+        Some(Self { base: Shared::new(slots.as_mut_ptr()), slots, dim, has_new_pages })
     }
 
     #[inline]
     pub fn view(&mut self) -> ViewMut<'_, A> {
-        ViewMut::fresh(self.slots.spare_capacity_mut(), self.dim.slice())
+        ViewMut::fresh(self.slots.spare_capacity_mut(), self.dim.slice()).with_new_pages(self.has_new_pages)
     }
 
     /// The slots, for a kernel that fills several buffers at once.

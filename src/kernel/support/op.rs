@@ -26,7 +26,7 @@ pub(in crate::kernel) struct RawOp<'f> {
     pub size: usize,
     pub effect: Effect,
     pub order: Order,
-    /// It overwrites so many primitives that they are best written past the cache.
+    /// It overwrites so many primitives that even short rows are best written past the cache, by way of the stack.
     pub floods: bool,
 }
 
@@ -86,13 +86,13 @@ impl RawOp<'static> {
 impl RawOp<'_> {
     /// The same op for writing each of `len` slots once. Where that would only flood the cache, it writes past it.
     #[inline]
-    pub fn for_output(self, len: usize, fresh: bool) -> Self {
+    pub fn for_output(self, len: usize, has_new_pages: bool) -> Self {
         match self.effect {
-            Effect::Move(width) if floods_cache(len.saturating_mul(self.size), fresh) => {
-                Self { routine: stream::routine(width), floods: true, ..self }
+            Effect::Move(width) if floods_cache(len.saturating_mul(self.size), has_new_pages) => {
+                Self { routine: stream::routine(width), floods: stream::composing_pays(), ..self }
             }
-            Effect::Convert { to, .. } => {
-                Self { floods: floods_cache(len.saturating_mul(to.width() as usize), fresh), ..self }
+            Effect::Convert { to, .. } if floods_cache(len.saturating_mul(to.width() as usize), has_new_pages) => {
+                Self { floods: stream::composing_pays(), ..self }
             }
             _ => self,
         }

@@ -1,4 +1,23 @@
-//! Asks Linux to back large results with huge pages. Faulting small ones in costs several times as much as filling them.
+//! The pages of large results. Linux is asked for huge ones, since faulting small ones in costs several times as much as
+//! filling them.
+
+use core::mem::MaybeUninit;
+
+use crate::tuning::NEW_PAGES;
+
+/// Whether the system has yet to zero the pages of a large allocation. If not, the allocator has recycled them.
+#[inline]
+pub(super) fn are_new<T>(allocation: &mut [MaybeUninit<T>]) -> bool {
+    #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+    if size_of_val(allocation) >= crate::tuning::FLOODS_CACHE {
+        // SAFETY: the slots are borrowed exclusively, and may hold any bytes.
+        let (_, bytes, _) = unsafe { allocation.align_to_mut::<MaybeUninit<u8>>() };
+        if let Some(faults) = linux::faults(&mut bytes[bytes.len() / 2]) {
+            return faults;
+        }
+    }
+    size_of_val(allocation) >= NEW_PAGES
+}
 
 /// Advises the system about a new allocation, unless `NDARRAY_OPS_HUGE_PAGES` is `0`. No contents change.
 #[inline]
@@ -12,10 +31,30 @@ pub(super) fn advise<T>(allocation: &mut [T]) {
 
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 mod linux {
+    use core::mem::{self, MaybeUninit};
     use core::ops::Range;
     use std::sync::OnceLock;
 
-    use crate::tuning::NEW_PAGES;
+    use super::NEW_PAGES;
+
+    /// Whether writing the byte takes a page fault, if the system counts those. `mincore` could tell too, but a sandbox
+    /// is likelier to forbid it.
+    pub fn faults(byte: &mut MaybeUninit<u8>) -> Option<bool> {
+        let before = faults_so_far();
+        // SAFETY: the byte is borrowed exclusively.
+        unsafe { byte.as_mut_ptr().write_volatile(0) };
+        let after = faults_so_far();
+        (after != 0).then_some(after != before)
+    }
+
+    fn faults_so_far() -> libc::c_long {
+        // SAFETY: the usage is integers, for which zeros are valid, and the call writes nothing else.
+        unsafe {
+            let mut usage: libc::rusage = mem::zeroed();
+            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+            usage.ru_minflt as libc::c_long
+        }
+    }
 
     /// The bytes of an ordinary page, unless the advice is switched off.
     fn page_size() -> Option<usize> {
@@ -58,6 +97,15 @@ mod linux {
             advise(all.start..huge.start, libc::MADV_POPULATE_WRITE);
             advise(huge.end..all.end, libc::MADV_POPULATE_WRITE);
         }
+    }
+
+    #[test]
+    fn only_the_first_write_to_a_page_faults() {
+        let mut untouched = alloc::vec::Vec::<u8>::with_capacity(4 * NEW_PAGES);
+        let byte = &mut untouched.spare_capacity_mut()[2 * NEW_PAGES];
+        assert_ne!(faults(byte), Some(false));
+        // The test's own code may fault at first.
+        assert!((0..10).any(|_| faults(byte) != Some(true)));
     }
 
     #[test]

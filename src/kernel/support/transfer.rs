@@ -43,7 +43,7 @@ impl<'a> Transfer<'a> {
         threads: Threads<D, S>,
     ) -> Self {
         let transfer = Self::updating(dst, src, op, threads);
-        Self { op: transfer.op.for_output(dst.layout().len(), dst.is_fresh()), ..transfer }
+        Self { op: transfer.op.for_output(dst.layout().len(), dst.has_new_pages()), ..transfer }
     }
 
     /// A transfer for this thread alone, from pieces whose types are forgotten already.

@@ -6,9 +6,7 @@ use super::decoder::Decoder;
 use crate::kernel::select::nest::{Direction, LoopNest, Route};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, SHORT_LANE, STREAM_AHEAD,
-};
+use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, SHORT_LANE, STREAM_AHEAD};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -17,7 +15,7 @@ pub(super) struct Direct<'a> {
     lanes: &'a Layout,
     /// How far the stream moves on with each pick.
     step: isize,
-    /// Random misses in one lane would throw the processor's prefetcher off a stream that is in no cache.
+    /// The stream is in no cache, and the random accesses to one lane would throw the processor's prefetcher off it.
     fetches_stream: bool,
     /// For all the picks, as if they had one lane.
     whole: IndexedBlock<'a>,
@@ -65,8 +63,7 @@ impl<'a> Direct<'a> {
             lookahead: lane_ahead(&decoder.walked, cells * row, route.table().size()),
         };
         let streamed = decoder.len().saturating_mul(size_of::<u64>() + nest.row_bytes());
-        let misses = decoder.walked.dims.len() == 1 && nest.spread > CACHE_WAY * CACHE_WAYS;
-        let fetches_stream = misses && step != 0 && streamed > FAR_TABLE;
+        let fetches_stream = decoder.walked.dims.len() == 1 && step != 0 && streamed > FAR_TABLE;
         Some(Self { route, lanes: &decoder.walked, step, fetches_stream, whole })
     }
 

@@ -11,7 +11,7 @@ use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::select::selection::BadIndex;
 use crate::kernel::support::Workers;
 use crate::strided::{Grid, share};
-use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST, SHARED_STRETCH, WHOLE_ROWS_EACH};
+use crate::tuning::{DECODE_COST, LEAST_SHARE, MISS_COST, PICK_COST, SHARED_STRETCH, WHOLE_ROWS_EACH, WINDOW_BYTES};
 #[cfg(feature = "rayon")]
 use crate::tuning::{FAR_TABLE, UNPACKED_OWNERS};
 
@@ -74,7 +74,10 @@ fn cut(job: &IndexJob<'_>, grid: &Grid<2>, workers: Workers) -> Option<(usize, u
     let long_enough = walked.filter(|&axis| grid.dims[axis].len >= workers.count());
     let axis = long_enough.max_by_key(|&axis| reach(axis))?;
     let bytes = reach(axis).saturating_mul(route.transfer.op().size);
-    let most = if nest.is_packed { 1 } else { bytes / SHARED_STRETCH };
+    // Where the stream is dense along the axis, thin pieces would each pass over all of it.
+    let in_stream = grid.dims[axis].pace(1).saturating_mul(grid.dims[axis].len);
+    let windows = if in_stream == 0 { usize::MAX } else { in_stream.saturating_mul(nest.size) / WINDOW_BYTES };
+    let most = if nest.is_packed { 1 } else { windows.min(bytes / SHARED_STRETCH) };
     let pieces = workers.pieces(grid.dims[axis].len).min(most).max(workers.count());
     (bytes / workers.count() >= LEAST_SHARE).then_some((axis, pieces))
 }

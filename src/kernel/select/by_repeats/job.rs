@@ -3,7 +3,9 @@
 use core::ops::Range;
 
 use crate::kernel::select::nest::{LoopNest, Route};
+use crate::kernel::support::Workers;
 use crate::strided::{Grid, Layout};
+use crate::tuning::PICK_COST;
 
 /// Its invariant: the nest is of a selection that is bound to the route's arrays, and `cells` are its picked axes.
 pub(super) struct RepeatJob<'a> {
@@ -36,5 +38,17 @@ impl<'a> RepeatJob<'a> {
         cells.merge();
         let nest = LoopNest::new(grid, |axis| along.contains(&axis), &cells.dims, route.transfer.op());
         Self { route, nest, cells }
+    }
+
+    /// The threads that pay for so many picks in each plane.
+    pub fn workers_for(&self, picks: usize) -> Workers {
+        let pick = self.nest.row_bytes().saturating_mul(2).saturating_add(PICK_COST / 2);
+        let plane = picks.saturating_mul(pick).saturating_add(self.cells.len());
+        self.route.transfer.workers().worth(self.nest.planes.len(), plane)
+    }
+
+    /// Whether they take whole planes, and not positions.
+    pub fn shares_planes(&self, workers: Workers) -> bool {
+        self.nest.planes.len() >= self.cells.len().min(workers.even_share())
     }
 }

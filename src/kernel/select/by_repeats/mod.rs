@@ -3,6 +3,7 @@
 mod job;
 mod listed;
 mod runs;
+mod start;
 mod strategy;
 mod threads;
 mod uncounted;

@@ -94,24 +94,15 @@ pub(super) fn suits_elements(cells: usize, picks: usize, row: usize, size: usize
     is_narrow && cells >= 2 * SHORT_STRETCH && picks >= cells / ROWS_PER_PICK
 }
 
-/// What one pick moves.
-#[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub bytes: usize,
-    /// What vectors can do, if it is a single primitive.
-    pub action: Option<Action>,
-}
-
 /// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
-/// are as quick on contiguous cells.
-pub(super) fn suits_runs(cells: &Layout, picks: usize, planes: usize, row: Row) -> bool {
-    let otherwise = row.action.map(|action| choose(cells, picks, planes, row.bytes, action));
+/// are as quick on contiguous cells. `otherwise` is what [`choose`] gives, if rows are single primitives.
+pub(super) fn suits_runs(cells: &Layout, row_bytes: usize, otherwise: Option<Strategy>) -> bool {
     let is_in_place = otherwise == Some(Strategy::InPlace);
     // Staging turns only the last two axes. Otherwise it fetches each cell on its own, picked or not.
     let stages_singly = |axis: usize| otherwise == Some(Strategy::Staged) && axis + 2 < cells.dims.len();
     let is_listed = otherwise == Some(Strategy::Listed) && cells.last().len >= MOVED_RUN;
     let is_turned = cells.transposed_axis(0).is_some_and(|axis| !is_listed && !stages_singly(axis));
-    cells.len() >= SHORT_STRETCH && row.bytes <= WIDE_PICK && !is_turned && !is_in_place
+    cells.len() >= SHORT_STRETCH && row_bytes <= WIDE_PICK && !is_turned && !is_in_place
 }
 
 /// Whether to list the picks as a mask lies, and not turn it to match its table of elements of `size` bytes.
@@ -212,7 +203,7 @@ fn a_transposed_mask_is_tiled_unless_staging_turns_it() {
 fn runs_are_followed_across_a_table_only_if_it_cannot_be_turned() {
     let suits = |shape: &[usize], strides: &[isize]| {
         let cells = Layout::new(shape, strides);
-        suits_runs(&cells, cells.len() / 2, 1, Row { bytes: 4, action: Some(Action::Expand) })
+        suits_runs(&cells, 4, Some(choose(&cells, cells.len() / 2, 1, 4, Action::Expand)))
     };
     assert!(suits(&[2, 200, 200], &[1, 2, 400]));
     assert!(!suits(&[200, 200, 2], &[1, 200, 40_000]));

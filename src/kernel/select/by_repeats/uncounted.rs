@@ -2,7 +2,7 @@
 //! Each slot is written once at most, so the cells may come in any order.
 
 use super::job::{Piece, RepeatJob};
-use super::threads::{by_mask, shares_planes, worth};
+use super::start::by_mask;
 use super::{listed, runs, strategy};
 use crate::kernel::copy::pack;
 use crate::kernel::select::nest::{Direction, Route};
@@ -33,7 +33,7 @@ pub(super) unsafe fn uncounted(
     let job = unsafe { RepeatJob::new(route, grid, cells.clone(), along..along + 1) };
     let len = flags.len();
     assert_eq!(job.nest.picks.len(), len);
-    let workers = worth(&job, len / 2);
+    let workers = job.workers_for(len / 2);
     if strategy::suits_tiles(flags.layout()) {
         let masked = Grid::zip([&cells, flags.layout()]);
         let axis = workers.axis_to_cut_in(&masked).expect("a transposed mask has axes");
@@ -50,7 +50,7 @@ pub(super) unsafe fn uncounted(
     // Runs get a job that they can serve.
     let run = |planes, positions| unsafe { walk(&job, &flags, Piece { planes, positions, outputs: 0..len }) };
     let planes = job.nest.planes.len();
-    if shares_planes(&job, workers) {
+    if job.shares_planes(workers) {
         workers.split(planes, |planes| run(planes, 0..len));
     } else {
         workers.split(len, |positions| run(0..planes, positions));
