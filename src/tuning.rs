@@ -17,7 +17,7 @@ pub const CROWDED_PITCH: usize = 4 * CACHE_LINE;
 pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
 pub const FLOODS_CACHE: usize = 16 << 20;
-/// Bytes from which glibc always maps new pages, which the system zeroes as they are reached.
+/// Bytes from which glibc maps new pages unless it has such room free. The system zeroes them as they are reached.
 pub const NEW_PAGES: usize = 32 << 20;
 /// Bytes from which a result asks for huge pages: the least that always holds a whole one of 2 MB.
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
@@ -79,6 +79,9 @@ pub const LONG_RUN: usize = 7;
 pub const LONG_RUN_OF_ROWS: usize = 3;
 /// Planes under one list from which taking two at a time repays an odd one out. Set by `index_add` on the last axis.
 pub const PAIRED_PLANES: usize = 4;
+/// Bytes between those two at most. AMD's first-level cache confuses some lines that are a megabyte or more apart, and
+/// two such streams took four times as long. Set by `index_select` on a last axis of 6.
+pub const PARTNER_BYTES: usize = 768 << 10;
 /// Places of a list that are looked at for such runs, or to see whether it ascends.
 pub const LIST_SAMPLES: usize = 8;
 /// Rows of such a run that are gone through a few vectors at a time, and stay in cache meanwhile. Set by rows of 256.
@@ -245,6 +248,8 @@ pub const MASKED_ROW: usize = 24;
 pub const ROWS_PER_PICK: usize = 3;
 /// Planes under one mask from which listing its picks costs little for each. Set by broadcast masks.
 pub const PLANES_OF_A_LIST: usize = 8;
+/// Planes that such a list serves at least, where there are so many. Set by the same, at 10%.
+pub const PLANES_IN_A_PASS: usize = 32;
 /// Bytes of such a plane for each pick, beyond which the list beats vectors. Set by the same, at 1% and 10%.
 pub const LISTED_PICK: usize = 24;
 /// Picks in such a plane up to which the list does so anyway. Set by `compress` of `u8` on a last axis of 700.

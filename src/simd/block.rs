@@ -84,10 +84,14 @@ impl Block<'_> {
         Self::strided([dst, patch.origin[0]], rows, cols)
     }
 
-    /// Whether several planes with slots of their own share a list, on one side only, whose rows need no prefetching.
+    /// Whether several planes with slots of their own share a list whose rows need no prefetching, and the rows of the
+    /// other side are neighbours.
     #[inline]
     pub(super) fn suits_two_planes(&self) -> bool {
-        let has_one_list = self.dst_rows.is_some() != self.src_rows.is_some();
+        let has_one_list = matches!(
+            (self.dst_rows, self.src_rows, self.rows),
+            (Some(_), None, Step { src: 1, .. }) | (None, Some(_), Step { dst: 1, .. })
+        );
         self.planes.len >= PAIRED_PLANES && self.planes.dst != 0 && has_one_list && !self.prefetch.listed_rows
     }
 

@@ -1,11 +1,10 @@
 //! Finds where each plane and row of a block starts, and fetches the rows that come later. It touches no element.
 
-use core::array;
-
 use super::prefetch::{Prefetch, prefetch, prefetch_far};
 use super::{Block, RowOffsets, keep_turns_apart};
+use crate::strided::chunks;
 use crate::tuning::{
-    CACHE_LINE, FETCHED_PICK, LINES_AHEAD, LINES_PER_ROW, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS,
+    CACHE_LINE, FETCHED_PICK, LINES_AHEAD, LINES_PER_ROW, PARTNER_BYTES, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS,
 };
 
 /// A block laid over two addresses.
@@ -87,37 +86,36 @@ impl<D, S> Starts<'_, D, S> {
         }
     }
 
-    /// Calls `visit` with a row of two planes at a time, which share each offset and never wait for one another. They
-    /// are from different halves of the block, so that each carries on a stream. An odd one out is its own partner.
+    /// Calls `visit` with a row of two planes at a time, which share each offset and never wait for one another.
     /// The lists are the block's own, passed anew so that the compiler sees which are there.
+    /// Panics unless the rows of a side with no list are neighbours.
     #[inline(always)]
     pub fn in_two_planes(self, [dst_rows, src_rows]: [RowOffsets<'_>; 2], visit: impl Fn([*mut D; 2], [*const S; 2])) {
         const TURN: usize = 4;
         let Block { dst, src, planes, rows, prefetch: Prefetch { next: [lane, _], .. }, .. } = *self.block;
-        let half = planes.len.div_ceil(2) as isize;
+        assert!((dst_rows.is_some() || rows.dst == 1) && (src_rows.is_some() || rows.src == 1));
+        let pitch = planes.dst.unsigned_abs().max(planes.src.unsigned_abs()).saturating_mul(size_of::<D>());
         let fetches = lane.bytes_per_plane != 0 && lane.bytes_per_row > FETCHED_PICK;
-        let whole = if fetches { rows.len / TURN * TURN } else { 0 };
-        for plane in 0..half {
-            let gap = if plane + half < planes.len as isize { half } else { 0 };
+        let fetching = if fetches { rows.len / TURN * TURN } else { 0 };
+        for (plane, gap) in partners(planes.len, PARTNER_BYTES / pitch.max(1)) {
             let both = |(slot, value): (*const D, *const S)| {
                 let slots = [slot, slot.wrapping_offset(gap * planes.dst)].map(<*const D>::cast_mut);
                 visit(slots, [value, value.wrapping_offset(gap * planes.src)]);
             };
             let dst = self.arrays.0.wrapping_offset(dst + plane * planes.dst);
             let src = self.arrays.1.wrapping_offset(src + plane * planes.src);
-            let mut slots = RowCursor::new(dst, rows.dst, dst_rows, rows.len);
-            let mut values = RowCursor::new(src, rows.src, src_rows, rows.len);
+            let mut slots = RowCursor::new(dst, 1, dst_rows, rows.len);
+            let mut values = RowCursor::new(src, 1, src_rows, rows.len);
             let mut ahead = lane.start.get::<u8>().wrapping_offset(plane.wrapping_mul(lane.bytes_per_plane));
-            for row in (0..whole).step_by(TURN) {
+            for row in (0..fetching).step_by(TURN) {
                 prefetch_far(ahead);
                 prefetch_far(ahead.wrapping_offset(gap.wrapping_mul(lane.bytes_per_plane)));
                 ahead = ahead.wrapping_add(TURN * lane.bytes_per_row);
-                // SAFETY: `row + k` is below `whole`, so below the length that both cursors were made for.
-                let starts: [_; TURN] = array::from_fn(|k| unsafe { (slots.next(row + k), values.next(row + k)) });
-                starts.into_iter().for_each(both);
+                // SAFETY: `row + k` is below `fetching`, so below the length that both cursors were made for.
+                (0..TURN).for_each(|k| both(unsafe { (slots.next(row + k), values.next(row + k)) }));
                 keep_turns_apart();
             }
-            for row in whole..rows.len {
+            for row in fetching..rows.len {
                 // SAFETY: `row` is below the length that both cursors were made for.
                 both(unsafe { (slots.next(row), values.next(row)) });
                 keep_turns_apart();
@@ -195,6 +193,17 @@ impl<D, S> Starts<'_, D, S> {
             },
         );
     }
+}
+
+/// Pairs up so many planes: the first of each pair, and how many planes on the second is. An odd one out is its own
+/// partner. They are up to `farthest` apart, so that each carries on a stream of its own for a while.
+#[inline(always)]
+fn partners(planes: usize, farthest: usize) -> impl Iterator<Item = (isize, isize)> {
+    chunks(0..planes, 2 * farthest.max(1)).flat_map(|batch| {
+        let half = batch.len().div_ceil(2);
+        let with_gap = move |plane: usize| (plane as isize, if plane + half < batch.end { half as isize } else { 0 });
+        (batch.start..batch.start + half).map(with_gap)
+    })
 }
 
 /// The last byte to prefetch of a row of `len` neighbours, and how many rows ahead to do so.
@@ -275,5 +284,16 @@ impl<'a, T> RowCursor<'a, T> {
                 visit(self.at.wrapping_offset(offset));
             }
         }
+    }
+}
+
+#[test]
+fn every_plane_is_in_one_pair() {
+    for (planes, farthest) in itertools::iproduct!(0..20, 0..12) {
+        let pairs =
+            partners(planes, farthest).flat_map(|(plane, gap)| [Some(plane), (gap != 0).then_some(plane + gap)]);
+        let mut met: alloc::vec::Vec<_> = pairs.flatten().collect();
+        met.sort_unstable();
+        assert!(met.into_iter().eq(0..planes as isize), "{planes} planes, up to {farthest} apart");
     }
 }

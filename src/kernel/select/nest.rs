@@ -13,8 +13,8 @@ use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
     CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_PLANES,
-    LIST_LEN, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES,
-    TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    LIST_LEN, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, PLANES_IN_A_PASS, SHORT_LIST,
+    SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -296,7 +296,9 @@ impl LoopNest {
             // Planes that share cache lines of the stream go together.
             Order::Any => {
                 let sharing = CACHE_LINE / self.planes.last().pace(1).saturating_mul(self.size).max(4);
-                ((CACHE_BLOCK / self.spread).max(sharing), self.cols.len)
+                // Picks that never come back need nothing to stay in cache.
+                let least = if visits == Visits::Ascending { sharing.max(PLANES_IN_A_PASS) } else { sharing };
+                ((CACHE_BLOCK / self.spread).max(least), self.cols.len)
             }
         };
         iproduct!(chunks(0..self.cols.len, width), chunks(planes, height)).map(|(cols, planes)| Pass { planes, cols })
@@ -394,7 +396,8 @@ impl LoopNest {
     #[inline]
     fn sweeps(&self, table: &[isize]) -> bool {
         let &[first, .., last] = table else { return true };
-        let is_dense = first.abs_diff(last).saturating_mul(self.size) <= table.len() * CACHE_LINE;
+        let row = if self.cols.pace(0) == 1 { self.cols.len * self.size } else { 0 };
+        let is_dense = first.abs_diff(last).saturating_mul(self.size) / table.len() <= row.max(CACHE_LINE);
         is_dense && (first..=last).contains(&table[table.len() / 2])
     }
 

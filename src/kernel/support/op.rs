@@ -91,8 +91,10 @@ impl RawOp<'_> {
             Effect::Move(width) if floods_cache(len.saturating_mul(self.size), has_new_pages) => {
                 Self { routine: stream::routine(width), floods: stream::composing_pays(), ..self }
             }
-            Effect::Convert { to, .. } if floods_cache(len.saturating_mul(to.width() as usize), has_new_pages) => {
-                Self { floods: stream::composing_pays(), ..self }
+            Effect::Convert { from, to } if floods_cache(len.saturating_mul(to.width() as usize), has_new_pages) => {
+                // A conversion that widens reads little, so it gains on any processor.
+                let widens = to.width() as usize > from.width() as usize;
+                Self { floods: widens || stream::composing_pays(), ..self }
             }
             _ => self,
         }

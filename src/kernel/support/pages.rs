@@ -5,16 +5,15 @@ use core::mem::MaybeUninit;
 
 use crate::tuning::NEW_PAGES;
 
-/// Whether the system has yet to zero the pages of a large allocation. If not, the allocator has recycled them.
+/// Whether the system has yet to zero the pages of an allocation. A small one is taken to be recycled, and a large one
+/// to be new unless it can be asked.
 #[inline]
 pub(super) fn are_new<T>(allocation: &mut [MaybeUninit<T>]) -> bool {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
-    if size_of_val(allocation) >= crate::tuning::FLOODS_CACHE {
+    if size_of_val(allocation) >= NEW_PAGES {
         // SAFETY: the slots are borrowed exclusively, and may hold any bytes.
         let (_, bytes, _) = unsafe { allocation.align_to_mut::<MaybeUninit<u8>>() };
-        if let Some(faults) = linux::faults(&mut bytes[bytes.len() / 2]) {
-            return faults;
-        }
+        return linux::faults(&mut bytes[bytes.len() / 2]).unwrap_or(true);
     }
     size_of_val(allocation) >= NEW_PAGES
 }

@@ -120,20 +120,35 @@ impl<'a> Tally<'a> {
     /// Calls `task(positions, outputs)` on pieces that cover the row-major positions once. `outputs` is where the
     /// selections of those positions stand among all.
     pub(in crate::kernel) fn split(&self, workers: Workers, task: &(dyn Fn(Range<usize>, Range<usize>) + Sync)) {
+        self.split_into_at_most(usize::MAX, workers, task);
+    }
+
+    /// [`Self::split`] that joins neighbouring pieces, so as to have no more than `most`.
+    pub(in crate::kernel) fn split_into_at_most(
+        &self,
+        most: usize,
+        workers: Workers,
+        task: &(dyn Fn(Range<usize>, Range<usize>) + Sync),
+    ) {
         let layout = self.repeats.layout();
         let rows = layout.lens().next().unwrap_or(1);
-        if workers.pieces(rows) == 1 {
+        if workers.pieces(rows).min(most) <= 1 {
             return task(0..layout.len(), 0..self.total);
         }
         if self.ends.is_empty() {
             // The count was too little work to share, but the job is not.
-            return Self::in_pieces(self.repeats.clone(), workers).expect("it was counted before").split(workers, task);
+            let in_pieces = Self::in_pieces(self.repeats.clone(), workers).expect("it was counted before");
+            return in_pieces.split_into_at_most(most, workers, task);
         }
         let width = layout.len() / rows;
-        workers.each(self.ends.len(), &|k| {
-            let piece = share(rows, self.ends.len(), k);
-            let first_output = k.checked_sub(1).map_or(0, |before| self.ends[before]);
-            task(piece.start * width..piece.end * width, first_output..self.ends[k]);
+        let counted = self.ends.len();
+        let pieces = counted.min(most);
+        workers.each(pieces, &|k| {
+            let joined = share(counted, pieces, k);
+            let positions =
+                share(rows, counted, joined.start).start * width..share(rows, counted, joined.end - 1).end * width;
+            let first_output = joined.start.checked_sub(1).map_or(0, |before| self.ends[before]);
+            task(positions, first_output..self.ends[joined.end - 1]);
         });
     }
 }

@@ -7,7 +7,9 @@ use super::start::{by_counts, by_mask};
 use super::uncounted::uncounted;
 use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::support::{Repeats, Tally};
+use crate::simd::transpose::SIDE;
 use crate::strided::{Grid, Layout, View};
+use crate::tuning::CACHE_LINE;
 
 /// [`counted`] and [`uncounted`]. A picker carries them, so that a program with no masks or counts links neither.
 #[derive(Clone, Copy)]
@@ -54,6 +56,19 @@ unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tall
             run(&part, 0..part.nest.planes.len(), 0..part.cells.len(), 0..tally.total());
         });
     } else {
-        tally.split(workers, &|positions, outputs| run(&job, 0..planes, positions, outputs));
+        tally.split_into_at_most(most_pieces(&job), workers, &|positions, outputs| {
+            run(&job, 0..planes, positions, outputs)
+        });
+    }
+}
+
+/// Pieces of the positions cut the first axis of the cells. Where the table is contiguous along that, thin ones could
+/// not be turned in vectors, and threads that write them would fight over each cache line.
+fn most_pieces(job: &RepeatJob<'_>) -> usize {
+    match job.cells.dims[..] {
+        [first, _, ..] if first.pace(0) == 1 && first.len >= SIDE => {
+            first.len.saturating_mul(job.nest.size).div_ceil(CACHE_LINE)
+        }
+        _ => usize::MAX,
     }
 }
