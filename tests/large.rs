@@ -238,3 +238,38 @@ fn far_indices_pick_from_a_near_table_and_a_bad_one_is_found_anywhere() -> Resul
     assert!(sums == Array1::from_vec(numbered(SLOTS)) * 55);
     Ok(())
 }
+
+#[test]
+fn any_number_of_rows_share_one_index_on_the_last_axis() -> Result<()> {
+    // Lists that are folded, that are not, and that are cut. The wide rows are paired in several batches.
+    for (rows, width, picks) in [(4, 300, 101), (7, 300, 2051), (1001, 12, 7), (203, 2000, 503)] {
+        let index = Vec::from_iter((0..picks).map(|k| k * k % width));
+        let values = Array2::from_shape_fn((rows, picks), |(row, pick)| 1.0 / (1 + row * picks + pick) as f32);
+        let [mut sums, mut copies, mut expected_sums, mut expected_copies] =
+            [(); 4].map(|()| Array2::<f32>::ones((rows, width)));
+        sums.index_add(1, &index, &values)?;
+        copies.index_copy(1, &index, &values)?;
+        for (&col, values) in index.iter().zip(values.columns()) {
+            expected_sums.column_mut(col).zip_mut_with(&values, |sum, value| *sum += value);
+            expected_copies.column_mut(col).assign(&values);
+        }
+        assert!(sums == expected_sums && copies == expected_copies, "{rows} rows");
+        assert!(sums.index_select(1, &index)? == sums.select(Axis(1), &index), "{rows} rows");
+    }
+    Ok(())
+}
+
+#[test]
+fn threads_share_a_mask_of_a_column_major_array_however_short_its_first_axis() -> Result<()> {
+    for height in [8, 9, 17, 45, 100] {
+        let shape = (height, 50, 10_000 / height);
+        let numbers = Array3::from_shape_fn(shape.f(), |(i, j, k)| ((i * shape.1 + j) * shape.2 + k) as u64);
+        let mask = numbers.as_standard_layout().mapv(|number| number * number % 7 < 2);
+        let picked = numbers.par_masked_select(&mask)?;
+        assert!(picked.iter().eq(numbers.iter().zip(&mask).filter_map(|(number, &flag)| flag.then_some(number))));
+        let mut written = Array3::from_elem(shape.f(), u64::MAX);
+        written.par_masked_scatter(&mask, &picked)?;
+        assert!(written == Zip::from(&numbers).and(&mask).map_collect(|&n, &flag| if flag { n } else { u64::MAX }));
+    }
+    Ok(())
+}

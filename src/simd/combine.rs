@@ -20,7 +20,7 @@ const fn compile<D: Copy + 'static, S: Copy + 'static, L: Lanes<D, S>>() -> Rout
 fn run<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
     match pairs.block().cols {
         Step { len: 1, .. } if L::IS_SLOW_SINGLY && has_many_planes(pairs.block()) => planes_abreast::<D, S, L>(pairs),
-        Step { len: 1, .. } if !L::IS_SLOW_SINGLY && suits_two_planes(pairs.block()) => two_planes::<D, S, L>(pairs),
+        Step { len: 1, .. } if suits_two_planes::<D, S, L>(pairs.block()) => two_planes::<D, S, L>(pairs),
         Step { len: 1, .. } => short_rows::<D, S, L, 1>(pairs),
         Step { len: 2, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 2>(pairs),
         Step { len: 3, dst: 1, src: 1 } if L::IS_HOT => short_rows::<D, S, L, 3>(pairs),
@@ -64,9 +64,11 @@ fn has_many_planes(block: &Block<'_>) -> bool {
     block.planes.dst != 0 && block.planes.len > PLANES_ABREAST * 3 / 4
 }
 
-/// Runs of updates to one slot are better kept in a register.
-fn suits_two_planes(block: &Block<'_>) -> bool {
-    block.suits_two_planes() && block.dst_rows.is_some() && !has_runs(block, LONG_RUN)
+/// That loop gains only for rules that convert nothing, and runs to one slot are better kept in a register.
+#[inline(always)]
+fn suits_two_planes<D, S, L: Lanes<D, S>>(block: &Block<'_>) -> bool {
+    let is_plain = !L::IS_SLOW_SINGLY && size_of::<D>() == size_of::<S>();
+    is_plain && block.suits_two_planes() && block.dst_rows.is_some() && !has_runs(block, LONG_RUN)
 }
 
 fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> usize {
@@ -141,15 +143,7 @@ fn planes_abreast<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
 
 #[inline(never)]
 fn two_planes<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: Pairs<'_, D, S>) {
-    narrow::<D, S, L, _>(
-        #[inline(always)]
-        move |isa| {
-            pairs.combine_in_two_planes::<true>(
-                #[inline(always)]
-                |slot, value| L::combine(isa, [slot], [value])[0],
-            )
-        },
-    );
+    pairs.combine_in_two_planes::<true>(|slot, value| L::combine(Isa::PORTABLE, [slot], [value])[0]);
 }
 
 #[inline(never)]

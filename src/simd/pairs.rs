@@ -169,13 +169,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
         S: Copy,
     {
         assert_eq!(self.block().cols.len, 1);
-        let lists = match (self.block().dst_rows, self.block().src_rows) {
-            (Some(slots), None) if LISTS_SLOTS => [Some(slots), None],
-            (None, Some(values)) if !LISTS_SLOTS => [None, Some(values)],
-            _ => unreachable!("callers look at the lists"),
-        };
-        self.starts.in_two_planes(
-            lists,
+        self.starts.in_two_planes::<LISTS_SLOTS>(
             #[inline(always)]
             // SAFETY: each row is one pair of the block, and no reference to it is made.
             |[a, b], [for_a, for_b]| unsafe {

@@ -1,6 +1,6 @@
 //! Finds where each plane and row of a block starts, and fetches the rows that come later. It touches no element.
 
-use super::prefetch::{Prefetch, prefetch, prefetch_far};
+use super::prefetch::{prefetch, prefetch_far};
 use super::{Block, RowOffsets, keep_turns_apart};
 use crate::strided::chunks;
 use crate::tuning::{
@@ -87,39 +87,25 @@ impl<D, S> Starts<'_, D, S> {
     }
 
     /// Calls `visit` with a row of two planes at a time, which share each offset and never wait for one another.
-    /// The lists are the block's own, passed anew so that the compiler sees which are there.
-    /// Panics unless the rows of a side with no list are neighbours.
+    /// Panics unless the slots are listed if `LISTS_SLOTS`, or else the values, and the other rows are neighbours.
     #[inline(always)]
-    pub fn in_two_planes(self, [dst_rows, src_rows]: [RowOffsets<'_>; 2], visit: impl Fn([*mut D; 2], [*const S; 2])) {
-        const TURN: usize = 4;
-        let Block { dst, src, planes, rows, prefetch: Prefetch { next: [lane, _], .. }, .. } = *self.block;
-        assert!((dst_rows.is_some() || rows.dst == 1) && (src_rows.is_some() || rows.src == 1));
+    pub fn in_two_planes<const LISTS_SLOTS: bool>(self, visit: impl Fn([*mut D; 2], [*const S; 2])) {
+        let Block { dst, src, planes, rows, dst_rows, src_rows, prefetch: hints, .. } = *self.block;
+        let listed = match (dst_rows, src_rows) {
+            (Some(slots), None) if LISTS_SLOTS && rows.src == 1 => &slots[..rows.len],
+            (None, Some(values)) if !LISTS_SLOTS && rows.dst == 1 => &values[..rows.len],
+            _ => unreachable!("callers look at the rows"),
+        };
         let pitch = planes.dst.unsigned_abs().max(planes.src.unsigned_abs()).saturating_mul(size_of::<D>());
+        let [lane, _] = hints.next;
         let fetches = lane.bytes_per_plane != 0 && lane.bytes_per_row > FETCHED_PICK;
-        let fetching = if fetches { rows.len / TURN * TURN } else { 0 };
-        for (plane, gap) in partners(planes.len, PARTNER_BYTES / pitch.max(1)) {
-            let both = |(slot, value): (*const D, *const S)| {
-                let slots = [slot, slot.wrapping_offset(gap * planes.dst)].map(<*const D>::cast_mut);
-                visit(slots, [value, value.wrapping_offset(gap * planes.src)]);
-            };
-            let dst = self.arrays.0.wrapping_offset(dst + plane * planes.dst);
-            let src = self.arrays.1.wrapping_offset(src + plane * planes.src);
-            let mut slots = RowCursor::new(dst, 1, dst_rows, rows.len);
-            let mut values = RowCursor::new(src, 1, src_rows, rows.len);
-            let mut ahead = lane.start.get::<u8>().wrapping_offset(plane.wrapping_mul(lane.bytes_per_plane));
-            for row in (0..fetching).step_by(TURN) {
-                prefetch_far(ahead);
-                prefetch_far(ahead.wrapping_offset(gap.wrapping_mul(lane.bytes_per_plane)));
-                ahead = ahead.wrapping_add(TURN * lane.bytes_per_row);
-                // SAFETY: `row + k` is below `fetching`, so below the length that both cursors were made for.
-                (0..TURN).for_each(|k| both(unsafe { (slots.next(row + k), values.next(row + k)) }));
-                keep_turns_apart();
-            }
-            for row in fetching..rows.len {
-                // SAFETY: `row` is below the length that both cursors were made for.
-                both(unsafe { (slots.next(row), values.next(row)) });
-                keep_turns_apart();
-            }
+        for pair in partners(planes.len, PARTNER_BYTES / pitch.max(1)) {
+            let slots = pair.map(|plane| self.arrays.0.wrapping_offset(dst + plane * planes.dst));
+            let values = pair.map(|plane| self.arrays.1.wrapping_offset(src + plane * planes.src));
+            let ahead =
+                pair.map(|plane| lane.start.get::<u8>().wrapping_offset(plane.wrapping_mul(lane.bytes_per_plane)));
+            let ahead = fetches.then_some((ahead, lane.bytes_per_row));
+            rows_of_two_planes::<D, S, LISTS_SLOTS>(slots, values, listed, ahead, &visit);
         }
     }
 
@@ -195,15 +181,41 @@ impl<D, S> Starts<'_, D, S> {
     }
 }
 
-/// Pairs up so many planes: the first of each pair, and how many planes on the second is. An odd one out is its own
-/// partner. They are up to `farthest` apart, so that each carries on a stream of its own for a while.
+/// Pairs up so many planes. An odd one out is its own partner. They are up to `farthest` apart, so that each carries on
+/// a stream of its own for a while.
 #[inline(always)]
-fn partners(planes: usize, farthest: usize) -> impl Iterator<Item = (isize, isize)> {
+fn partners(planes: usize, farthest: usize) -> impl Iterator<Item = [isize; 2]> {
     chunks(0..planes, 2 * farthest.max(1)).flat_map(|batch| {
         let half = batch.len().div_ceil(2);
-        let with_gap = move |plane: usize| (plane as isize, if plane + half < batch.end { half as isize } else { 0 });
-        (batch.start..batch.start + half).map(with_gap)
+        let partner = move |plane: usize| if plane + half < batch.end { plane + half } else { plane };
+        (batch.start..batch.start + half).map(move |plane| [plane as isize, partner(plane) as isize])
     })
+}
+
+/// `ahead` is what to fetch for each plane, and how many bytes of it for each row.
+/// Out of line, so that its loops have all the registers.
+#[inline(never)]
+fn rows_of_two_planes<D, S, const LISTS_SLOTS: bool>(
+    slots: [*mut D; 2],
+    values: [*const S; 2],
+    listed: &[isize],
+    ahead: Option<([*mut u8; 2], usize)>,
+    visit: impl Fn([*mut D; 2], [*const S; 2]),
+) {
+    const TURN: usize = 4;
+    let step = |row: usize, offset: isize| {
+        let [slot, value] = if LISTS_SLOTS { [offset, row as isize] } else { [row as isize, offset] };
+        visit(slots.map(|plane| plane.wrapping_offset(slot)), values.map(|plane| plane.wrapping_offset(value)));
+        keep_turns_apart();
+    };
+    let (turns, rest) = listed.as_chunks::<TURN>();
+    for (turn, &offsets) in turns.iter().enumerate() {
+        if let Some((lanes, bytes_per_row)) = ahead {
+            lanes.iter().for_each(|lane| prefetch_far(lane.wrapping_add(turn * TURN * bytes_per_row)));
+        }
+        (0..TURN).for_each(|k| step(turn * TURN + k, offsets[k]));
+    }
+    rest.iter().enumerate().for_each(|(k, &offset)| step(turns.len() * TURN + k, offset));
 }
 
 /// The last byte to prefetch of a row of `len` neighbours, and how many rows ahead to do so.
@@ -289,10 +301,11 @@ impl<'a, T> RowCursor<'a, T> {
 
 #[test]
 fn every_plane_is_in_one_pair() {
+    use itertools::Itertools;
+
     for (planes, farthest) in itertools::iproduct!(0..20, 0..12) {
-        let pairs =
-            partners(planes, farthest).flat_map(|(plane, gap)| [Some(plane), (gap != 0).then_some(plane + gap)]);
-        let mut met: alloc::vec::Vec<_> = pairs.flatten().collect();
+        let mut met: alloc::vec::Vec<_> =
+            partners(planes, farthest).flat_map(|pair| pair.into_iter().dedup()).collect();
         met.sort_unstable();
         assert!(met.into_iter().eq(0..planes as isize), "{planes} planes, up to {farthest} apart");
     }
