@@ -55,7 +55,7 @@ pub const COLUMN_LINES_AHEAD: usize = 2;
 pub const PICKS_AHEAD: usize = 256;
 /// Bytes of a lane up to which few picks leave its fetching to the processor. Set by 5 picks from lanes of 32 and 64.
 pub const SHORT_LANE: usize = 4 * CACHE_LINE;
-/// Bytes of a lane for each pick, beyond which two planes that go together fetch their next. Set by 0.25 to 2 picks a cell.
+/// Bytes of a lane for each pick, beyond which two planes that go together fetch their next. Set by `index_add`.
 pub const FETCHED_PICK: usize = 4;
 /// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
 pub const FAR_STREAM: usize = 2 << 20;
@@ -79,8 +79,8 @@ pub const LONG_RUN: usize = 7;
 pub const LONG_RUN_OF_ROWS: usize = 3;
 /// Planes under one list from which taking two at a time repays an odd one out. Set by `index_add` on the last axis.
 pub const PAIRED_PLANES: usize = 4;
-/// Bytes between those two at most. AMD's first-level cache confuses some lines that are a megabyte or more apart, and
-/// two such streams took four times as long. Set by `index_select` on a last axis of 6.
+/// Bytes between those two at most, unless they are neighbours. At a few distances beyond this, AMD's first-level cache
+/// seems to confuse their lines, and they take four times as long. Set by `index_select` on a last axis of 6.
 pub const PARTNER_BYTES: usize = 768 << 10;
 /// Places of a list that are looked at for such runs, or to see whether it ascends.
 pub const LIST_SAMPLES: usize = 8;
@@ -248,7 +248,7 @@ pub const MASKED_ROW: usize = 24;
 pub const ROWS_PER_PICK: usize = 3;
 /// Planes under one mask from which listing its picks costs little for each. Set by broadcast masks.
 pub const PLANES_OF_A_LIST: usize = 8;
-/// Planes that such a list serves at least, where there are so many. Set by the same, at 10%.
+/// Planes that such a list serves at a time, even if they outgrow the cache. Set by the same, at 10%.
 pub const PLANES_IN_A_PASS: usize = 32;
 /// Bytes of such a plane for each pick, beyond which the list beats vectors. Set by the same, at 1% and 10%.
 pub const LISTED_PICK: usize = 24;

@@ -38,6 +38,7 @@ pub(crate) type RowOffsets<'a> = Option<&'a [isize]>;
 /// ```
 ///
 /// The slots of one row are all different, but listed rows may come back to the same slots.
+/// Planes share no slot unless `planes.dst` is 0, so routines may go through several at once.
 #[derive(Clone, Copy)]
 pub(crate) struct Block<'a> {
     pub dst: isize,

@@ -159,7 +159,7 @@ impl<'a, D, S> Pairs<'a, D, S> {
         );
     }
 
-    /// Combines each value into its slot, in two planes at a time. Each plane keeps its order, and needs slots of its own.
+    /// Combines each value into its slot, in two planes at a time. Each keeps its order, and needs slots of its own.
     /// Panics unless a row is one element, and only the slots are listed if `LISTS_SLOTS`, or else only the values.
     /// The rows of the other side must be neighbours.
     #[inline(always)]

@@ -181,8 +181,8 @@ impl<D, S> Starts<'_, D, S> {
     }
 }
 
-/// Pairs up so many planes. An odd one out is its own partner. They are up to `farthest` apart, so that each carries on
-/// a stream of its own for a while.
+/// Pairs up so many planes. An odd one out is its own partner. They are neighbours or up to `farthest` apart, so that
+/// each carries on a stream of its own for a while.
 #[inline(always)]
 fn partners(planes: usize, farthest: usize) -> impl Iterator<Item = [isize; 2]> {
     chunks(0..planes, 2 * farthest.max(1)).flat_map(|batch| {

@@ -10,7 +10,7 @@ pub(super) struct Survey {
     pub whole_is_row_major: bool,
     pub parts_are_row_major: bool,
     /// The whole is contiguous across its columns. Those of the parts have no gaps, and all have one layout.
-    /// It is left unset where no strategy could use that.
+    /// Parts that are not row-major are looked at only where a transposition could suit.
     pub has_dense_columns: bool,
     /// The parts that have elements.
     pub parts: usize,
@@ -18,7 +18,7 @@ pub(super) struct Survey {
     pub columns: usize,
     /// Set if every op moves primitives, which have this width.
     pub moved: Option<Width>,
-    /// The whole is a destination of primitives that is best written past the cache.
+    /// The whole is a destination of primitives whose short rows are best written past the cache, by way of the stack.
     pub floods: bool,
     /// The bytes of the largest element.
     pub size: usize,

@@ -396,7 +396,7 @@ impl LoopNest {
     #[inline]
     fn sweeps(&self, table: &[isize]) -> bool {
         let &[first, .., last] = table else { return true };
-        let row = if self.cols.pace(0) == 1 { self.cols.len * self.size } else { 0 };
+        let row = if self.cols.pace(0) == 1 { self.cols.len.saturating_mul(self.size) } else { 0 };
         let is_dense = first.abs_diff(last).saturating_mul(self.size) / table.len() <= row.max(CACHE_LINE);
         is_dense && (first..=last).contains(&table[table.len() / 2])
     }

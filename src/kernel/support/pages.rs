@@ -1,16 +1,16 @@
-//! The pages of large results. Linux is asked for huge ones, since faulting small ones in costs several times as much as
-//! filling them.
+//! The pages of large results. Linux is asked for huge ones, since faulting small ones in costs several times as much
+//! as filling them.
 
 use core::mem::MaybeUninit;
 
 use crate::tuning::NEW_PAGES;
 
 /// Whether the system has yet to zero the pages of an allocation. A small one is taken to be recycled, and a large one
-/// to be new unless it can be asked.
+/// to be new unless the system may be asked and the answer could matter.
 #[inline]
 pub(super) fn are_new<T>(allocation: &mut [MaybeUninit<T>]) -> bool {
     #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
-    if size_of_val(allocation) >= NEW_PAGES {
+    if size_of_val(allocation) >= NEW_PAGES && linux::page_size().is_some() && crate::simd::stream::is_available() {
         // SAFETY: the slots are borrowed exclusively, and may hold any bytes.
         let (_, bytes, _) = unsafe { allocation.align_to_mut::<MaybeUninit<u8>>() };
         return linux::faults(&mut bytes[bytes.len() / 2]).unwrap_or(true);
@@ -56,7 +56,7 @@ mod linux {
     }
 
     /// The bytes of an ordinary page, unless the advice is switched off.
-    fn page_size() -> Option<usize> {
+    pub fn page_size() -> Option<usize> {
         static SIZE: OnceLock<Option<usize>> = OnceLock::new();
         *SIZE.get_or_init(|| {
             let is_wanted = std::env::var_os("NDARRAY_OPS_HUGE_PAGES").is_none_or(|setting| setting != "0");

@@ -62,8 +62,8 @@ unsafe fn counted(route: &Route<'_>, grid: &Grid<2>, cells: Layout, tally: &Tall
     }
 }
 
-/// Pieces of the positions cut the first axis of the cells. Where the table is contiguous along that, thin ones could
-/// not be turned in vectors, and threads that write them would fight over each cache line.
+/// Each piece of the positions spans a share of the cells' first axis. Where the table is contiguous along that, thin
+/// ones could not be turned in vectors, and threads that write them would fight over each cache line.
 fn most_pieces(job: &RepeatJob<'_>) -> usize {
     match job.cells.dims[..] {
         [first, _, ..] if first.pace(0) == 1 && first.len >= SIDE => {
