@@ -5,9 +5,9 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::keep_turns_apart;
-use super::prefetch::prefetch;
+use super::prefetch::{prefetch, prefetch_far};
 use crate::strided::Dim;
-use crate::tuning::INDICES_AHEAD;
+use crate::tuning::{INDICES_AHEAD, SHORT_ROWS_AHEAD};
 
 /// The longest row that has such loops.
 pub(crate) const LONGEST_ROW: usize = 4;
@@ -77,6 +77,8 @@ pub(crate) struct LaneAhead {
     pub distance: isize,
     /// For each [`UNROLLED`] picks.
     pub bytes_per_turn: usize,
+    /// Whether to fetch the single elements that later picks reach in this lane.
+    pub fetches_cells: bool,
 }
 
 /// Evenly spaced *lanes* of a table, each with as many picks of its own. The rows of a pick start at
@@ -160,7 +162,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         let &IndexedBlock { row, cells: len, indices, writes_table, .. } = self.block;
         assert!(row == N && writes_table == WRITES_TABLE);
         let own = |pick: usize, index: u64| Some([offset::<N>(index, len)?, own_row::<N>(pick)?]);
-        match indices {
+        let (Ok(done) | Err(done)) = match indices {
             // SAFETY: these are the block's indices, `offset` checks each, and a pick has the row of its own number.
             Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, own, visit) },
             // SAFETY: the same.
@@ -182,8 +184,9 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 unsafe { self.walk::<_, N, WRITES_TABLE>(rows, Some(cols), locate, visit) }
             }
             // No operator has such picks, so they have no loop, and lists would take over.
-            Indices::Reading { .. } | Indices::Points { .. } => 0,
-        }
+            Indices::Reading { .. } | Indices::Points { .. } => Err(0),
+        };
+        done
     }
 
     /// [`Self::for_each`] for one lane of a table that is written, whose slots stay in registers through each run of
@@ -248,7 +251,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         pick
     }
 
-    /// Panics unless `indices` are the picks of all the lanes.
+    /// Counts the picks that it did, as an error if some are left. Panics unless `indices` are those of all the lanes.
     /// `partners` are other indices of the same picks, which are fetched along with them.
     /// Unsafe code may rely on this: `locate` is called only with positions of `indices`.
     ///
@@ -263,7 +266,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         partners: Option<&[I]>,
         locate: impl Fn(usize, u64) -> Option<[isize; 2]>,
         mut visit: impl FnMut(&mut [D; N], &[S; N]),
-    ) -> usize {
+    ) -> Result<usize, usize> {
         let IndexedBlock { table, lanes, stream, picks, lookahead, .. } = *self.block;
         assert_eq!(Some(indices.len()), lanes.len.checked_mul(picks));
         let [dst, src] = if WRITES_TABLE { [table, stream] } else { [stream, table] };
@@ -271,41 +274,62 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         let mut src = self.src.wrapping_offset(src);
         // It is only prefetched from, so it need not be of the same allocation.
         let to_partners = partners.map(|partners| partners.as_ptr().addr().wrapping_sub(indices.as_ptr().addr()));
+        let cell_bytes = if WRITES_TABLE { size_of::<D>() } else { size_of::<S>() } as isize;
         let mut pick = 0;
         for indices in indices.chunks_exact(picks) {
+            let first = pick;
             let mut step = inlined(
                 #[inline(always)]
                 |index: I| {
-                    let [cell, row] = locate(pick, index.into())?;
+                    let [cell, row] = locate(pick, index.into()).ok_or(pick)?;
                     let [slots, values] = if WRITES_TABLE { [cell, row] } else { [row, cell] };
                     // SAFETY: both were just checked, so they are this pick's rows. The references end with the call.
                     unsafe { visit(&mut *dst.offset(slots).cast(), &*src.offset(values).cast()) };
                     pick += 1;
-                    Some(())
+                    Ok::<_, usize>(())
                 },
             );
             let lane = if WRITES_TABLE { dst.cast_const().cast::<u8>() } else { src.cast() };
             let mut ahead = lane.wrapping_offset(lookahead.distance);
-            let (groups, rest) = indices.as_chunks::<UNROLLED>();
-            for group @ &[a, b, c, d] in groups {
-                if lookahead.bytes_per_turn != 0 {
-                    let later = group.as_ptr().wrapping_byte_add(INDICES_AHEAD);
-                    prefetch(later);
-                    if let Some(distance) = to_partners {
-                        prefetch(later.wrapping_byte_add(distance));
+            let mut turn = inlined(
+                #[inline(always)]
+                |group @ &[a, b, c, d]: &[I; UNROLLED]| {
+                    if lookahead.bytes_per_turn != 0 {
+                        let later = group.as_ptr().wrapping_byte_add(INDICES_AHEAD);
+                        prefetch(later);
+                        if let Some(distance) = to_partners {
+                            prefetch(later.wrapping_byte_add(distance));
+                        }
+                        prefetch(ahead);
+                        ahead = ahead.wrapping_add(lookahead.bytes_per_turn);
                     }
-                    prefetch(ahead);
-                    ahead = ahead.wrapping_add(lookahead.bytes_per_turn);
+                    step(a)?;
+                    step(b)?;
+                    step(c)?;
+                    step(d)?;
+                    keep_turns_apart();
+                    Ok::<_, usize>(())
+                },
+            );
+            let (mut groups, rest) = indices.as_chunks::<UNROLLED>();
+            // This is a loop of its own, or it would take registers from the next.
+            if N == 1 && lookahead.fetches_cells {
+                let later_groups = groups.get(SHORT_ROWS_AHEAD / UNROLLED..).unwrap_or_default();
+                for (k, (group, later)) in groups.iter().zip(later_groups).enumerate() {
+                    for (later_pick, &index) in (first + SHORT_ROWS_AHEAD + k * UNROLLED..).zip(later) {
+                        if let Some([cell, _]) = locate(later_pick, index.into()) {
+                            prefetch_far(lane.wrapping_offset(cell * cell_bytes));
+                        }
+                    }
+                    turn(group)?;
                 }
-                if step(a).is_none() || step(b).is_none() || step(c).is_none() || step(d).is_none() {
-                    return pick;
-                }
-                keep_turns_apart();
+                groups = &groups[later_groups.len()..];
+            }
+            for group in groups {
+                turn(group)?;
             }
             for &index in rest {
-                if step(index).is_none() {
-                    return pick;
-                }
+                step(index)?;
                 keep_turns_apart();
             }
             if WRITES_TABLE {
@@ -314,7 +338,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 src = src.wrapping_offset(lanes.stride());
             }
         }
-        pick
+        Ok(pick)
     }
 }
 

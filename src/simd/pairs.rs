@@ -55,23 +55,21 @@ impl<'a, D, S> Pairs<'a, D, S> {
         S: Copy,
     {
         const AT_ONCE: isize = 4;
-        if size_of::<S>() > 8 {
-            // Several of these would be held on the stack.
-            return self.for_each(|slot, &value| {
-                visit(slot, value);
-                keep_turns_apart();
-            });
-        }
         let cols = self.block().cols;
         self.starts.rows(
             #[inline(always)]
             |mut dst, mut src| {
                 for _ in 0..cols.len / AT_ONCE as usize {
-                    // SAFETY: these are the next values of the row.
-                    let values = [0, 1, 2, 3].map(|col| unsafe { *src.offset(col * cols.src) });
-                    for (col, value) in (0..AT_ONCE).zip(values) {
-                        // SAFETY: it is the slot of that value, and the reference ends with the call.
-                        visit(unsafe { &mut *dst.offset(col * cols.dst) }, value);
+                    // SAFETY: it is asked only for the next four values of the row.
+                    let read = |col: isize| unsafe { *src.offset(col * cols.src) };
+                    // SAFETY: it is given only their columns, and the reference ends with the call.
+                    let mut write = |col: isize, value| visit(unsafe { &mut *dst.offset(col * cols.dst) }, value);
+                    if size_of::<S>() > 8 {
+                        // Several of these would be held on the stack.
+                        (0..AT_ONCE).for_each(|col| write(col, read(col)));
+                    } else {
+                        let values = [read(0), read(1), read(2), read(3)];
+                        (0..AT_ONCE).for_each(|col| write(col, values[col as usize]));
                     }
                     dst = dst.wrapping_offset(AT_ONCE * cols.dst);
                     src = src.wrapping_offset(AT_ONCE * cols.src);

@@ -13,7 +13,7 @@ use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
     CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_PLANES,
-    LIST_LEN, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, PLANES_IN_A_PASS, SHORT_LIST,
+    LIST_LEN, LIST_SAMPLES, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, PLANES_IN_A_PASS, SHORT_LIST,
     SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
@@ -398,7 +398,7 @@ impl LoopNest {
         let &[first, .., last] = table else { return true };
         let row = if self.cols.pace(0) == 1 { self.cols.len.saturating_mul(self.size) } else { 0 };
         let is_dense = first.abs_diff(last).saturating_mul(self.size) / table.len() <= row.max(CACHE_LINE);
-        is_dense && (first..=last).contains(&table[table.len() / 2])
+        is_dense && table.iter().step_by(table.len().div_ceil(LIST_SAMPLES)).is_sorted()
     }
 
     /// [`Self::run`] with the whole list in every block, for an op that must see all the picks of a slot together.

@@ -6,7 +6,9 @@ use super::decoder::Decoder;
 use crate::kernel::select::nest::{Direction, LoopNest, Route};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::{CACHE_BLOCK, CACHE_LINE, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, SHORT_LANE, STREAM_AHEAD};
+use crate::tuning::{
+    CACHE_BLOCK, CACHE_LINE, CROWDED_TABLE, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, SHORT_LANE, STREAM_AHEAD,
+};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -51,6 +53,9 @@ impl<'a> Direct<'a> {
             return None;
         }
         let [table, stream] = nest.planes.origin;
+        let streamed = decoder.len().saturating_mul(size_of::<u64>() + nest.row_bytes());
+        let fetches_stream = decoder.walked.dims.len() == 1 && step != 0 && streamed > FAR_TABLE;
+        let fetches_cells = fetches_stream && nest.spread > CROWDED_TABLE && !sweeps(indices, nest.spread);
         let whole = IndexedBlock {
             table,
             lanes: Dim::ONE,
@@ -60,10 +65,8 @@ impl<'a> Direct<'a> {
             picks: decoder.len(),
             indices,
             writes_table: route.direction == Direction::Write,
-            lookahead: lane_ahead(&decoder.walked, cells * row, route.table().size()),
+            lookahead: LaneAhead { fetches_cells, ..lane_ahead(&decoder.walked, cells * row, route.table().size()) },
         };
-        let streamed = decoder.len().saturating_mul(size_of::<u64>() + nest.row_bytes());
-        let fetches_stream = decoder.walked.dims.len() == 1 && step != 0 && streamed > FAR_TABLE;
         Some(Self { route, lanes: &decoder.walked, step, fetches_stream, whole })
     }
 
@@ -123,6 +126,7 @@ fn stream_ahead(route: &Route<'_>, block: &IndexedBlock<'_>) -> LaneAhead {
     LaneAhead {
         distance: ahead.addr().wrapping_sub(lane.addr()) as isize,
         bytes_per_turn: UNROLLED * block.row * route.stream().size(),
+        ..block.lookahead
     }
 }
 
@@ -140,5 +144,6 @@ fn lane_ahead(lanes: &Layout, len: usize, size: usize) -> LaneAhead {
     LaneAhead {
         distance: lanes.stride().wrapping_mul((STREAM_AHEAD.div_ceil(bytes) * size) as isize),
         bytes_per_turn: bytes_per_turn.min(CACHE_LINE),
+        fetches_cells: false,
     }
 }
