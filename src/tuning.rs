@@ -56,7 +56,7 @@ pub const PICKS_AHEAD: usize = 256;
 /// Bytes of a lane up to which few picks leave its fetching to the processor. Set by 5 picks from lanes of 32 and 64.
 pub const SHORT_LANE: usize = 4 * CACHE_LINE;
 /// Bytes of a lane for each pick, beyond which two planes that go together fetch their next. Set by `index_add`.
-pub const FETCHED_PICK: usize = 4;
+pub const FETCHED_PICK: usize = 2;
 /// Bytes of indices, or of their values, from which they are worth prefetching. Set by `index_add` of single elements.
 pub const FAR_STREAM: usize = 2 << 20;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
@@ -79,6 +79,8 @@ pub const LONG_RUN: usize = 7;
 pub const LONG_RUN_OF_ROWS: usize = 3;
 /// Planes under one list from which taking two at a time repays an odd one out. Set by `index_add` on the last axis.
 pub const PAIRED_PLANES: usize = 4;
+/// Rows of both in one unrolled turn. Set by the same.
+pub const PAIRED_ROWS: usize = 4;
 /// Bytes between those two at most, unless they are neighbours. At a few distances beyond this, AMD's first-level cache
 /// seems to confuse their lines, and they take four times as long. Set by `index_select` on a last axis of 6.
 pub const PARTNER_BYTES: usize = 768 << 10;

@@ -273,3 +273,29 @@ fn threads_share_a_mask_of_a_column_major_array_however_short_its_first_axis() -
     }
     Ok(())
 }
+
+#[test]
+fn points_of_a_middling_table_are_picked_in_any_order_and_a_bad_one_is_found_anywhere() -> Result<()> {
+    // The larger table is read in place only by points that ascend.
+    for (side, step) in [(601, 7919), (601, 1), (1103, 1)] {
+        let len = side * side;
+        let flat = Array1::from_vec(numbered(len));
+        let table = flat.to_shape((side, side)).unwrap();
+        let cells = Array1::from_shape_fn(len.max(700_001), |k| (k * step % len) as i64);
+        let expected = cells.mapv(|cell| cell as u64);
+        let (rows, mut cols) = (&cells / side as i64, &cells % side as i64);
+        assert!(flat.index_select(0, &cells)? == expected);
+        let mut sums = Array1::<u64>::zeros(len);
+        sums.index_add(0, &cells, &expected)?;
+        cells.for_each(|&cell| sums[cell as usize] -= cell as u64);
+        assert!(sums.iter().all(|&rest| rest == 0));
+        for place in [0, 95, 96, 8191, cells.len() / 2, cells.len() - 1] {
+            let good = std::mem::replace(&mut cols[place], i64::MAX);
+            assert!(matches!(table.index_get((&rows, &cols)), Err(Error::IndexOutOfRange { .. })), "{place}");
+            cols[place] = good;
+        }
+        cols[20_001] -= side as i64;
+        assert!(table.index_get((&rows, &cols))? == expected.into_dyn());
+    }
+    Ok(())
+}

@@ -13,6 +13,8 @@ use crate::tuning::{INDICES_AHEAD, SHORT_ROWS_AHEAD};
 pub(crate) const LONGEST_ROW: usize = 4;
 /// Picks in one turn of a loop.
 pub(crate) const UNROLLED: usize = 4;
+/// Turns by which the cells of a far lane are fetched ahead.
+const TURNS_AHEAD: usize = SHORT_ROWS_AHEAD / UNROLLED;
 
 /// The bits of some indices. A negative one reads as a vast one.
 #[derive(Clone, Copy)]
@@ -314,9 +316,9 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
             let (mut groups, rest) = indices.as_chunks::<UNROLLED>();
             // This is a loop of its own, or it would take registers from the next.
             if N == 1 && lookahead.fetches_cells {
-                let later_groups = groups.get(SHORT_ROWS_AHEAD / UNROLLED..).unwrap_or_default();
+                let later_groups = groups.get(TURNS_AHEAD..).unwrap_or_default();
                 for (k, (group, later)) in groups.iter().zip(later_groups).enumerate() {
-                    for (later_pick, &index) in (first + SHORT_ROWS_AHEAD + k * UNROLLED..).zip(later) {
+                    for (later_pick, &index) in (first + (TURNS_AHEAD + k) * UNROLLED..).zip(later) {
                         if let Some([cell, _]) = locate(later_pick, index.into()) {
                             prefetch_far(lane.wrapping_offset(cell * cell_bytes));
                         }

@@ -4,7 +4,8 @@ use super::prefetch::{prefetch, prefetch_far};
 use super::{Block, RowOffsets, keep_turns_apart};
 use crate::strided::chunks;
 use crate::tuning::{
-    CACHE_LINE, FETCHED_PICK, LINES_AHEAD, LINES_PER_ROW, PARTNER_BYTES, SHORT_ROWS_AHEAD, STREAM_AHEAD, UNROLLED_ROWS,
+    CACHE_LINE, FETCHED_PICK, LINES_AHEAD, LINES_PER_ROW, PAIRED_ROWS, PARTNER_BYTES, SHORT_ROWS_AHEAD, STREAM_AHEAD,
+    UNROLLED_ROWS,
 };
 
 /// A block laid over two addresses.
@@ -202,20 +203,19 @@ fn rows_of_two_planes<D, S, const LISTS_SLOTS: bool>(
     ahead: Option<([*mut u8; 2], usize)>,
     visit: impl Fn([*mut D; 2], [*const S; 2]),
 ) {
-    const TURN: usize = 4;
     let step = |row: usize, offset: isize| {
         let [slot, value] = if LISTS_SLOTS { [offset, row as isize] } else { [row as isize, offset] };
         visit(slots.map(|plane| plane.wrapping_offset(slot)), values.map(|plane| plane.wrapping_offset(value)));
         keep_turns_apart();
     };
-    let (turns, rest) = listed.as_chunks::<TURN>();
+    let (turns, rest) = listed.as_chunks::<PAIRED_ROWS>();
     for (turn, &offsets) in turns.iter().enumerate() {
         if let Some((lanes, bytes_per_row)) = ahead {
-            lanes.iter().for_each(|lane| prefetch_far(lane.wrapping_add(turn * TURN * bytes_per_row)));
+            lanes.iter().for_each(|lane| prefetch_far(lane.wrapping_add(turn * PAIRED_ROWS * bytes_per_row)));
         }
-        (0..TURN).for_each(|k| step(turn * TURN + k, offsets[k]));
+        (0..PAIRED_ROWS).for_each(|k| step(turn * PAIRED_ROWS + k, offsets[k]));
     }
-    rest.iter().enumerate().for_each(|(k, &offset)| step(turns.len() * TURN + k, offset));
+    rest.iter().enumerate().for_each(|(k, &offset)| step(turns.len() * PAIRED_ROWS + k, offset));
 }
 
 /// The last byte to prefetch of a row of `len` neighbours, and how many rows ahead to do so.

@@ -115,7 +115,8 @@ fn sweeps(indices: Indices<'_>, bytes: usize) -> bool {
     match indices {
         Indices::Wide(cells) => of(cells, bytes),
         Indices::Narrow(cells) | Indices::Reading { cells, .. } => of(cells, bytes),
-        Indices::Points { .. } => false,
+        // The columns may come in any order, so a row must stay in cache while it is picked from.
+        Indices::Points { rows, matrix, .. } => bytes <= matrix.height.saturating_mul(CACHE_BLOCK) && of(rows, bytes),
     }
 }
 
