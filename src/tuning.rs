@@ -1,7 +1,7 @@
 //! Every size and cost that steers a choice of path. No result depends on any of them.
 //!
 //! Each gives its unit, and the kind of call that set it. *Costs* are in the bytes that could be streamed meanwhile,
-//! which is about 0.1 ns each. The width of a vector or of an unrolled turn stays beside its loop.
+//! which is about 0.1 ns each. A width that only one loop knows, such as a vector's, stays beside it.
 
 // Caches and memory.
 

@@ -281,7 +281,7 @@ fn points_of_a_middling_table_are_picked_in_any_order_and_a_bad_one_is_found_any
         let len = side * side;
         let flat = Array1::from_vec(numbered(len));
         let table = flat.to_shape((side, side)).unwrap();
-        let cells = Array1::from_shape_fn(len.max(700_001), |k| (k * step % len) as i64);
+        let cells = Array1::from_shape_fn(len.max(700_001), |k| k as i64 * step % len as i64);
         let expected = cells.mapv(|cell| cell as u64);
         let (rows, mut cols) = (&cells / side as i64, &cells % side as i64);
         assert!(flat.index_select(0, &cells)? == expected);
@@ -291,11 +291,11 @@ fn points_of_a_middling_table_are_picked_in_any_order_and_a_bad_one_is_found_any
         assert!(sums.iter().all(|&rest| rest == 0));
         for place in [0, 95, 96, 8191, cells.len() / 2, cells.len() - 1] {
             let good = std::mem::replace(&mut cols[place], i64::MAX);
-            assert!(matches!(table.index_get((&rows, &cols)), Err(Error::IndexOutOfRange { .. })), "{place}");
+            assert!(matches!(table.index_get(ix![&rows, &cols]), Err(Error::IndexOutOfRange { .. })), "{place}");
             cols[place] = good;
         }
         cols[20_001] -= side as i64;
-        assert!(table.index_get((&rows, &cols))? == expected.into_dyn());
+        assert!(table.index_get(ix![&rows, &cols])? == expected.into_dyn());
     }
     Ok(())
 }

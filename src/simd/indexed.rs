@@ -13,7 +13,7 @@ use crate::tuning::{INDICES_AHEAD, SHORT_ROWS_AHEAD};
 pub(crate) const LONGEST_ROW: usize = 4;
 /// Picks in one turn of a loop.
 pub(crate) const UNROLLED: usize = 4;
-/// Turns by which the cells of a far lane are fetched ahead.
+/// Turns by which the cells of a lane are fetched ahead, if they are.
 const TURNS_AHEAD: usize = SHORT_ROWS_AHEAD / UNROLLED;
 
 /// The bits of some indices. A negative one reads as a vast one.
@@ -72,7 +72,7 @@ impl Indices<'_> {
     }
 }
 
-/// What to fetch bit by bit while a lane is read: a later lane, or else the stream. The indices are fetched with it.
+/// What to fetch bit by bit while a lane is read: a later lane or else the stream, the indices, and perhaps cells.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LaneAhead {
     /// In bytes, from the lane that is being read.

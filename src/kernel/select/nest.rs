@@ -398,7 +398,7 @@ impl LoopNest {
         let &[first, .., last] = table else { return true };
         let row = if self.cols.pace(0) == 1 { self.cols.len.saturating_mul(self.size) } else { 0 };
         let is_dense = first.abs_diff(last).saturating_mul(self.size) / table.len() <= row.max(CACHE_LINE);
-        is_dense && table.iter().step_by(table.len().div_ceil(LIST_SAMPLES)).is_sorted()
+        is_dense && table.iter().step_by(table.len().div_ceil(LIST_SAMPLES)).chain([&last]).is_sorted()
     }
 
     /// [`Self::run`] with the whole list in every block, for an op that must see all the picks of a slot together.

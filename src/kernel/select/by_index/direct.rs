@@ -24,8 +24,8 @@ pub(super) struct Direct<'a> {
 }
 
 impl<'a> Direct<'a> {
-    /// `None` unless the selection suits. With several planes one list serves them all, and a far table needs a list
-    /// to prefetch from, unless the picks sweep it.
+    /// `None` unless the selection suits. With several planes one list serves them all, and a far table is prefetched
+    /// from a list, unless the picks sweep it.
     ///
     /// # Safety
     /// The decoder and the nest are of one selection, which is bound to the route's arrays.
@@ -41,7 +41,7 @@ impl<'a> Direct<'a> {
             return None;
         }
         let (cells, indices) = decoder.contiguous_indices(row)?;
-        // Writes by points gain under a tenth in cache, and beyond it they need a list to prefetch from.
+        // Writes by points gain under a tenth in cache, and beyond it a list prefetches for them.
         if matches!(indices, Indices::Points { .. }) && route.direction == Direction::Write {
             return None;
         }
@@ -49,13 +49,13 @@ impl<'a> Direct<'a> {
         if nest.picks.flat_stride() != Some(step) {
             return None;
         }
-        if nest.spread > FAR_TABLE && !(decoder.walked.dims.len() == 1 && sweeps(indices, nest.spread)) {
+        if nest.spread > FAR_TABLE && !(decoder.walked.dims.len() == 1 && sweeps(indices, nest)) {
             return None;
         }
         let [table, stream] = nest.planes.origin;
         let streamed = decoder.len().saturating_mul(size_of::<u64>() + nest.row_bytes());
         let fetches_stream = decoder.walked.dims.len() == 1 && step != 0 && streamed > FAR_TABLE;
-        let fetches_cells = fetches_stream && nest.spread > CROWDED_TABLE && !sweeps(indices, nest.spread);
+        let fetches_cells = fetches_stream && nest.spread > CROWDED_TABLE && !sweeps(indices, nest);
         let whole = IndexedBlock {
             table,
             lanes: Dim::ONE,
@@ -107,16 +107,19 @@ impl<'a> Direct<'a> {
     }
 }
 
-/// Whether the picks seem to go through so many bytes line by line, which the processor follows by itself.
-fn sweeps(indices: Indices<'_>, bytes: usize) -> bool {
+/// Whether the picks seem to go through the table line by line, which the processor follows by itself.
+fn sweeps(indices: Indices<'_>, nest: &LoopNest) -> bool {
     fn of<I: PartialOrd>(cells: &[I], bytes: usize) -> bool {
         cells.len() > bytes / CACHE_LINE && cells.iter().step_by(cells.len().div_ceil(LIST_SAMPLES)).is_sorted()
     }
+    let bytes = nest.spread;
     match indices {
         Indices::Wide(cells) => of(cells, bytes),
         Indices::Narrow(cells) | Indices::Reading { cells, .. } => of(cells, bytes),
         // The columns may come in any order, so a row must stay in cache while it is picked from.
-        Indices::Points { rows, matrix, .. } => bytes <= matrix.height.saturating_mul(CACHE_BLOCK) && of(rows, bytes),
+        Indices::Points { rows, matrix, .. } => {
+            matrix.width.saturating_mul(nest.size) <= CACHE_BLOCK && of(rows, bytes)
+        }
     }
 }
 
