@@ -2,7 +2,7 @@
 
 use super::prefetch::Prefetch;
 use crate::strided::{Dim, Patch};
-use crate::tuning::{CACHE_LINE, PAIRED_PLANES, PAIRED_ROWS};
+use crate::tuning::{CACHE_LINE, FAR_TABLE, PAIRED_PLANES, PAIRED_ROWS};
 
 /// One loop of a block: its length, and how far each side moves in a turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,16 +85,19 @@ impl Block<'_> {
         Self::strided([dst, patch.origin[0]], rows, cols)
     }
 
-    /// Whether several planes with slots of their own share a list, the rows of the other side are neighbours, and one
-    /// cache line of each plane is all that a turn of the loop has to fetch.
+    /// Whether several planes with slots of their own share a list, the rows of the other side are neighbours, and the
+    /// loop can fetch what is needed.
     #[inline]
     pub(super) fn suits_two_planes(&self) -> bool {
         let has_one_list = matches!(
             (self.dst_rows, self.src_rows, self.rows),
             (Some(_), None, Step { src: 1, .. }) | (None, Some(_), Step { dst: 1, .. })
         );
-        let keeps_up = !self.prefetch.listed_rows && self.prefetch.next[0].bytes_per_row <= CACHE_LINE / PAIRED_ROWS;
-        self.planes.len >= PAIRED_PLANES && self.planes.dst != 0 && has_one_list && keeps_up
+        let [lane, _] = self.prefetch.next;
+        let is_far = lane.bytes_per_plane.unsigned_abs().saturating_mul(self.planes.len) > FAR_TABLE;
+        // A turn of the loop fetches only one cache line for each plane.
+        let falls_behind = self.prefetch.listed_rows || (is_far && lane.bytes_per_row > CACHE_LINE / PAIRED_ROWS);
+        self.planes.len >= PAIRED_PLANES && self.planes.dst != 0 && has_one_list && !falls_behind
     }
 
     /// The same pairs, flowing the other way.

@@ -164,7 +164,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         let &IndexedBlock { row, cells: len, indices, writes_table, .. } = self.block;
         assert!(row == N && writes_table == WRITES_TABLE);
         let own = |pick: usize, index: u64| Some([offset::<N>(index, len)?, own_row::<N>(pick)?]);
-        let (Ok(done) | Err(done)) = match indices {
+        match indices {
             // SAFETY: these are the block's indices, `offset` checks each, and a pick has the row of its own number.
             Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, own, visit) },
             // SAFETY: the same.
@@ -186,9 +186,8 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 unsafe { self.walk::<_, N, WRITES_TABLE>(rows, Some(cols), locate, visit) }
             }
             // No operator has such picks, so they have no loop, and lists would take over.
-            Indices::Reading { .. } | Indices::Points { .. } => Err(0),
-        };
-        done
+            Indices::Reading { .. } | Indices::Points { .. } => 0,
+        }
     }
 
     /// [`Self::for_each`] for one lane of a table that is written, whose slots stay in registers through each run of
@@ -253,7 +252,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
         pick
     }
 
-    /// Counts the picks that it did, as an error if some are left. Panics unless `indices` are those of all the lanes.
+    /// Panics unless `indices` are the picks of all the lanes.
     /// `partners` are other indices of the same picks, which are fetched along with them.
     /// Unsafe code may rely on this: `locate` is called only with positions of `indices`.
     ///
@@ -263,6 +262,30 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
     ///   It gives `None` if an index is out of range.
     #[inline(always)]
     unsafe fn walk<I: Copy + Into<u64>, const N: usize, const WRITES_TABLE: bool>(
+        self,
+        indices: &[I],
+        partners: Option<&[I]>,
+        locate: impl Fn(usize, u64) -> Option<[isize; 2]>,
+        visit: impl FnMut(&mut [D; N], &[S; N]),
+    ) -> usize {
+        // Fetching cells is compiled apart, or it would take registers from the loops over short lanes.
+        // SAFETY: the conditions are the same.
+        let (Ok(done) | Err(done)) = unsafe {
+            if N == 1 && self.block.lookahead.fetches_cells {
+                self.walk_lanes::<I, N, WRITES_TABLE, true>(indices, partners, locate, visit)
+            } else {
+                self.walk_lanes::<I, N, WRITES_TABLE, false>(indices, partners, locate, visit)
+            }
+        };
+        done
+    }
+
+    /// [`Self::walk`], whose count is an error if some picks are left.
+    ///
+    /// # Safety
+    /// The conditions of [`Self::walk`].
+    #[inline(always)]
+    unsafe fn walk_lanes<I: Copy + Into<u64>, const N: usize, const WRITES_TABLE: bool, const FETCHES_CELLS: bool>(
         self,
         indices: &[I],
         partners: Option<&[I]>,
@@ -314,8 +337,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 },
             );
             let (mut groups, rest) = indices.as_chunks::<UNROLLED>();
-            // This is a loop of its own, or it would take registers from the next.
-            if N == 1 && lookahead.fetches_cells {
+            if FETCHES_CELLS {
                 let later_groups = groups.get(TURNS_AHEAD..).unwrap_or_default();
                 for (k, (group, later)) in groups.iter().zip(later_groups).enumerate() {
                     for (later_pick, &index) in (first + (TURNS_AHEAD + k) * UNROLLED..).zip(later) {
