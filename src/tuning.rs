@@ -39,7 +39,7 @@ pub const INDICES_AHEAD: usize = 2 << 10;
 pub const SCAN_AHEAD: usize = 4 << 10;
 /// Bytes by which rows with short borders are fetched ahead. Set by `pad` of 20 MB with rows of 64 and 224.
 pub const BORDERED_AHEAD: usize = 4 << 10;
-/// Bytes by which `if_else` fetches its arrays ahead. Set by 4 million `f32`.
+/// Bytes by which `if_else` fetches arrays ahead that it reads only in part. Set by sparse masks of `f32`.
 pub const CHOICE_AHEAD: usize = 2 << 10;
 /// Bytes by which the flagged parts of an array beyond the cache are fetched ahead. Set by masks in sparse runs.
 pub const FLAGGED_AHEAD: usize = 8 << 10;

@@ -339,14 +339,17 @@ pub(crate) fn choose<T: Word>(flags: &[bool], yes: &[T], no: &[T], dst: &mut [Ma
         move |isa| {
             let (words, last_flags) = flags.as_chunks::<64>();
             let (lines, last_slots) = dst.as_chunks_mut::<64>();
+            // One bit for each recent word that skipped a side. Without those, the processor's prefetcher does better.
+            let mut recent_skips = 0_u16;
             for (k, (word, line)) in words.iter().zip(lines).enumerate() {
                 let yes = yes.as_chunks::<64>().0.get(k).unwrap_or(&copies[0]);
                 let no = no.as_chunks::<64>().0.get(k).unwrap_or(&copies[1]);
                 let bits = isa.pack(word);
-                if bits != 0 {
+                recent_skips = recent_skips << 1 | u16::from(bits == 0 || bits == u64::MAX);
+                if recent_skips != 0 && bits != 0 {
                     fetch_beyond(yes, CHOICE_AHEAD);
                 }
-                if bits != u64::MAX {
+                if recent_skips != 0 && bits != u64::MAX {
                     fetch_beyond(no, CHOICE_AHEAD);
                 }
                 // Where the flags agree, the other side need not be read.

@@ -24,7 +24,8 @@ impl Bands {
         let mut outermost_first: Few<usize> = (0..dims.len()).collect();
         outermost_first.sort_unstable_by_key(|&axis| Reverse(dims[axis].pace(0)));
         let mut shareable = outermost_first.iter().copied().filter(|&axis| dims[axis].len > workers.count());
-        let thick = shareable.clone().find(|&axis| workers.count() == 1 || !makes_slivers(job, axis, workers));
+        let suits_threads = |axis| !makes_slivers(job, axis, workers) && !makes_crumbs(job, axis, size, workers);
+        let thick = shareable.clone().find(|&axis| workers.count() == 1 || suits_threads(axis));
         let axis = thick.or_else(|| shareable.next()).unwrap_or(outermost_first[0]);
         if dims[axis].pace(0) <= dims[job.whole.axis.index()].pace(0) {
             return Self { axis, height: usize::MAX };
@@ -58,6 +59,13 @@ impl Bands {
             }
         }
     }
+}
+
+/// Whether threads that share the axis would start on every part for too little of it.
+fn makes_crumbs(job: &JoinJob<'_, '_>, axis: usize, size: usize, workers: Workers) -> bool {
+    let whole = job.whole.layout;
+    let piece_bytes = (whole.len() / workers.pieces(whole.dims[axis].len)).saturating_mul(size);
+    axis != job.whole.axis.index() && piece_bytes < job.count.saturating_mul(STRIDED_BAND_PER_PART)
 }
 
 /// Whether threads that share the axis would have slivers of the whole, or of its first part.
