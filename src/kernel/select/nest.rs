@@ -398,7 +398,7 @@ impl LoopNest {
         let &[first, .., last] = table else { return true };
         let row = if self.cols.pace(0) == 1 { self.cols.len.saturating_mul(self.size) } else { 0 };
         let is_dense = first.abs_diff(last).saturating_mul(self.size) / table.len() <= row.max(CACHE_LINE);
-        is_dense && table.iter().step_by(table.len().div_ceil(LIST_SAMPLES)).chain([&last]).is_sorted()
+        is_dense && samples(table).chain([&last]).is_sorted()
     }
 
     /// [`Self::run`] with the whole list in every block, for an op that must see all the picks of a slot together.
@@ -440,4 +440,10 @@ impl LoopNest {
             }
         });
     }
+}
+
+/// A few evenly spaced entries, by which to judge whether a list ascends. Panics if it is empty.
+#[inline]
+pub(super) fn samples<T>(list: &[T]) -> impl Iterator<Item = &T> {
+    list.iter().step_by(list.len().div_ceil(LIST_SAMPLES))
 }

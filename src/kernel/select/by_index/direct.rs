@@ -3,12 +3,10 @@
 use core::ops::Range;
 
 use super::decoder::Decoder;
-use crate::kernel::select::nest::{Direction, LoopNest, Route};
+use crate::kernel::select::nest::{Direction, LoopNest, Route, samples};
 use crate::simd::indexed::{IndexedBlock, Indices, LONGEST_ROW, LaneAhead, UNROLLED};
 use crate::strided::{Dim, Layout};
-use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CROWDED_TABLE, DIRECT_LEN, FAR_TABLE, LIST_SAMPLES, SHORT_LANE, STREAM_AHEAD,
-};
+use crate::tuning::{CACHE_BLOCK, CACHE_LINE, CROWDED_TABLE, DIRECT_LEN, FAR_TABLE, SHORT_LANE, STREAM_AHEAD};
 
 /// Its invariant: it is of a selection that is bound to the route's arrays.
 pub(super) struct Direct<'a> {
@@ -110,7 +108,7 @@ impl<'a> Direct<'a> {
 /// Whether the picks seem to go through the table line by line, which the processor follows by itself.
 fn sweeps(indices: Indices<'_>, nest: &LoopNest) -> bool {
     fn of<I: PartialOrd>(cells: &[I], bytes: usize) -> bool {
-        cells.len() > bytes / CACHE_LINE && cells.iter().step_by(cells.len().div_ceil(LIST_SAMPLES)).is_sorted()
+        cells.len() > bytes / CACHE_LINE && samples(cells).is_sorted()
     }
     let bytes = nest.spread;
     match indices {
