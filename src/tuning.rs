@@ -102,7 +102,10 @@ pub const STREAMED_BLOCK: usize = 16 << 10;
 pub const POURED_ROW: usize = 256;
 /// Bytes of short rows that are put together on the stack before they go past the cache. Set by `cat` of narrow parts.
 pub const COMPOSED_BYTES: usize = 8 << 10;
-/// Parts up to which starting on each for so few bytes is repaid. Set by 2 to 32 of them.
+/// Bytes of each channel that are interleaved there at a time: few enough that reading the next overlaps with writing
+/// these. Set by `stack` of 2 to 4 parts on the last axis.
+pub const COMPOSED_CHANNEL: usize = 768;
+/// Parts up to which starting on each for [`COMPOSED_BYTES`] is repaid. Set by 2 to 32 of them.
 pub const COMPOSED_PARTS: usize = 4;
 /// Such parts up to which reading them in turns beats going row by row. Set by the same.
 pub const PARTS_IN_TURNS: usize = 2;
@@ -164,8 +167,15 @@ pub const BAND_BYTES: usize = 128 << 10;
 pub const BAND_PER_PART: usize = 2 << 10;
 /// The same for parts that are not row-major, which take longer to start on.
 pub const STRIDED_BAND_PER_PART: usize = 4 << 10;
+/// Bytes of such a band at least. One that fitted the second-level cache would leave each part too soon for the
+/// processor's prefetcher. Set by `stack` of stepped parts on the last axis.
+pub const STRIDED_BAND: usize = 2 << 20;
 /// Slices of such a band at least. Set by `cat` of column-major parts.
 pub const THINNEST_BAND: usize = TILE_SIDE / 4;
+/// Bytes of strided channels that are packed at a time. Set by `stack` of 2 to 4 views on the last axis.
+pub const PACKED_CHANNELS: usize = 32 << 10;
+/// Elements of a whole from which starting on that is repaid. Set by the same.
+pub const PACKED_JOIN: usize = 2048;
 /// Parts up to which the processor's prefetcher follows them all at once. Set by 8 and 32 parts with rows of 16.
 pub const ALTERNATING_PARTS: usize = 8;
 /// Bytes of a part's row from which the whole is then written row by row. Set by parts with rows of 3 and 6.

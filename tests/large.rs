@@ -17,7 +17,17 @@ fn is_numbered<D: Dimension>(array: &Array<u64, D>) -> bool {
 
 #[test]
 fn parts_of_any_width_join_and_split() -> Result<()> {
-    for widths in [&[1, 1, 1][..], &[3, 0, 1, 7], &[9, 20], &[1; 17], &[5; 19], &[300, 501], &[LEN / 2, 1, LEN / 2]] {
+    for widths in [
+        &[1, 1][..],
+        &[1; 3],
+        &[1; 4],
+        &[3, 0, 1, 7],
+        &[9, 20],
+        &[1; 17],
+        &[5; 19],
+        &[300, 501],
+        &[LEN / 2, 1, LEN / 2],
+    ] {
         let width = widths.iter().sum::<usize>();
         let whole = Array2::from_shape_vec((LEN / width, width), numbered(LEN / width * width))?;
         let parts: Vec<_> =
@@ -34,6 +44,14 @@ fn parts_of_any_width_join_and_split() -> Result<()> {
             );
         }
     }
+    Ok(())
+}
+
+#[test]
+fn stepped_parts_join_in_bands() -> Result<()> {
+    let whole = Array2::from_shape_vec((LEN / 5, 5), numbered(LEN / 5 * 5))?;
+    let columns = whole.unbind(1)?;
+    assert!(is_numbered(&columns.stack(1)?) && is_numbered(&columns.par_stack(1)?));
     Ok(())
 }
 

@@ -23,7 +23,8 @@ pub(crate) fn is_available() -> bool {
     vectorised(|isa| isa.streams())
 }
 
-/// Whether [`compose`] beats ordinary stores. Debug builds say so on any processor, so that tests reach it.
+/// Whether [`compose`] beats ordinary stores even in stretches of some kilobytes. Debug builds say so on any
+/// processor, so that tests reach it.
 pub(crate) fn composing_pays() -> bool {
     cfg!(debug_assertions) || Isa::streams_while_it_reads()
 }
@@ -76,11 +77,13 @@ fn run<T: Word>(pairs: Moves<'_, T>) {
 
 /// Fills some slots from the front, in whole cache lines. A part of a line would have to read the rest, so it waits
 /// for the next bytes.
+// `line` is first and aligned: where it lay across two pages of the stack, each row took four times as long.
+#[repr(C, align(64))]
 struct Outlet<'a> {
+    line: [MaybeUninit<u8>; CACHE_LINE],
     isa: Isa,
     /// Those that are not written yet.
     slots: &'a mut [MaybeUninit<u8>],
-    line: [MaybeUninit<u8>; CACHE_LINE],
     /// The bytes of `line` that are in use.
     waiting: usize,
 }

@@ -308,3 +308,33 @@ fn threads_share_a_table_with_few_columns() -> Result<()> {
     assert!(wide.par_cast::<u64>()? == wide.mapv(u64::from));
     Ok(())
 }
+
+/// Such channels are packed in tiles, of which these take several, with the last of each axis cut short.
+#[test]
+fn strided_channels_are_stacked_on_the_last_axis() -> Result<()> {
+    fn check<A: Clone + Default + PartialEq + Send + Sync>(element: fn(usize) -> A) -> Result<()> {
+        let planes = Array3::from_shape_fn((4, 260, 260), |(k, row, col)| element((k * 263 + row) * 269 + col));
+        let forms: [fn(ArrayView2<'_, A>) -> ArrayView2<'_, A>; 4] = [
+            |plane| plane.slice_move(s![1..130, 2..131]),
+            |plane| plane.slice_move(s![..129, ..129]).reversed_axes(),
+            |plane| plane.slice_move(s![..258;2, ..258;-2]),
+            |plane| plane.slice_move(s![..129;-1, 5..134]),
+        ];
+        for (count, first, step) in itertools::iproduct!(2..=4, 0..4, [0, 1]) {
+            let form = |k: usize| forms[(first + k * step) % 4](planes.index_axis(Axis(0), k));
+            let parts = Vec::from_iter((0..count).map(form));
+            let expected = ndarray::stack(Axis(2), &parts)?;
+            assert!(parts.stack(2)? == expected && parts.par_stack(2)? == expected, "{count} from form {first}");
+
+            let mut memory = Array3::default((131, 129, count));
+            parts.par_stack_into(2, &mut memory.slice_mut(s![1..-1, .., ..]))?;
+            assert!(memory.slice(s![1..-1, .., ..]) == expected, "{count} from form {first}");
+            assert!(memory.slice(s![..;130, .., ..]).iter().all(|guard| *guard == A::default()));
+        }
+        Ok(())
+    }
+    share_all_work();
+    check(|k| (k % 251) as u8)?;
+    check(|k| k as u16)?;
+    check(|k| k as u32)
+}

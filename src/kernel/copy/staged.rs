@@ -7,7 +7,7 @@ use super::direct;
 use super::strategy::needs_staging;
 use crate::kernel::support::{Memory, Mover, Stage, Transfer, outflow};
 use crate::strided::{Grid, Layout};
-use crate::tuning::TILE_BYTES;
+use crate::tuning::{COMPOSED_BYTES, TILE_BYTES};
 
 pub(in crate::kernel) type TileStage = Stage<TILE_BYTES>;
 
@@ -119,5 +119,7 @@ pub(super) unsafe fn convert_past_cache(transfer: &Transfer<'_>, grid: &Grid<2>)
         unsafe { direct::in_order(&Transfer::assembled(stage, transfer.src(), *transfer.op()), band) };
     };
     // SAFETY: the positions of the first axis lie one after another, and a conversion writes every slot.
-    unsafe { outflow::compose(transfer.dst(), grid.origin[0], grid.len() / height, 0..height, &mut fill) };
+    unsafe {
+        outflow::compose(transfer.dst(), grid.origin[0], grid.len() / height, 0..height, COMPOSED_BYTES, &mut fill)
+    };
 }

@@ -7,7 +7,9 @@ use crate::kernel::support::{Memory, Transfer, outflow};
 use crate::simd::pieces::{self, Bordered};
 use crate::simd::{Word, by_width};
 use crate::strided::{Dim, Few, Grid, Layout};
-use crate::tuning::{BORDERED_AHEAD, BORDERED_ROW, CACHE_LINE, COMPOSED_ROW, FLOODS_CACHE, LONG_COPY, SHORT_BORDERS};
+use crate::tuning::{
+    BORDERED_AHEAD, BORDERED_ROW, CACHE_LINE, COMPOSED_BYTES, COMPOSED_ROW, FLOODS_CACHE, LONG_COPY, SHORT_BORDERS,
+};
 
 /// How each *row*, which is the axes from `axis` on, comes from a contiguous one of the source.
 pub(super) struct Rows {
@@ -103,7 +105,7 @@ impl Rows {
                 write(stage, [0, src], rows.with_len(band.len()), 0);
             };
             // SAFETY: the rows lie one after another in the destination, and `fill` writes each of its own whole.
-            unsafe { outflow::compose(transfer.dst(), origin[0], width, 0..rows.len, &mut fill) };
+            unsafe { outflow::compose(transfer.dst(), origin[0], width, 0..rows.len, COMPOSED_BYTES, &mut fill) };
         });
     }
 }

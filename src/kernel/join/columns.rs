@@ -4,16 +4,17 @@ use core::ops::Range;
 use core::ptr;
 
 use super::parts::{Direction, JoinJob, Part};
+use crate::kernel::support::{Memory, outflow};
 use crate::simd::{Word, channels, offsets, transpose};
 use crate::strided::{Few, Grid, chunks, share};
-use crate::tuning::{LISTED_TILE_SIDE, PARTS_IN_A_TILE};
+use crate::tuning::{COMPOSED_CHANNEL, LISTED_TILE_SIDE, PARTS_IN_A_TILE};
 
-/// Moves the row-major `positions` of 2 to 4 parts.
+/// Moves the row-major `positions` of 2 to 4 parts. Pixels that would flood the cache are written past it.
 ///
 /// # Safety
 /// - All the arrays are row-major primitives of the width of `T`, and the parts alternate element by element.
 /// - The parts have these positions, and no other thread is working on them.
-pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<usize>) {
+pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<usize>, floods: bool) {
     let len = positions.len();
     let parts: Few<*mut T> = job.parts().map(|(part, _)| part.memory.run(positions.start as isize, len)).collect();
     let first = job.whole.layout.origin[0] + (positions.start * parts.len()) as isize;
@@ -21,10 +22,25 @@ pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<u
     // SAFETY: each channel has `len` elements and the pixels one of each, and the direction says which is written.
     unsafe {
         match job.whole.direction {
+            Direction::Join if floods => interleave_past_cache(job.whole.memory, first, &parts, len),
             Direction::Join => channels::interleave(pixels, parts.len(), |k| parts[k].cast_const(), len),
             Direction::Split => channels::deinterleave(pixels, parts.len(), |k| parts[k], len),
         }
     }
+}
+
+/// # Safety
+/// - `whole` is a destination of primitives of the width of `T`, with `len` pixels from `first` for this thread alone.
+/// - Each part is `len` values that nothing writes meanwhile.
+unsafe fn interleave_past_cache<T: Word>(whole: Memory<'_>, first: isize, parts: &[*mut T], len: usize) {
+    let count = parts.len();
+    let mut fill = |stage: Memory<'_>, band: Range<usize>| {
+        let channel = |k: usize| parts[k].wrapping_add(band.start).cast_const();
+        // SAFETY: the band is among the `len` positions, and the stage has room for its pixels.
+        unsafe { channels::interleave(stage.run(0, count * band.len()), count, channel, band.len()) }
+    };
+    // SAFETY: a pixel is a row of `count` slots, and `fill` writes each of its band.
+    unsafe { outflow::compose(whole, first, count, 0..len, count * COMPOSED_CHANNEL, &mut fill) }
 }
 
 /// Moves some `positions`, in memory order, of any number of [columns](super::parts::Whole::across_columns): a tile of

@@ -5,10 +5,11 @@ use core::ops::Range;
 use super::parts::{Direction, JoinAxis, JoinJob, Part, Whole};
 use super::row_major::Matrix;
 use super::strategy::{Strategy, Survey, choose};
-use super::{columns, strided};
+use super::{columns, packed, strided};
 use crate::kernel::support::{Memory, Workers, outflow, reserve};
 use crate::simd::by_width;
 use crate::strided::Dim;
+use crate::tuning::COMPOSED_BYTES;
 
 /// Copies every element. Panics, before it copies any, unless the parts cover the whole exactly.
 ///
@@ -25,13 +26,11 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
     let workers = workers.worth(whole.len(), 2 * survey.size);
     let column_len = whole.len() / survey.columns;
     // SAFETY: `check` completes the job's invariant. Each strategy gets the arrays that `choose` asks for it, and
-    // `share` gives each thread a range of its own. The positions of channels are rows of the whole.
+    // `share` gives each thread a range of its own. Only a join floods the cache.
     unsafe {
         match choose(&survey) {
             Strategy::Channels(width) => share(job, workers, column_len, |job, positions| {
-                write_rows(job, &survey, column_len, positions, |job, positions| {
-                    by_width!(width, T => columns::channels::<T>(job, positions));
-                });
+                by_width!(width, T => columns::channels::<T>(job, positions, survey.floods));
             }),
             Strategy::Columns(width) => share(job, workers, column_len, |job, positions| {
                 by_width!(width, T => columns::transpose::<T>(job, survey.parts, positions));
@@ -52,9 +51,14 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
                     share(job, workers, matrix.width, |job, cols| matrix.copy(job, 0..matrix.height, cols));
                 }
             }
-            Strategy::Strided => {
+            strategy @ (Strategy::Packed(_) | Strategy::Strided) => {
                 let bands = strided::Bands::new(&job, survey.size, workers);
-                share(job, workers, whole.dims[bands.axis].len, |job, range| bands.copy(job, range));
+                share(job, workers, whole.dims[bands.axis].len, |job, range| match strategy {
+                    Strategy::Packed(width) if bands.axis != job.whole.axis.index() => {
+                        packed::join(job, width, bands.axis, range);
+                    }
+                    _ => bands.copy(job, range),
+                });
             }
         }
     }
@@ -86,7 +90,7 @@ unsafe fn write_rows(
         copy(&JoinJob { whole, count: job.count, part: &|k| (job.part)(k) }, band);
     };
     // SAFETY: a whole that floods the cache is a destination of primitives, and one that is composed is row-major.
-    unsafe { outflow::compose(job.whole.memory, origin, width, rows, &mut fill) }
+    unsafe { outflow::compose(job.whole.memory, origin, width, rows, COMPOSED_BYTES, &mut fill) }
 }
 
 /// Panics unless the parts cover the whole exactly.
@@ -99,6 +103,8 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         whole_is_row_major: whole.flat_stride() == Some(1),
         parts_are_row_major: true,
         has_dense_columns: false,
+        joins_channels: false,
+        first_is_transposed: false,
         parts: 0,
         columns: job.whole.across_columns().map(|axis| whole.dims[axis].len).product(),
         moved: None,
@@ -123,12 +129,19 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     }
     assert_eq!(covered, along.len);
     survey.moved = survey.moved.filter(|_| all_move);
+    let parts_alternate = survey.parts == along.len && along.stride() == 1;
+    survey.joins_channels = parts_alternate && survey.whole_is_row_major && job.whole.direction == Direction::Join;
+    survey.first_is_transposed = survey.joins_channels && !survey.parts_are_row_major && first_is_transposed(job);
     survey.has_dense_columns = if survey.parts_are_row_major {
-        survey.parts == along.len && along.stride() == 1
+        parts_alternate
     } else {
         survey.moved.is_some() && survey.suits_columns() && columns_are_dense_alike(job)
     };
     survey
+}
+
+fn first_is_transposed(job: &JoinJob<'_, '_>) -> bool {
+    job.parts().next().is_some_and(|(part, _)| part.layout(job.whole.axis).transposed_axis(0).is_some())
 }
 
 fn columns_are_dense_alike(job: &JoinJob<'_, '_>) -> bool {

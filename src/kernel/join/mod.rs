@@ -3,6 +3,7 @@
 mod columns;
 mod entry;
 mod job;
+mod packed;
 mod parts;
 mod row_major;
 mod strategy;

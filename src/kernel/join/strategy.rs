@@ -2,7 +2,9 @@
 
 use crate::kernel::support::outflow;
 use crate::simd::{Width, channels, transpose};
-use crate::tuning::{ALTERNATING_ROW, ALTERNATING_ROWS, COMPOSED_PARTS, LONG_COPY, NARROW_PART, PARTS_IN_TURNS};
+use crate::tuning::{
+    ALTERNATING_ROW, ALTERNATING_ROWS, COMPOSED_PARTS, LONG_COPY, NARROW_PART, PACKED_JOIN, PARTS_IN_TURNS,
+};
 
 /// What the choice depends on.
 #[derive(Clone, Copy, Debug)]
@@ -12,13 +14,17 @@ pub(super) struct Survey {
     /// The whole is contiguous across its columns. Those of the parts have no gaps, and all have one layout.
     /// Parts that are not row-major are looked at only where a transposition could suit.
     pub has_dense_columns: bool,
+    /// The whole is a row-major destination, and the parts alternate in it element by element.
+    pub joins_channels: bool,
+    /// Of such parts, the first is not densest along its last axis.
+    pub first_is_transposed: bool,
     /// The parts that have elements.
     pub parts: usize,
     /// The [columns](super::parts::Whole::across_columns) of the whole.
     pub columns: usize,
     /// Set if every op moves primitives, which have this width.
     pub moved: Option<Width>,
-    /// The whole is a destination of primitives whose short rows are best written past the cache, by way of the stack.
+    /// The whole is a destination of primitives that are best written past the cache.
     pub floods: bool,
     /// The bytes of the largest element.
     pub size: usize,
@@ -46,6 +52,15 @@ impl Survey {
         (transpose::SIDE..=self.parts.saturating_mul(narrow)).contains(&self.columns)
     }
 
+    /// Whether the parts are a few channels, of which a vector holds enough elements to repay a second pass.
+    fn suits_packing(&self) -> bool {
+        let widest = if self.first_is_transposed { size_of::<u16>() } else { size_of::<u32>() };
+        self.joins_channels
+            && (2..=channels::MOST).contains(&self.parts)
+            && self.size <= widest
+            && self.len >= PACKED_JOIN
+    }
+
     /// Whether to put the rows together on the stack. Longer ones go past the cache by themselves.
     pub fn composes(&self) -> bool {
         self.floods
@@ -61,6 +76,8 @@ impl Survey {
 pub(super) enum Strategy {
     /// The whole is pixels and the parts are their few channels, which are shuffled in one pass.
     Channels(Width),
+    /// The same for channels that are strided, by way of the stack.
+    Packed(Width),
     /// The same with many channels: a transposition, in tiles.
     Columns(Width),
     /// Every array is row-major, and the rows of a few parts at a time are copied in the order of the whole.
@@ -80,7 +97,7 @@ pub(super) fn choose(survey: &Survey) -> Strategy {
         _ if survey.composes() && survey.parts <= PARTS_IN_TURNS => Strategy::RowMajor,
         _ if is_row_major && survey.moved.is_some() && survey.suits_rows() => Strategy::RowByRow,
         _ if is_row_major => Strategy::RowMajor,
-        _ => Strategy::Strided,
+        _ => survey.moved.filter(|_| survey.suits_packing()).map_or(Strategy::Strided, Strategy::Packed),
     }
 }
 
@@ -90,6 +107,8 @@ fn single_columns_of_primitives_are_shuffled() {
         whole_is_row_major: true,
         parts_are_row_major: true,
         has_dense_columns: true,
+        joins_channels: false,
+        first_is_transposed: false,
         parts,
         columns: parts,
         moved: Some(Width::Four),
@@ -109,11 +128,18 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { has_dense_columns: false, ..turned }), Strategy::Strided);
     assert_eq!(choose(&Survey { parts: 50, ..turned }), Strategy::Columns(Width::Four));
     assert_eq!(choose(&Survey { parts: 2, ..turned }), Strategy::Strided);
+    let cropped = Survey { parts_are_row_major: false, has_dense_columns: false, joins_channels: true, ..columns(3) };
+    assert_eq!(choose(&cropped), Strategy::Packed(Width::Four));
+    assert_eq!(choose(&Survey { first_is_transposed: true, ..cropped }), Strategy::Strided);
+    assert_eq!(choose(&Survey { joins_channels: false, ..cropped }), Strategy::Strided);
+    assert_eq!(choose(&Survey { moved: Some(Width::Eight), size: 8, ..cropped }), Strategy::Strided);
     assert_eq!(choose(&Survey { has_dense_columns: false, ..columns(3) }), Strategy::RowMajor);
     assert_eq!(choose(&Survey { has_dense_columns: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
     let flooding = Survey { has_dense_columns: false, floods: true, len: 48_000, ..columns(3) };
-    assert!(flooding.composes() && !Survey { len: 3_000_000, ..flooding }.composes());
+    assert_eq!(flooding.composes(), crate::simd::stream::composing_pays());
+    assert!(!Survey { len: 3_000_000, ..flooding }.composes());
     assert_eq!(choose(&flooding), Strategy::RowByRow);
-    assert_eq!(choose(&Survey { parts: 2, ..flooding }), Strategy::RowMajor);
+    let pair = if flooding.composes() { Strategy::RowMajor } else { Strategy::RowByRow };
+    assert_eq!(choose(&Survey { parts: 2, ..flooding }), pair);
     assert_eq!(choose(&Survey { moved: None, ..columns(3) }), Strategy::RowMajor);
 }

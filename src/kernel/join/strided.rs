@@ -7,7 +7,7 @@ use super::parts::{Direction, JoinJob};
 use crate::kernel::copy;
 use crate::kernel::support::Workers;
 use crate::strided::{Dim, Few, Grid, chunks};
-use crate::tuning::{CACHE_BLOCK, STRIDED_BAND_PER_PART, THINNEST_BAND};
+use crate::tuning::{STRIDED_BAND, STRIDED_BAND_PER_PART, THINNEST_BAND};
 
 /// Ranges of one axis of the whole, each of which all the parts visit in turn.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Bands {
             return Self { axis, height: usize::MAX };
         }
         let slice_bytes = (job.whole.layout.len() / dims[axis].len).saturating_mul(size);
-        let band_bytes = job.count.saturating_mul(STRIDED_BAND_PER_PART).max(CACHE_BLOCK);
+        let band_bytes = job.count.saturating_mul(STRIDED_BAND_PER_PART).max(STRIDED_BAND);
         // A part may be transposed, so a band is never much thinner than a tile.
         Self { axis, height: (band_bytes / slice_bytes).max(THINNEST_BAND) }
     }

@@ -26,7 +26,7 @@ pub(in crate::kernel) struct RawOp<'f> {
     pub size: usize,
     pub effect: Effect,
     pub order: Order,
-    /// It overwrites so many primitives that even short rows are best written past the cache, by way of the stack.
+    /// It overwrites so many primitives that they are best written past the cache.
     pub floods: bool,
 }
 
@@ -89,12 +89,10 @@ impl RawOp<'_> {
     pub fn for_output(self, len: usize, has_new_pages: bool) -> Self {
         match self.effect {
             Effect::Move(width) if floods_cache(len.saturating_mul(self.size), has_new_pages) => {
-                Self { routine: stream::routine(width), floods: stream::composing_pays(), ..self }
+                Self { routine: stream::routine(width), floods: true, ..self }
             }
-            Effect::Convert { from, to } if floods_cache(len.saturating_mul(to.width() as usize), has_new_pages) => {
-                // A conversion that widens reads little, so it gains on any processor.
-                let widens = to.width() as usize > from.width() as usize;
-                Self { floods: widens || stream::composing_pays(), ..self }
+            Effect::Convert { to, .. } if floods_cache(len.saturating_mul(to.width() as usize), has_new_pages) => {
+                Self { floods: true, ..self }
             }
             _ => self,
         }

@@ -17,14 +17,16 @@ pub(in crate::kernel) fn floods_cache(bytes: usize, has_new_pages: bool) -> bool
     bytes >= FLOODS_CACHE && !has_new_pages && stream::is_available()
 }
 
-/// Whether so many rows of so many bytes fit the stage of [`compose`], and repay the fence that ends it.
+/// Whether so many rows of so many bytes fit the stage of [`compose`] and repay the fence that ends it, on a processor
+/// that gains from bands of [`COMPOSED_BYTES`].
 #[inline]
 pub(in crate::kernel) fn suits(rows: usize, row_bytes: usize) -> bool {
-    row_bytes <= COMPOSED_BYTES && rows.saturating_mul(row_bytes) >= STREAMED_BLOCK
+    row_bytes <= COMPOSED_BYTES && rows.saturating_mul(row_bytes) >= STREAMED_BLOCK && stream::composing_pays()
 }
 
 /// Has `fill` write one band of the `rows` after another, to a stage in which the band starts at offset 0.
-/// Row `k` is the `width` slots of `dst` from `origin + k * width`. Panics unless a row fits the stage.
+/// Row `k` is the `width` slots of `dst` from `origin + k * width`. Panics unless a row fits `band_bytes`,
+/// which are at most [`COMPOSED_BYTES`].
 ///
 /// # Safety
 /// - The rows are slots of the destination `dst` that hold primitives, and no other thread is using them.
@@ -35,11 +37,12 @@ pub(in crate::kernel) unsafe fn compose(
     origin: isize,
     width: usize,
     rows: Range<usize>,
+    band_bytes: usize,
     fill: &mut dyn FnMut(Memory<'_>, Range<usize>),
 ) {
     let size = dst.size();
     let row_bytes = width * size;
-    let height = COMPOSED_BYTES / row_bytes;
+    let height = band_bytes / row_bytes;
     assert!(height > 0);
     let first = origin + (rows.start * width) as isize;
     dst.check(|| Some([first, first + (rows.len() * width).checked_sub(1)? as isize]));

@@ -140,16 +140,6 @@ impl Isa {
         cfg!(target_arch = "x86_64") && self.level() != Level::Portable
     }
 
-    /// Whether such stores gain even where they take turns with a loop that reads from memory. AVX-512 stands for the
-    /// generation here: they gain on a Zen 5, and lose up to 40% on a Zen 3.
-    pub(crate) fn streams_while_it_reads() -> bool {
-        #[cfg(target_arch = "x86_64")]
-        if Self::best().level() == Level::Avx512 {
-            return true;
-        }
-        false
-    }
-
     /// Orders the copies past the cache before all that follows.
     #[inline(always)]
     pub(crate) fn fence(self) {
