@@ -15,8 +15,11 @@ pub const CACHE_WAYS: usize = 8;
 pub const CROWDED_PITCH: usize = 4 * CACHE_LINE;
 /// Bytes that one pass may touch and the next still find in the second-level cache. Set by a last-axis `index_select`.
 pub const CACHE_BLOCK: usize = 128 << 10;
-/// Bytes of a result from which writing past the cache is quicker. Set by `cat` on the first axis.
+/// Bytes of a result from which writing past the cache is quicker, however large that is: other cores use it too.
+/// Set by `cat` on the first axis.
 pub const FLOODS_CACHE: usize = 16 << 20;
+/// Bytes from which it is quicker where the cache is at most twice as large. Set by the same, with one of 8 MB.
+pub const FLOODS_SMALL_CACHE: usize = 4 << 20;
 /// Bytes from which glibc maps new pages unless it has such room free. The system zeroes them as they are reached.
 pub const NEW_PAGES: usize = 32 << 20;
 /// Bytes from which a result asks for huge pages: the least that always holds a whole one of 2 MB.
@@ -98,7 +101,11 @@ pub const STRING_COPY: usize = 4 << 10;
 pub const STRING_PIECE: usize = 256 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
-/// Bytes of a row from which it goes there too, if the next one carries on from it. Set by `index_select` and `tile`.
+/// Bytes by which slots lead their values within a page, up to which they go there backwards. Set by `tile` of 9 MB,
+/// which took seven times as long with a lead of 16.
+#[cfg(target_arch = "x86_64")]
+pub const ALIASED_LEAD: usize = 512;
+/// Bytes of a row from which it goes past the cache too, if the next one carries on from it. Set by `index_select` and `tile`.
 pub const POURED_ROW: usize = 256;
 /// Bytes of short rows that are put together on the stack before they go past the cache. Set by `cat` of narrow parts.
 pub const COMPOSED_BYTES: usize = 8 << 10;

@@ -2,10 +2,11 @@
 
 use core::mem::{self, MaybeUninit};
 
+use super::arch::Processor;
 use super::moves::{self, Moves, bytes, copy_any};
 use super::{Bits, Isa, Routine, Width, Word, vectorised};
 use crate::strided::chunks;
-use crate::tuning::{CACHE_LINE, LONG_COPY, POURED_ROW, STREAMED_BLOCK};
+use crate::tuning::{CACHE_LINE, FLOODS_CACHE, FLOODS_SMALL_CACHE, LONG_COPY, POURED_ROW, STREAMED_BLOCK};
 
 // Statics are compiled once, in this crate, and a program links only those that it names.
 static ONE: Routine<'_> = compile::<Bits<u8>>();
@@ -23,10 +24,17 @@ pub(crate) fn is_available() -> bool {
     vectorised(|isa| isa.streams())
 }
 
+/// Whether a result of so many bytes, and as many that it is made from, are more than the cache can keep.
+#[inline]
+pub(crate) fn outgrows_cache(bytes: usize) -> bool {
+    let fills_it = || Processor::this().shared_cache.is_some_and(|cache| bytes >= cache / 2);
+    bytes >= FLOODS_SMALL_CACHE && (bytes >= FLOODS_CACHE || fills_it())
+}
+
 /// Whether [`compose`] beats ordinary stores even in stretches of some kilobytes. Debug builds say so on any
 /// processor, so that tests reach it.
 pub(crate) fn composing_pays() -> bool {
-    cfg!(debug_assertions) || Isa::streams_while_it_reads()
+    cfg!(debug_assertions) || Processor::this().streams_while_it_reads
 }
 
 /// Moves like [`moves::routine`], and long rows past the cache.

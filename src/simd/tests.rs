@@ -278,3 +278,24 @@ fn composed_stretches_reach_their_places_and_no_others() {
         }
     });
 }
+
+/// The direction of such a copy depends on how far the slots lead the values within their pages.
+#[test]
+fn streamed_bytes_arrive_from_any_place_in_a_page() {
+    let byte = |at: usize| (at % 251) as u8;
+    on_each_isa(|| {
+        for (lead, len) in itertools::iproduct!((0..4096).step_by(37), [64, 65, 200, 1500]) {
+            let first = 4096 + lead;
+            let mut memory: Vec<_> = (0..first + len + 70).map(|at| MaybeUninit::new(byte(at))).collect();
+            let (values, slots) = memory.split_at_mut(first);
+            super::vectorised(|isa| {
+                // SAFETY: the fence comes next.
+                unsafe { isa.stream_long(&mut slots[..len], &values[..len]) };
+                isa.fence();
+            });
+            let expected = |at: usize| byte(if (first..first + len).contains(&at) { at - first } else { at });
+            // SAFETY: every byte began with a value, and was replaced only by another.
+            assert!(memory.iter().enumerate().all(|(at, slot)| unsafe { slot.assume_init() } == expected(at)));
+        }
+    });
+}

@@ -8,13 +8,13 @@ use super::memory::Memory;
 use super::stage::Stage;
 use crate::simd::stream;
 use crate::strided::{Layout, Shared};
-use crate::tuning::{COMPOSED_BYTES, FLOODS_CACHE, STREAMED_BLOCK};
+use crate::tuning::{COMPOSED_BYTES, STREAMED_BLOCK};
 
 /// Whether writing so many bytes once would only flood the cache, and there are stores that go past it.
 #[inline]
 pub(in crate::kernel) fn floods_cache(bytes: usize, has_new_pages: bool) -> bool {
     // New pages are in the cache already, from being zeroed.
-    bytes >= FLOODS_CACHE && !has_new_pages && stream::is_available()
+    stream::outgrows_cache(bytes) && !has_new_pages && stream::is_available()
 }
 
 /// Whether so many rows of so many bytes fit the stage of [`compose`] and repay the fence that ends it, on a processor

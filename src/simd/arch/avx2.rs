@@ -10,7 +10,7 @@ use super::portable::{self, Vector};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
 use crate::simd::primitive::{Int, Word};
-use crate::tuning::{CACHE_LINE, STREAM_AHEAD};
+use crate::tuning::{ALIASED_LEAD, CACHE_LINE, CACHE_WAY, STREAM_AHEAD};
 
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
@@ -140,25 +140,51 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     if !PAST_CACHE || head != 0 {
         dst[..CACHE_LINE].copy_from_slice(&src[..CACHE_LINE]);
     }
-    let lines = dst[head..].as_chunks_mut::<CACHE_LINE>().0;
-    for (to, from) in lines.iter_mut().zip(src[head..].as_chunks::<CACHE_LINE>().0) {
-        // What lies beyond a picked row is not wanted.
+    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
+    let lines = dst[head..].as_chunks_mut().0.iter_mut().zip(src[head..].as_chunks().0);
+    // What lies beyond a picked row is not wanted.
+    let wanted = src.as_ptr_range();
+    // A load waits for a store that is on its way to the same place of another page, and these take long. Going
+    // backwards, the loads stay clear of them.
+    if PAST_CACHE && (1..ALIASED_LEAD).contains(&lead) {
+        for (to, from) in lines.rev() {
+            let ahead = from.as_ptr().wrapping_sub(STREAM_AHEAD);
+            if ahead >= wanted.start {
+                prefetch(ahead);
+            }
+            // SAFETY: the lines start after `head`, and the caller sees to the fence.
+            unsafe { copy_line::<PAST_CACHE>(to, from) }
+        }
+        return;
+    }
+    for (to, from) in lines {
         let ahead = from.as_ptr().wrapping_add(STREAM_AHEAD);
-        if PAST_CACHE && ahead < src.as_ptr_range().end {
+        if PAST_CACHE && ahead < wanted.end {
             prefetch(ahead);
         }
-        for half in [0, 32] {
-            // SAFETY: both are 32 bytes of a line, `to` is aligned to one, and the caller sees to the fence.
-            unsafe {
-                let bytes = _mm256_loadu_si256(from.as_ptr().add(half).cast());
-                let to = to.as_mut_ptr().add(half).cast();
-                if PAST_CACHE { _mm256_stream_si256(to, bytes) } else { _mm256_store_si256(to, bytes) }
-            }
-            keep_accesses_in_order();
-        }
+        // SAFETY: the same.
+        unsafe { copy_line::<PAST_CACHE>(to, from) }
     }
     if !PAST_CACHE {
         dst[last..].copy_from_slice(&src[last..]);
+    }
+}
+
+/// # Safety
+/// `dst` is aligned to a cache line. If `PAST_CACHE`, a store fence comes before any other use of it.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn copy_line<const PAST_CACHE: bool>(
+    dst: &mut [MaybeUninit<u8>; CACHE_LINE],
+    src: &[MaybeUninit<u8>; CACHE_LINE],
+) {
+    // SAFETY: a line is two vectors.
+    let halves = unsafe { [_mm256_loadu_si256(src.as_ptr().cast()), _mm256_loadu_si256(src[32..].as_ptr().cast())] };
+    for (to, half) in dst.as_chunks_mut::<32>().0.iter_mut().zip(halves) {
+        let to = to.as_mut_ptr().cast();
+        // SAFETY: it is an aligned half of the line, and the caller sees to the fence.
+        unsafe { if PAST_CACHE { _mm256_stream_si256(to, half) } else { _mm256_store_si256(to, half) } }
+        keep_accesses_in_order();
     }
 }
 

@@ -100,16 +100,6 @@ impl Isa {
         levels.into_iter().filter_map(|(level, name, present)| present.then_some((Self(level), name)))
     }
 
-    /// Whether stores past the cache gain even where they take long turns with a loop that reads from memory. They do
-    /// on a Zen 5, and lose on a Zen 3 or 4. VP2INTERSECT is not used, and only tells those generations apart.
-    pub(crate) fn streams_while_it_reads() -> bool {
-        #[cfg(target_arch = "x86_64")]
-        if Self::best().level() == Level::Avx512 {
-            return has!("avx512vp2intersect");
-        }
-        false
-    }
-
     /// The instruction set called `cap` if this processor has it, and otherwise its best.
     fn up_to(cap: &str) -> Self {
         let named = Self::supported().find(|&(_, name)| name.eq_ignore_ascii_case(cap));

@@ -10,6 +10,7 @@ mod isa;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 pub(super) mod portable;
+mod processor;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")))]
 mod shuffle;
 mod steps;
@@ -18,3 +19,4 @@ pub(crate) use barrier::{keep_accesses_in_order, keep_store_whole, keep_turns_ap
 #[cfg(all(test, feature = "std"))]
 pub(super) use isa::FORCED;
 pub(crate) use isa::{Isa, vectorised, vectorised_widest};
+pub(super) use processor::Processor;
