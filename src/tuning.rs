@@ -182,7 +182,7 @@ pub const THINNEST_BAND: usize = TILE_SIDE / 4;
 /// Bytes of strided channels that are packed at a time. Set by `stack` of 2 to 4 views on the last axis.
 pub const PACKED_CHANNELS: usize = 32 << 10;
 /// Elements of a whole from which starting on that is repaid. Set by the same.
-pub const PACKED_JOIN: usize = 2048;
+pub const PACKED_JOIN: usize = 8192;
 /// Parts up to which the processor's prefetcher follows them all at once. Set by 8 and 32 parts with rows of 16.
 pub const ALTERNATING_PARTS: usize = 8;
 /// Bytes of a part's row from which the whole is then written row by row. Set by parts with rows of 3 and 6.

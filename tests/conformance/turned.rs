@@ -338,3 +338,26 @@ fn strided_channels_are_stacked_on_the_last_axis() -> Result<()> {
     check(|k| k as u16)?;
     check(|k| k as u32)
 }
+
+/// These are converted in the order of the source, in tiles, and only then turned.
+#[test]
+fn transposed_arrays_narrow() -> Result<()> {
+    share_all_work();
+    for (shape, order) in
+        itertools::iproduct!([[3, 131, 67], [70, 5, 130], [1, 300, 129]], [[2, 1, 0], [1, 2, 0], [0, 2, 1]])
+    {
+        let memory = Array3::from_shape_fn(shape, |(k, row, col)| ((k * 307 + row) * 131 + col) as f64 % 251.5);
+        for view in [memory.view(), memory.slice(s![.., 1.., 2..]), memory.slice(s![..;-1, ..;2, ..])] {
+            let view = view.permuted_axes(order);
+            assert!(view.cast::<f32>()? == view.mapv(|value| value as f32), "{shape:?} as {order:?}");
+            assert!(view.par_cast::<u8>()? == view.mapv(|value| value as u8), "{shape:?} as {order:?}");
+
+            let (depth, height, width) = view.dim();
+            let mut out = Array3::from_elem((depth, height, 2 * width), u16::MAX);
+            view.cast_into(&mut out.slice_mut(s![.., .., ..;-2]))?;
+            assert!(out.slice(s![.., .., ..;-2]) == view.mapv(|value| value as u16), "{shape:?} as {order:?}");
+            assert!(out.slice(s![.., .., ..;2]).iter().all(|&guard| guard == u16::MAX));
+        }
+    }
+    Ok(())
+}

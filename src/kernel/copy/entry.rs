@@ -76,6 +76,9 @@ pub(in crate::kernel) unsafe fn run_alone(transfer: &Transfer<'_>, mut grid: Gri
     unsafe {
         match (op.order, op.effect) {
             (Order::RowMajor, _) => direct::in_order(transfer, grid),
+            (_, Effect::Convert { from, to }) if strategy::narrows_first(&grid, from.width(), to.width()) => {
+                staged::convert_then_turn(transfer, &grid, to);
+            }
             (_, Effect::Convert { from, to }) if strategy::staging_pays(&grid, from.width(), to.width()) => {
                 staged::convert(transfer, &grid, from, to);
             }

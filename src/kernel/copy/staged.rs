@@ -1,6 +1,7 @@
 //! Passes tiles of primitives through the stack, for routines that need both sides contiguous or cannot write
 //! past the cache.
 
+use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::direct;
@@ -101,6 +102,28 @@ pub(super) unsafe fn convert(transfer: &Transfer<'_>, grid: &Grid<2>, from: Move
         let fill = |slots: Memory<'_>, first| convert_into(slots, &Layout::row_major(&tile.shape(), first, 1));
         // SAFETY: the tile is a part of the grid, and a conversion writes every slot.
         unsafe { unpack(transfer.dst(), &slots, to, &mut after, fill) };
+    });
+}
+
+/// Converts each tile in the order of the source, and then turns it into its slots.
+///
+/// # Safety
+/// - The grid is not empty, and pairs different slots of the destination with elements of the source.
+/// - No other thread is using those slots.
+/// - The op converts primitives to those of the width of `to`.
+#[inline(never)]
+pub(super) unsafe fn convert_then_turn(transfer: &Transfer<'_>, grid: &Grid<2>, to: Mover) {
+    let mut stage = TileStage::new();
+    grid.tiles(TILE_BYTES / to.width() as usize, 1, |mut tile| {
+        tile.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(1)));
+        let fill = |slots: Memory<'_>, first| {
+            let mut pairs = Grid::zip([&Layout::row_major(&tile.shape(), first, 1), &tile.operand(1)]);
+            pairs.merge();
+            // SAFETY: `unpack` offers as many slots as the tile has, side by side.
+            unsafe { direct::in_order(&Transfer::assembled(slots, transfer.src(), *transfer.op()), pairs) };
+        };
+        // SAFETY: the tile is a part of the grid, in whatever order its axes are, and a conversion writes every slot.
+        unsafe { unpack(transfer.dst(), &tile.operand(0), to, &mut stage, fill) };
     });
 }
 

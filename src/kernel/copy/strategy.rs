@@ -69,6 +69,16 @@ pub(super) fn staging_pays(grid: &Grid<2>, from: Width, to: Width) -> bool {
     needs_staging(grid) && !(is_wide && has_plain_rows)
 }
 
+/// Whether a conversion narrows a transposed source that has no gaps to speak of. There are then fewer bytes to turn.
+pub(super) fn narrows_first(grid: &Grid<2>, from: Width, to: Width) -> bool {
+    if to as usize >= from as usize || grid.len() < CONVERTED_ROW || grid.transposed_axis(1).is_none() {
+        return false;
+    }
+    let mut source = grid.operand(1);
+    source.sort_and_merge();
+    source.last().stride() == 1 && source.last().len >= CONVERTED_ROW
+}
+
 /// Whether bands of the first axis lie one after another in the destination, and can go past the cache by way of the
 /// stack. Slots have `size` bytes.
 pub(super) fn composes(grid: &Grid<2>, size: usize) -> bool {
@@ -111,6 +121,16 @@ mod tests {
         assert!(!needs_staging(&from(&[2, 3], &[1, 2])));
         assert!(needs_staging(&from(&[500, 3], &[5, 1])));
         assert!(needs_staging(&from(&[500], &[2])));
+    }
+
+    #[test]
+    fn the_narrower_side_of_a_conversion_is_turned() {
+        assert!(narrows_first(&from(&[50, 60], &[1, 50]), Width::Four, Width::One));
+        assert!(narrows_first(&from(&[3, 60], &[1, 3]), Width::Eight, Width::Four));
+        assert!(!narrows_first(&from(&[50, 60], &[1, 50]), Width::One, Width::Four));
+        assert!(!narrows_first(&from(&[50, 60], &[60, 1]), Width::Four, Width::One));
+        assert!(!narrows_first(&from(&[50, 60], &[2, 100]), Width::Four, Width::One));
+        assert!(!narrows_first(&from(&[3, 60], &[1, 4]), Width::Four, Width::One));
     }
 
     #[test]

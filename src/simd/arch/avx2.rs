@@ -10,7 +10,7 @@ use super::portable::{self, Vector};
 use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
 use crate::simd::prefetch::prefetch;
 use crate::simd::primitive::{Int, Word};
-use crate::tuning::{ALIASED_LEAD, CACHE_LINE, CACHE_WAY, STREAM_AHEAD};
+use crate::tuning::{ALIASED_LEAD, CACHE_LINE, CACHE_WAY, LONG_COPY, STREAM_AHEAD};
 
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
 static COMPRESS_EIGHT_PAIRS: [[u8; 16]; 256] = compressions(2);
@@ -141,28 +141,18 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
         dst[..CACHE_LINE].copy_from_slice(&src[..CACHE_LINE]);
     }
     let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
-    let lines = dst[head..].as_chunks_mut().0.iter_mut().zip(src[head..].as_chunks().0);
-    // What lies beyond a picked row is not wanted.
-    let wanted = src.as_ptr_range();
-    // A load waits for a store that is on its way to the same place of another page, and these take long. Going
-    // backwards, the loads stay clear of them.
-    if PAST_CACHE && (1..ALIASED_LEAD).contains(&lead) {
-        for (to, from) in lines.rev() {
-            let ahead = from.as_ptr().wrapping_sub(STREAM_AHEAD);
-            if ahead >= wanted.start {
-                prefetch(ahead);
-            }
-            // SAFETY: the lines start after `head`, and the caller sees to the fence.
-            unsafe { copy_line::<PAST_CACHE>(to, from) }
-        }
-        return;
+    let (slots, lines) = (dst[head..].as_chunks_mut().0, src[head..].as_chunks().0);
+    if PAST_CACHE && src.len() >= LONG_COPY && (1..ALIASED_LEAD).contains(&lead) {
+        // SAFETY: the slots start after `head`, and the caller sees to the fence.
+        return unsafe { stream_backwards(slots, lines) };
     }
-    for (to, from) in lines {
+    for (to, from) in slots.iter_mut().zip(lines) {
+        // What lies beyond a picked row is not wanted.
         let ahead = from.as_ptr().wrapping_add(STREAM_AHEAD);
-        if PAST_CACHE && ahead < wanted.end {
+        if PAST_CACHE && ahead < src.as_ptr_range().end {
             prefetch(ahead);
         }
-        // SAFETY: the same.
+        // SAFETY: the slots start after `head`, and the caller sees to the fence.
         unsafe { copy_line::<PAST_CACHE>(to, from) }
     }
     if !PAST_CACHE {
@@ -170,14 +160,28 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     }
 }
 
+type Line = [MaybeUninit<u8>; CACHE_LINE];
+
+/// For slots that lie just past their values within a page. A load waits for any store to the same place of another
+/// page, and stores past the cache take long. Going backwards, the loads stay clear of them.
+///
+/// # Safety
+/// `dst` is aligned to a cache line, and a store fence comes before any other use of it.
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+unsafe fn stream_backwards(dst: &mut [Line], src: &[Line]) {
+    for (k, (to, from)) in dst.iter_mut().zip(src).enumerate().rev() {
+        prefetch(&src[k.saturating_sub(STREAM_AHEAD / CACHE_LINE)]);
+        // SAFETY: the conditions are the same.
+        unsafe { copy_line::<true>(to, from) }
+    }
+}
+
 /// # Safety
 /// `dst` is aligned to a cache line. If `PAST_CACHE`, a store fence comes before any other use of it.
 #[inline]
 #[target_feature(enable = "avx2")]
-unsafe fn copy_line<const PAST_CACHE: bool>(
-    dst: &mut [MaybeUninit<u8>; CACHE_LINE],
-    src: &[MaybeUninit<u8>; CACHE_LINE],
-) {
+unsafe fn copy_line<const PAST_CACHE: bool>(dst: &mut Line, src: &Line) {
     // SAFETY: a line is two vectors.
     let halves = unsafe { [_mm256_loadu_si256(src.as_ptr().cast()), _mm256_loadu_si256(src[32..].as_ptr().cast())] };
     for (to, half) in dst.as_chunks_mut::<32>().0.iter_mut().zip(halves) {
