@@ -18,7 +18,7 @@ pub const CACHE_BLOCK: usize = 128 << 10;
 /// Bytes of a result from which writing past the cache is quicker, however large that is: other cores use it too.
 /// Set by `cat` on the first axis.
 pub const FLOODS_CACHE: usize = 16 << 20;
-/// Bytes from which it is quicker where the cache is at most twice as large. Set by the same, with one of 8 MB.
+/// The least such bytes, for a result that fills half of a smaller shared cache. Set by the same, with one of 8 MB.
 pub const FLOODS_SMALL_CACHE: usize = 4 << 20;
 /// Bytes from which glibc maps new pages unless it has such room free. The system zeroes them as they are reached.
 pub const NEW_PAGES: usize = 32 << 20;
@@ -105,12 +105,12 @@ pub const STREAMED_BLOCK: usize = 16 << 10;
 /// which took seven times as long with a lead of 16.
 #[cfg(target_arch = "x86_64")]
 pub const ALIASED_LEAD: usize = 512;
-/// Bytes of a row from which it goes past the cache too, if the next one carries on from it. Set by `index_select` and `tile`.
+/// Bytes of a row from which it goes past the cache too, if the next carries on from it. Set by `index_select`.
 pub const POURED_ROW: usize = 256;
 /// Bytes of short rows that are put together on the stack before they go past the cache. Set by `cat` of narrow parts.
 pub const COMPOSED_BYTES: usize = 8 << 10;
 /// Bytes of each channel that are interleaved there at a time: few enough that reading the next overlaps with writing
-/// these. Set by `stack` of 2 to 4 parts on the last axis.
+/// these. Set by `stack` of 2 to 4 parts on the last axis, on a Zen 4 and a Zen 1.
 pub const COMPOSED_CHANNEL: usize = 768;
 /// Parts up to which starting on each for [`COMPOSED_BYTES`] is repaid. Set by 2 to 32 of them.
 pub const COMPOSED_PARTS: usize = 4;

@@ -20,6 +20,7 @@ fn moves<A: Clone + Default + Send + Sync + std::ops::Add<Output = A>>() -> Resu
     pairs.index_copy(2, many.column(0), pairs.index_select(2, many.column(0))?)?;
     pairs.index_add(2, many.column(0), Array3::default((2, 4, 20_000)))?;
     pairs.repeat_interleave(2, vec![100; 10])?;
+    Array3::<A>::default((100, 100, 3).f()).unbind(2)?.stack(2)?;
 
     for shape in [vec![600, 3], vec![40, 700], vec![30, 20, 10], vec![3, 400, 3]] {
         let last = shape[shape.len() - 1];
@@ -52,6 +53,7 @@ fn numbers() -> Result<()> {
         a.index_reduce(0, index.column(0), f16::ONE, Mean.include_self())?;
         a.index_reduce(0, &[3, 3], f16::ONE, Mean.include_self())?;
     }
+    Array2::<f32>::zeros((200, 100).f()).cast::<u8>()?;
     let volume = Array3::<f16>::default((30, 20, 10).f());
     volume.cast_into(&mut Array3::<f32>::zeros((10, 30, 20)).permuted_axes([1, 2, 0]))?;
     cat_cast::<u8, _>(&[&volume, &volume], 2).map(drop)

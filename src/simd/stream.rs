@@ -37,6 +37,11 @@ pub(crate) fn composing_pays() -> bool {
     cfg!(debug_assertions) || Processor::this().streams_while_it_reads
 }
 
+/// The same for a conversion of primitives.
+pub(crate) fn composing_pays_for(from: Width, to: Width) -> bool {
+    composing_pays() || (to as usize > from as usize && Processor::this().streams_while_it_widens)
+}
+
 /// Moves like [`moves::routine`], and long rows past the cache.
 #[inline(always)]
 pub(crate) fn routine(width: Width) -> Routine<'static> {
@@ -74,7 +79,8 @@ fn run<T: Word>(pairs: Moves<'_, T>) {
                 #[inline(always)]
                 |slots, values| {
                     let (dst, src) = bytes(slots, values);
-                    // SAFETY: no other row has these slots, and the fence comes before the pairs are given back.
+                    // SAFETY: values are initialised, no other row has these slots, and the fence comes before the
+                    // pairs are given back.
                     unsafe { isa.stream_long(dst, src) }
                 },
             );
@@ -146,7 +152,7 @@ unsafe fn write_front(isa: Isa, slots: &mut &mut [MaybeUninit<u8>], bytes: &[May
     if bytes.len() < CACHE_LINE {
         return copy_any(isa, front, bytes);
     }
-    // SAFETY: nothing can reach `front` again before that fence.
+    // SAFETY: the bytes are initialised, and nothing can reach `front` again before that fence.
     unsafe { isa.stream_long(front, bytes) }
 }
 

@@ -289,7 +289,7 @@ fn streamed_bytes_arrive_from_any_place_in_a_page() {
             let mut memory: Vec<_> = (0..first + len + 70).map(|at| MaybeUninit::new(byte(at))).collect();
             let (values, slots) = memory.split_at_mut(first);
             super::vectorised(|isa| {
-                // SAFETY: the fence comes next.
+                // SAFETY: the values are initialised, and the fence comes next.
                 unsafe { isa.stream_long(&mut slots[..len], &values[..len]) };
                 isa.fence();
             });

@@ -44,6 +44,10 @@ fn core_operators_do_not_allocate_in_place_up_to_rank_4() {
     }
     let (parts, mut out) = (vec![Array2::<u8>::zeros((2, 2)); 1000], Array2::zeros((2, 2000)));
     none(|| parts.cat_into(1, &mut out));
+    let planes = Array3::<u8>::zeros((3, 100, 102));
+    let (channels, mut out) = (planes.slice(s![.., .., ..100]), Array3::zeros((100, 100, 3)));
+    let channels = Vec::from_iter(channels.outer_iter());
+    none(|| channels.stack_into(2, &mut out));
 }
 
 #[test]

@@ -82,7 +82,7 @@ pub(in crate::kernel) unsafe fn run_alone(transfer: &Transfer<'_>, mut grid: Gri
             (_, Effect::Convert { from, to }) if strategy::staging_pays(&grid, from.width(), to.width()) => {
                 staged::convert(transfer, &grid, from, to);
             }
-            (_, Effect::Convert { .. }) if op.floods && strategy::composes(&grid, transfer.dst().size()) => {
+            (_, Effect::Convert { from, to }) if op.floods && strategy::composes(&grid, from.width(), to.width()) => {
                 staged::convert_past_cache(transfer, &grid);
             }
             _ => direct::run(transfer, grid),

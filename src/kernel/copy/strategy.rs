@@ -1,8 +1,8 @@
 //! Chooses how to go through a copy.
 
 use crate::kernel::support::{Effect, outflow};
-use crate::simd::Width;
 use crate::simd::transpose::SIDE;
+use crate::simd::{Width, stream};
 use crate::strided::Grid;
 use crate::tuning::{CONVERTED_ROW, CRUMB, SHORT_STRIDED_ROW, SMALL_MATRIX};
 
@@ -79,11 +79,12 @@ pub(super) fn narrows_first(grid: &Grid<2>, from: Width, to: Width) -> bool {
     source.last().stride() == 1 && source.last().len >= CONVERTED_ROW
 }
 
-/// Whether bands of the first axis lie one after another in the destination, and can go past the cache by way of the
-/// stack. Slots have `size` bytes.
-pub(super) fn composes(grid: &Grid<2>, size: usize) -> bool {
+/// Whether bands of the first axis lie one after another in the destination, and a conversion gains from sending
+/// them past the cache by way of the stack.
+pub(super) fn composes(grid: &Grid<2>, from: Width, to: Width) -> bool {
     let has_no_gaps = grid.operand(0).flat_stride() == Some(1);
-    has_no_gaps && grid.dims.first().is_some_and(|rows| outflow::suits(rows.len, grid.len() / rows.len * size))
+    let fits = grid.dims.first().is_some_and(|rows| outflow::fits(rows.len, grid.len() / rows.len * to as usize));
+    has_no_gaps && fits && stream::composing_pays_for(from, to)
 }
 
 #[cfg(test)]

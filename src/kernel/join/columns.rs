@@ -29,6 +29,8 @@ pub(super) unsafe fn channels<T: Word>(job: &JoinJob<'_, '_>, positions: Range<u
     }
 }
 
+/// Panics unless there are 2 to 4 parts.
+///
 /// # Safety
 /// - `whole` is a destination of primitives of the width of `T`, with `len` pixels from `first` for this thread alone.
 /// - Each part is `len` values that nothing writes meanwhile.

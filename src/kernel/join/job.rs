@@ -26,7 +26,7 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
     let workers = workers.worth(whole.len(), 2 * survey.size);
     let column_len = whole.len() / survey.columns;
     // SAFETY: `check` completes the job's invariant. Each strategy gets the arrays that `choose` asks for it, and
-    // `share` gives each thread a range of its own. Only a join floods the cache.
+    // `share` gives each thread a range of its own. Only a join is packed.
     unsafe {
         match choose(&survey) {
             Strategy::Channels(width) => share(job, workers, column_len, |job, positions| {

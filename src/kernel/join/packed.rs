@@ -15,7 +15,8 @@ use crate::tuning::PACKED_CHANNELS;
 /// Joins a range of `axis`, which is not that of the parts.
 ///
 /// # Safety
-/// - The job joins primitives of this width, from at most [`MOST`] parts that are each one position of their axis.
+/// - The job is a join, not a split, of primitives of this width.
+/// - It has at most [`MOST`] parts, which are each one position of their axis.
 /// - No other thread is working on this range of the axis.
 #[inline(never)]
 pub(super) unsafe fn join(job: &JoinJob<'_, '_>, width: Width, axis: usize, range: Range<usize>) {

@@ -129,6 +129,8 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { parts: 50, ..turned }), Strategy::Columns(Width::Four));
     assert_eq!(choose(&Survey { parts: 2, ..turned }), Strategy::Strided);
     let cropped = Survey { parts_are_row_major: false, has_dense_columns: false, joins_channels: true, ..columns(3) };
+    assert_eq!(choose(&cropped), Strategy::Strided);
+    let cropped = Survey { len: 48_000, ..cropped };
     assert_eq!(choose(&cropped), Strategy::Packed(Width::Four));
     assert_eq!(choose(&Survey { first_is_transposed: true, ..cropped }), Strategy::Strided);
     assert_eq!(choose(&Survey { joins_channels: false, ..cropped }), Strategy::Strided);

@@ -17,8 +17,8 @@ pub(super) struct Bands {
 }
 
 impl Bands {
-    /// Where the parts alternate in the memory of the whole, a band stays in cache until all have had their turn.
-    /// Elsewhere bands are only for sharing.
+    /// Where the parts alternate in the memory of the whole, a band stays in the shared cache until all have had their
+    /// turn. Elsewhere bands are only for sharing.
     pub fn new(job: &JoinJob<'_, '_>, size: usize, workers: Workers) -> Self {
         let dims = &job.whole.layout.dims;
         let mut outermost_first: Few<usize> = (0..dims.len()).collect();

@@ -17,11 +17,16 @@ pub(in crate::kernel) fn floods_cache(bytes: usize, has_new_pages: bool) -> bool
     stream::outgrows_cache(bytes) && !has_new_pages && stream::is_available()
 }
 
-/// Whether so many rows of so many bytes fit the stage of [`compose`] and repay the fence that ends it, on a processor
-/// that gains from bands of [`COMPOSED_BYTES`].
+/// Whether so many rows of so many bytes fit the stage of [`compose`], and repay the fence that ends it.
+#[inline]
+pub(in crate::kernel) fn fits(rows: usize, row_bytes: usize) -> bool {
+    row_bytes <= COMPOSED_BYTES && rows.saturating_mul(row_bytes) >= STREAMED_BLOCK
+}
+
+/// [`fits`], on a processor that gains from moving bands of [`COMPOSED_BYTES`] that way.
 #[inline]
 pub(in crate::kernel) fn suits(rows: usize, row_bytes: usize) -> bool {
-    row_bytes <= COMPOSED_BYTES && rows.saturating_mul(row_bytes) >= STREAMED_BLOCK && stream::composing_pays()
+    fits(rows, row_bytes) && stream::composing_pays()
 }
 
 /// Has `fill` write one band of the `rows` after another, to a stage in which the band starts at offset 0.

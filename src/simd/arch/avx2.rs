@@ -126,7 +126,7 @@ pub fn copy_four_lines(dst: &mut [MaybeUninit<u8>; 256], src: &[MaybeUninit<u8>;
 /// Copies at least a cache line of bytes, in whole aligned lines between two unaligned ones.
 ///
 /// # Safety
-/// If `PAST_CACHE`, a store fence comes before any other use of `dst`.
+/// If `PAST_CACHE`, `src` is initialised, and a store fence comes before any other use of `dst`.
 #[inline]
 #[target_feature(enable = "avx2")]
 pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
@@ -143,7 +143,7 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
     let (slots, lines) = (dst[head..].as_chunks_mut().0, src[head..].as_chunks().0);
     if PAST_CACHE && src.len() >= LONG_COPY && (1..ALIASED_LEAD).contains(&lead) {
-        // SAFETY: the slots start after `head`, and the caller sees to the fence.
+        // SAFETY: the slots start after `head`, and the other conditions are this function's own.
         return unsafe { stream_backwards(slots, lines) };
     }
     for (to, from) in slots.iter_mut().zip(lines) {
@@ -152,7 +152,7 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
         if PAST_CACHE && ahead < src.as_ptr_range().end {
             prefetch(ahead);
         }
-        // SAFETY: the slots start after `head`, and the caller sees to the fence.
+        // SAFETY: the slots start after `head`, and the other conditions are this function's own.
         unsafe { copy_line::<PAST_CACHE>(to, from) }
     }
     if !PAST_CACHE {
@@ -166,7 +166,7 @@ type Line = [MaybeUninit<u8>; CACHE_LINE];
 /// page, and stores past the cache take long. Going backwards, the loads stay clear of them.
 ///
 /// # Safety
-/// `dst` is aligned to a cache line, and a store fence comes before any other use of it.
+/// `src` is initialised. `dst` is aligned to a cache line, and a store fence comes before any other use of it.
 #[inline(never)]
 #[target_feature(enable = "avx2")]
 unsafe fn stream_backwards(dst: &mut [Line], src: &[Line]) {
@@ -178,16 +178,18 @@ unsafe fn stream_backwards(dst: &mut [Line], src: &[Line]) {
 }
 
 /// # Safety
-/// `dst` is aligned to a cache line. If `PAST_CACHE`, a store fence comes before any other use of it.
+/// `dst` is aligned to a cache line. If `PAST_CACHE`, `src` is initialised, and a store fence comes before any other
+/// use of `dst`.
 #[inline]
 #[target_feature(enable = "avx2")]
 unsafe fn copy_line<const PAST_CACHE: bool>(dst: &mut Line, src: &Line) {
-    // SAFETY: a line is two vectors.
-    let halves = unsafe { [_mm256_loadu_si256(src.as_ptr().cast()), _mm256_loadu_si256(src[32..].as_ptr().cast())] };
+    let halves = src.as_ptr().cast::<MaybeUninit<__m256i>>();
+    // SAFETY: a line is two vectors, which may hold anything.
+    let halves = unsafe { [halves.read_unaligned(), halves.add(1).read_unaligned()] };
     for (to, half) in dst.as_chunks_mut::<32>().0.iter_mut().zip(halves) {
-        let to = to.as_mut_ptr().cast();
-        // SAFETY: it is an aligned half of the line, and the caller sees to the fence.
-        unsafe { if PAST_CACHE { _mm256_stream_si256(to, half) } else { _mm256_store_si256(to, half) } }
+        let to = to.as_mut_ptr().cast::<MaybeUninit<__m256i>>();
+        // SAFETY: it is an aligned half of the line. Past the cache, the caller sees to its values and the fence.
+        unsafe { if PAST_CACHE { _mm256_stream_si256(to.cast(), half.assume_init()) } else { to.write(half) } }
         keep_accesses_in_order();
     }
 }

@@ -6,6 +6,8 @@ pub(crate) struct Processor {
     pub shared_cache: Option<usize>,
     /// Stores past the cache gain even where they take long turns with a loop that reads from memory.
     pub streams_while_it_reads: bool,
+    /// They do so at least where that loop reads fewer bytes than it writes.
+    pub streams_while_it_widens: bool,
 }
 
 impl Processor {
@@ -39,11 +41,14 @@ mod x86 {
     const VENDOR: u32 = 0;
     const SIGNATURE: u32 = 1;
     const CACHES: u32 = 4;
+    const FEATURES: u32 = 7;
     const EXTENDED: u32 = 0x8000_0000;
     const AMD_CACHES: u32 = EXTENDED + 0x1d;
     const AMD: u32 = u32::from_le_bytes(*b"Auth");
     const ZEN_1_AND_2: u32 = 0x17;
+    const ZEN_3_AND_4: u32 = 0x19;
     const ZEN_5: u32 = 0x1a;
+    const AVX512: u32 = 1 << 16;
     const MOST_CACHES: u32 = 8;
 
     pub fn describe(cpuid: impl Fn(u32, u32) -> Answer) -> Processor {
@@ -53,10 +58,13 @@ mod x86 {
         let caches = (0..MOST_CACHES).take_while(|_| has_leaf).map_while(|k| cache_bytes(cpuid(leaf, k)));
         let [signature, ..] = cpuid(SIGNATURE, 0);
         let family = ((signature >> 8) & 0xf) + ((signature >> 20) & 0xff);
-        // They gain on a Zen 1 and a Zen 5, and lose on a Zen 3 or 4. No other make has been timed.
+        // Zen 2 has not been timed, nor has any other make. Zen 4 differs from Zen 3 in having AVX-512.
+        let streams_while_it_reads = is_amd && matches!(family, ZEN_1_AND_2 | ZEN_5);
+        let is_zen_3 = is_amd && family == ZEN_3_AND_4 && cpuid(FEATURES, 0)[1] & AVX512 == 0;
         Processor {
             shared_cache: caches.max(),
-            streams_while_it_reads: is_amd && matches!(family, ZEN_1_AND_2 | ZEN_5),
+            streams_while_it_reads,
+            streams_while_it_widens: streams_while_it_reads || is_zen_3,
         }
     }
 
@@ -70,20 +78,26 @@ mod x86 {
 
     #[test]
     fn the_largest_cache_and_the_family_are_read() {
-        let mock = |vendor: u32, signature: u32, last_leaf: u32| {
+        let mock = |vendor: u32, signature: u32, features: u32, last_leaf: u32| {
             describe(move |leaf, subleaf| match (leaf, subleaf) {
                 (VENDOR | EXTENDED, _) => [leaf + last_leaf, vendor, 0],
                 (SIGNATURE, _) => [signature, 0, 0],
+                (FEATURES, _) => [0, features, 0],
                 (CACHES | AMD_CACHES, 0) => [0x21, (7 << 22) | 63, 63],
                 (CACHES | AMD_CACHES, 1) => [0x63, (15 << 22) | 63, 8191],
                 _ => [0, u32::MAX, u32::MAX],
             })
         };
-        let with_8_mb = |streams_while_it_reads| Processor { shared_cache: Some(8 << 20), streams_while_it_reads };
-        assert_eq!(mock(AMD, 0x0080_0f12, 0x1f), with_8_mb(true));
-        assert_eq!(mock(AMD, 0x00a1_0f11, 0x1f), with_8_mb(false));
-        assert_eq!(mock(AMD, 0x00b0_0f21, 0x1f), with_8_mb(true));
-        assert_eq!(mock(u32::from_le_bytes(*b"Genu"), 0x0005_0657, 0x16), with_8_mb(false));
-        assert_eq!(mock(AMD, 0x0010_0f42, 3), Processor::default());
+        let with_8_mb = |streams_while_it_reads, streams_while_it_widens| Processor {
+            shared_cache: Some(8 << 20),
+            streams_while_it_reads,
+            streams_while_it_widens,
+        };
+        assert_eq!(mock(AMD, 0x0080_0f12, 0, 0x1f), with_8_mb(true, true));
+        assert_eq!(mock(AMD, 0x00a0_0f11, 0, 0x1f), with_8_mb(false, true));
+        assert_eq!(mock(AMD, 0x00a1_0f11, AVX512, 0x1f), with_8_mb(false, false));
+        assert_eq!(mock(AMD, 0x00b0_0f21, AVX512, 0x1f), with_8_mb(true, true));
+        assert_eq!(mock(u32::from_le_bytes(*b"Genu"), 0x0005_0657, 0, 0x16), with_8_mb(false, false));
+        assert_eq!(mock(AMD, 0x0010_0f42, 0, 3), Processor::default());
     }
 }

@@ -123,11 +123,11 @@ impl Isa {
     /// [`Self::copy_long`] that goes past the cache if [`Self::streams`].
     ///
     /// # Safety
-    /// [`Self::fence`] comes before any other use of `dst`.
+    /// `src` is initialised, and [`Self::fence`] comes before any other use of `dst`.
     #[inline(always)]
     pub(crate) unsafe fn stream_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
         match self.level() {
-            // SAFETY: `self` proves AVX2, and `fence` is the store fence that the caller owes.
+            // SAFETY: `self` proves AVX2, `src` is initialised, and `fence` is the store fence that the caller owes.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<true>(dst, src) },
             _ => dst.copy_from_slice(src),
