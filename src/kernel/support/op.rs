@@ -4,7 +4,7 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::outflow::floods_cache;
+use super::outflow::{conversion_floods_cache, floods_cache};
 use crate::simd::convert::{self, Convert};
 use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, mean, moves, pair_by_pair, stream};
 
@@ -91,7 +91,7 @@ impl RawOp<'_> {
             Effect::Move(width) if floods_cache(len.saturating_mul(self.size), has_new_pages) => {
                 Self { routine: stream::routine(width), floods: true, ..self }
             }
-            Effect::Convert { to, .. } if floods_cache(len.saturating_mul(to.width() as usize), has_new_pages) => {
+            Effect::Convert { from, to } if conversion_floods_cache(len, from.width(), to.width(), has_new_pages) => {
                 Self { floods: true, ..self }
             }
             _ => self,

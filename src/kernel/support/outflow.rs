@@ -6,15 +6,23 @@ use core::slice;
 
 use super::memory::Memory;
 use super::stage::Stage;
-use crate::simd::stream;
+use crate::simd::{Width, stream};
 use crate::strided::{Layout, Shared};
-use crate::tuning::{COMPOSED_BYTES, STREAMED_BLOCK};
+use crate::tuning::{COMPOSED_BYTES, FLOODS_CACHE, STREAMED_BLOCK};
 
 /// Whether writing so many bytes once would only flood the cache, and there are stores that go past it.
 #[inline]
 pub(in crate::kernel) fn floods_cache(bytes: usize, has_new_pages: bool) -> bool {
     // New pages are in the cache already, from being zeroed.
     stream::outgrows_cache(bytes) && !has_new_pages && stream::is_available()
+}
+
+/// The same for a conversion of `len` primitives. One that widens reads less, which a small cache may still hold.
+#[inline]
+pub(super) fn conversion_floods_cache(len: usize, from: Width, to: Width, has_new_pages: bool) -> bool {
+    let written = len.saturating_mul(to as usize);
+    let mean = written.midpoint(len.saturating_mul(from as usize));
+    floods_cache(written, has_new_pages) && (written >= FLOODS_CACHE || stream::outgrows_cache(mean))
 }
 
 /// Whether so many rows of so many bytes fit the stage of [`compose`], and repay the fence that ends it.
