@@ -165,6 +165,12 @@ pub const PADDED_BAND: usize = 512 << 10;
 pub const SHORT_BORDERS: usize = 24;
 /// Bytes of a row from which that beats a loop over each column of the borders. Set by `roll` of rows of 3 to 16.
 pub const BORDERED_ROW: usize = 48;
+/// Elements of a padded plane up to which one list of their offsets serves all the planes. Set by 7 by 7 and 14 by 14.
+pub const LISTED_PLANE: usize = 512;
+/// Such planes from which making that list is repaid.
+pub const LISTED_PLANES: usize = 16;
+/// Bytes of an element from which moving each on its own keeps up with copies of rows. Set by the same.
+pub const LISTED_ELEMENT: usize = 4;
 
 // Joins.
 

@@ -86,7 +86,7 @@ fn indexed_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: Indexed
     let block = pairs.block();
     let has_runs = match block.indices {
         _ if block.lanes.len > 1 => false,
-        Indices::Wide(cells) => is_in_runs(cells, LONG_RUN),
+        Indices::Wide(cells) | Indices::Spaced { cells, .. } => is_in_runs(cells, LONG_RUN),
         Indices::Narrow(cells) | Indices::Reading { cells, .. } => is_in_runs(cells, LONG_RUN),
         Indices::Points { .. } => false,
     };

@@ -21,6 +21,11 @@ const TURNS_AHEAD: usize = SHORT_ROWS_AHEAD / UNROLLED;
 pub(crate) enum Indices<'a> {
     Wide(&'a [u64]),
     Narrow(&'a [u32]),
+    /// The cells are single elements that lie `step` apart.
+    Spaced {
+        cells: &'a [u64],
+        step: isize,
+    },
     /// Each pick also has the row that it reads, of so many in the stream.
     Reading {
         cells: &'a [u32],
@@ -62,6 +67,7 @@ impl Indices<'_> {
         match self {
             Self::Wide(cells) => Self::Wide(&cells[picks]),
             Self::Narrow(cells) => Self::Narrow(&cells[picks]),
+            Self::Spaced { cells, step } => Self::Spaced { cells: &cells[picks], step },
             Self::Reading { cells, sources, rows } => {
                 Self::Reading { cells: &cells[picks.clone()], sources: &sources[picks], rows }
             }
@@ -86,7 +92,7 @@ pub(crate) struct LaneAhead {
 /// Evenly spaced *lanes* of a table, each with as many picks of its own. The rows of a pick start at
 ///
 /// ```text
-/// table  + lane * lanes.stride + cell * row
+/// table  + lane * lanes.stride + cell * (row or the step of spaced cells)
 /// stream + (pick or its source) * row
 /// ```
 #[derive(Clone, Copy)]
@@ -109,7 +115,11 @@ pub(crate) struct IndexedBlock<'a> {
 impl IndexedBlock<'_> {
     /// The least and the greatest offset that it could reach in the table, unless there is none.
     pub fn table_extremes(&self) -> Option<[isize; 2]> {
-        extremes(self.table, self.lanes, self.cells * self.row)
+        let Indices::Spaced { step, .. } = self.indices else {
+            return extremes(self.table, self.lanes, self.cells * self.row);
+        };
+        let reach = self.cells.checked_sub(1)? as isize * step;
+        extremes(self.table + reach.min(0), self.lanes, reach.unsigned_abs() + 1)
     }
 
     /// The same in the stream.
@@ -169,6 +179,11 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
             Indices::Wide(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, own, visit) },
             // SAFETY: the same.
             Indices::Narrow(cells) => unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, own, visit) },
+            Indices::Spaced { cells, step } if N == 1 => {
+                let locate = |pick, index| Some([offset::<N>(index, len)? * step, own_row::<N>(pick)?]);
+                // SAFETY: the same, with the block's own step.
+                unsafe { self.walk::<_, N, WRITES_TABLE>(cells, None, locate, visit) }
+            }
             Indices::Reading { cells, sources, rows } if WRITES_TABLE => {
                 assert_eq!(sources.len(), cells.len());
                 // SAFETY: `walk` asks only for picks that `cells` has, and there are as many sources.
@@ -186,7 +201,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 unsafe { self.walk::<_, N, WRITES_TABLE>(rows, Some(cols), locate, visit) }
             }
             // No operator has such picks, so they have no loop, and lists would take over.
-            Indices::Reading { .. } | Indices::Points { .. } => 0,
+            Indices::Spaced { .. } | Indices::Reading { .. } | Indices::Points { .. } => 0,
         }
     }
 
@@ -212,7 +227,7 @@ impl<'a, D, S> IndexedPairs<'a, D, S> {
                 unsafe { self.walk_runs(&cells[..picks], source_row, fold) }
             }
             // Lists would take over.
-            Indices::Points { .. } => 0,
+            Indices::Spaced { .. } | Indices::Points { .. } => 0,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use core::mem::{self, MaybeUninit};
 
-use super::arch::Processor;
+use super::arch::{Composing, Processor};
 use super::moves::{self, Moves, bytes, copy_any};
 use super::{Bits, Isa, Routine, Width, Word, vectorised};
 use crate::strided::chunks;
@@ -24,22 +24,24 @@ pub(crate) fn is_available() -> bool {
     vectorised(|isa| isa.streams())
 }
 
-/// Whether a result of so many bytes, and as many that it is made from, are more than the cache can keep.
+/// Whether a result of so many bytes, and those that it is made from, are more than the cache can keep. A longer source
+/// only passes through, so it counts as no longer than the result.
 #[inline]
-pub(crate) fn outgrows_cache(bytes: usize) -> bool {
-    let fills_it = || Processor::this().shared_cache.is_some_and(|cache| bytes >= cache / 2);
-    bytes >= FLOODS_SMALL_CACHE && (bytes >= FLOODS_CACHE || fills_it())
+pub(crate) fn outgrows_cache(read: usize, written: usize) -> bool {
+    let mean = written.midpoint(read.min(written));
+    let fills_it = || Processor::this().shared_cache.is_some_and(|cache| mean >= cache / 2);
+    written >= FLOODS_CACHE || (mean >= FLOODS_SMALL_CACHE && fills_it())
 }
 
-/// Whether [`compose`] beats ordinary stores even in stretches of some kilobytes. Debug builds say so on any
-/// processor, so that tests reach it.
-pub(crate) fn composing_pays() -> bool {
-    cfg!(debug_assertions) || Processor::this().streams_while_it_reads
-}
-
-/// The same for a conversion of primitives.
-pub(crate) fn composing_pays_for(from: Width, to: Width) -> bool {
-    composing_pays() || (to as usize > from as usize && Processor::this().streams_while_it_widens)
+/// Whether [`compose`] beats ordinary stores even in stretches of some kilobytes. A loop `widens` if it reads fewer
+/// bytes than it writes. Debug builds say so on any processor, so that tests reach it.
+pub(crate) fn composing_pays(widens: bool) -> bool {
+    cfg!(debug_assertions)
+        || match Processor::this().composing_pays {
+            Composing::Never => false,
+            Composing::WhileWidening => widens,
+            Composing::Always => true,
+        }
 }
 
 /// Moves like [`moves::routine`], and long rows past the cache.

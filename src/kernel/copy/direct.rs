@@ -6,7 +6,7 @@ use core::ptr;
 use super::strategy::{Strategy, are_crumbs, choose};
 use crate::kernel::support::Transfer;
 use crate::simd::{Block, Step, Word, by_width, offsets, transpose};
-use crate::strided::{Dim, Grid, chunks};
+use crate::strided::{Dim, Few, Grid, chunks};
 use crate::tuning::{LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE, TURNED_BYTES};
 
 /// Applies the transfer's op to every pair of a grid that is sorted and merged.
@@ -28,7 +28,7 @@ pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
                 }
                 sides => sides.transpose(transfer),
             },
-            Strategy::Replicated { axis } => replicate(transfer, &grid, axis),
+            Strategy::Replicated { axis } => replicate_in_bands(transfer, &grid, axis),
         }
     }
 }
@@ -60,6 +60,20 @@ pub(super) unsafe fn in_order(transfer: &Transfer<'_>, mut grid: Grid<2>) {
     grid.for_each(|origin| unsafe { transfer.run(&Block { planes, ..Block::strided(origin, rows, cols) }) });
 }
 
+/// Repeats each band of the outermost other axis while it is still in cache.
+///
+/// # Safety
+/// The conditions of [`replicate`].
+unsafe fn replicate_in_bands(transfer: &Transfer<'_>, grid: &Grid<2>, axis: usize) {
+    let banded = usize::from(axis == 0);
+    let len = grid.dims[banded].len;
+    let slice_bytes = (grid.len() / grid.dims[axis].len / len).saturating_mul(transfer.op().size);
+    for band in chunks(0..len, (TURNED_BYTES / slice_bytes).max(TILE_SIDE)) {
+        // SAFETY: the band is a part of the grid.
+        unsafe { replicate(transfer, &grid.narrowed(banded, band), axis) };
+    }
+}
+
 /// # Safety
 /// - The grid is not empty, and pairs different slots of the destination with elements of the source.
 /// - No other thread is using those slots.
@@ -79,6 +93,9 @@ unsafe fn replicate(transfer: &Transfer<'_>, grid: &Grid<2>, axis: usize) {
     // SAFETY: the values are the slots just written, and the rest are others.
     unsafe { in_order(&transfer.within_dst(), rest) };
 }
+
+/// Something for each row or each column of a tile.
+type TileList<T> = Few<T, LISTED_TILE_SIDE>;
 
 /// A transposing grid, taken apart into matrices.
 struct Sides {
@@ -161,10 +178,15 @@ impl Sides {
         let (height, width) = self.tile_shape(size_of::<T>(), LISTED_TILE_SIDE);
         let row_layout = self.rows.operand(0);
         let col_layout = self.cols.operand(1);
-        let mut row_offsets = [0; LISTED_TILE_SIDE];
-        let mut col_offsets = [0; LISTED_TILE_SIDE];
-        let mut rows = [ptr::null_mut(); LISTED_TILE_SIDE];
-        let mut cols = [ptr::null_mut(); LISTED_TILE_SIDE];
+        let mut row_offsets = TileList::new();
+        let mut col_offsets = TileList::new();
+        let mut rows = TileList::new();
+        let mut cols = TileList::new();
+        // Clearing whole lists would take longer than turning a small matrix.
+        row_offsets.resize(height.min(self.rows.len()), 0);
+        rows.resize(row_offsets.len(), ptr::null_mut());
+        col_offsets.resize(width, 0);
+        cols.resize(width, ptr::null_mut());
         self.outer.for_each(|origin| {
             for band in chunks(0..self.rows.len(), height) {
                 offsets::list(&row_layout, band.start, &mut row_offsets[..band.len()]);

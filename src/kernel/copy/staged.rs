@@ -74,6 +74,18 @@ pub(in crate::kernel) unsafe fn unpack(
     unsafe { shift(mover, (memory, tile), (stage, &packed_like(tile))) };
 }
 
+/// Converts between two layouts of one shape, in row-major order.
+///
+/// # Safety
+/// - Each layout is elements of its memory, which holds the type that the transfer's op has on that side.
+/// - The slots are a destination's, are not among the values, and no other thread is using them.
+unsafe fn convert_in_order(transfer: &Transfer<'_>, dst: (Memory<'_>, &Layout), src: (Memory<'_>, &Layout)) {
+    let mut grid = Grid::zip([dst.1, src.1]);
+    grid.merge();
+    // SAFETY: the memories have the op's types, and the grid is the two layouts.
+    unsafe { direct::in_order(&Transfer::assembled(dst.0, src.0, *transfer.op()), grid) };
+}
+
 /// Converts tile by tile.
 ///
 /// # Safety
@@ -88,11 +100,9 @@ pub(super) unsafe fn convert(transfer: &Transfer<'_>, grid: &Grid<2>, from: Move
         // SAFETY: the tile is a part of the grid.
         let (values, first) = unsafe { pack(transfer.src(), &tile.operand(1), from, &mut before) };
         let packed = Layout::row_major(&tile.shape(), first, 1);
-        let convert_into = |slots: Memory<'_>, layout: &Layout| {
-            let mut pairs = Grid::zip([layout, &packed]);
-            pairs.merge();
-            // SAFETY: a stage stands in for its array, with as many elements of the same type as the tile has.
-            unsafe { direct::in_order(&Transfer::assembled(slots, values, *transfer.op()), pairs) };
+        // SAFETY: a stage stands in for its array, with as many elements of the same type as the tile has.
+        let convert_into = |slots: Memory<'_>, layout: &Layout| unsafe {
+            convert_in_order(transfer, (slots, layout), (values, &packed));
         };
         let mut slots = tile.operand(0);
         if !needs_staging(&Grid::zip([&slots, &packed])) {
@@ -117,10 +127,9 @@ pub(super) unsafe fn convert_then_turn(transfer: &Transfer<'_>, grid: &Grid<2>, 
     grid.tiles(TILE_BYTES / to.width() as usize, 1, |mut tile| {
         tile.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(1)));
         let fill = |slots: Memory<'_>, first| {
-            let mut pairs = Grid::zip([&Layout::row_major(&tile.shape(), first, 1), &tile.operand(1)]);
-            pairs.merge();
+            let packed = Layout::row_major(&tile.shape(), first, 1);
             // SAFETY: `unpack` offers as many slots as the tile has, side by side.
-            unsafe { direct::in_order(&Transfer::assembled(slots, transfer.src(), *transfer.op()), pairs) };
+            unsafe { convert_in_order(transfer, (slots, &packed), (transfer.src(), &tile.operand(1))) };
         };
         // SAFETY: the tile is a part of the grid, in whatever order its axes are, and a conversion writes every slot.
         unsafe { unpack(transfer.dst(), &tile.operand(0), to, &mut stage, fill) };

@@ -84,7 +84,7 @@ pub(super) fn narrows_first(grid: &Grid<2>, from: Width, to: Width) -> bool {
 pub(super) fn composes(grid: &Grid<2>, from: Width, to: Width) -> bool {
     let has_no_gaps = grid.operand(0).flat_stride() == Some(1);
     let fits = grid.dims.first().is_some_and(|rows| outflow::fits(rows.len, grid.len() / rows.len * to as usize));
-    has_no_gaps && fits && stream::composing_pays_for(from, to)
+    has_no_gaps && fits && stream::composing_pays(to as usize > from as usize)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::border::{Border, Segment, segments};
+use super::planes;
 use super::rows::Rows;
 use crate::kernel::copy;
 use crate::kernel::support::{Transfer, Workers};
@@ -116,7 +117,15 @@ impl ExtendJob<'_> {
         let grid = Grid { origin: [out.origin[0], self.src.origin[0]], dims };
         let op = self.from_source.op();
         let has_primitives = op.moved_width().is_some() && self.src.len() > 0;
-        let rows = has_primitives.then(|| Rows::of(out, &self.src, &self.before, &self.border, op.size)).flatten();
+        let size = op.size;
+        let workers = workers.worth(out.len(), 2 * size);
+        if has_primitives && let Some(axis) = planes::first_axis(out, &self.src, &self.before, &self.border, size) {
+            // SAFETY: `out` was just found to be row-major, and the rest is the job's own.
+            return unsafe {
+                planes::write(&self.from_source, [out, &self.src], &self.before, &self.border, axis, workers)
+            };
+        }
+        let rows = has_primitives.then(|| Rows::of(out, &self.src, &self.before, &self.border, size)).flatten();
         // SAFETY: the windows are ranges of `out`, and each is handed to one thread once. The rows are this job's.
         let write = |windows: &Windows| unsafe {
             if self.src.len() == 0 {
@@ -128,8 +137,6 @@ impl ExtendJob<'_> {
         if out.dims.is_empty() {
             return write(&Windows::new());
         }
-        let size = op.size;
-        let workers = workers.worth(out.len(), 2 * size);
         // A thin band of a transposed source would use a sliver of each of its cache lines.
         let densest = self.src.transposed_axis(0);
         let would_be_cut = |axis: usize| out.lens().take(axis).product::<usize>() < workers.even_share();

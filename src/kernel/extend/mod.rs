@@ -3,6 +3,7 @@
 mod border;
 mod entry;
 mod job;
+mod planes;
 mod rows;
 
 pub(crate) use border::Border;

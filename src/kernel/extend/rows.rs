@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::border::{Border, Segment, segments};
 use crate::kernel::support::{Memory, Transfer, outflow};
 use crate::simd::pieces::{self, Bordered};
-use crate::simd::{Word, by_width};
+use crate::simd::{Word, by_width, stream};
 use crate::strided::{Dim, Few, Grid, Layout};
 use crate::tuning::{
     BORDERED_AHEAD, BORDERED_ROW, CACHE_LINE, COMPOSED_BYTES, COMPOSED_ROW, FLOODS_CACHE, LONG_COPY, SHORT_BORDERS,
@@ -93,11 +93,11 @@ impl Rows {
             unsafe { pieces::bordered(dst, src, rows.into(), &row, constant, ahead) };
         };
         let row_bytes = width * size_of::<T>();
-        let floods = transfer.op().floods && row_bytes >= COMPOSED_ROW;
+        let composes = transfer.op().floods && row_bytes >= COMPOSED_ROW && stream::composing_pays(false);
         starts.merge();
         starts.runs(0..starts.len(), |origin, rows| {
             let has_no_gaps = rows.strides[0] == width as isize;
-            if !(floods && has_no_gaps && outflow::suits(rows.len, row_bytes)) {
+            if !(composes && has_no_gaps && outflow::fits(rows.len, row_bytes)) {
                 return write(transfer.dst(), origin, rows, self.ahead);
             }
             let mut fill = |stage: Memory<'_>, band: Range<usize>| {

@@ -2,14 +2,13 @@
 
 use core::ops::Range;
 
-use super::parts::{Direction, JoinAxis, JoinJob, Part, Whole};
+use super::parts::{Direction, JoinAxis, JoinJob, Part};
 use super::row_major::Matrix;
 use super::strategy::{Strategy, Survey, choose};
 use super::{columns, packed, strided};
-use crate::kernel::support::{Memory, Workers, outflow, reserve};
-use crate::simd::by_width;
+use crate::kernel::support::{Workers, reserve};
+use crate::simd::{by_width, stream};
 use crate::strided::Dim;
-use crate::tuning::COMPOSED_BYTES;
 
 /// Copies every element. Panics, before it copies any, unless the parts cover the whole exactly.
 ///
@@ -26,7 +25,7 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
     let workers = workers.worth(whole.len(), 2 * survey.size);
     let column_len = whole.len() / survey.columns;
     // SAFETY: `check` completes the job's invariant. Each strategy gets the arrays that `choose` asks for it, and
-    // `share` gives each thread a range of its own. Only a join is packed.
+    // `share` gives each thread a range of its own. Only a join of primitives is packed or composed.
     unsafe {
         match choose(&survey) {
             Strategy::Channels(width) => share(job, workers, column_len, |job, positions| {
@@ -43,54 +42,27 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
                 let matrix = Matrix::new(&job.whole, survey.size);
                 if workers.count() == 1 || matrix.height >= matrix.width.min(workers.even_share()) {
                     share(job, workers, matrix.height, |job, rows| {
-                        write_rows(job, &survey, matrix.height, rows, |job, rows| {
+                        if survey.composes() {
+                            matrix.compose(job, rows)
+                        } else {
                             matrix.copy(job, rows, 0..matrix.width)
-                        });
+                        }
                     });
                 } else {
                     share(job, workers, matrix.width, |job, cols| matrix.copy(job, 0..matrix.height, cols));
                 }
             }
-            strategy @ (Strategy::Packed(_) | Strategy::Strided) => {
+            Strategy::Packed(width) => {
+                // The axes before that of the parts are those of the pixels.
+                let axis = strided::axis_to_share(&job, survey.size, workers, |_| true).min(job.whole.axis.index() - 1);
+                share(job, workers, whole.dims[axis].len, |job, range| packed::join(job, width, axis, range));
+            }
+            Strategy::Strided => {
                 let bands = strided::Bands::new(&job, survey.size, workers);
-                share(job, workers, whole.dims[bands.axis].len, |job, range| match strategy {
-                    Strategy::Packed(width) if bands.axis != job.whole.axis.index() => {
-                        packed::join(job, width, bands.axis, range);
-                    }
-                    _ => bands.copy(job, range),
-                });
+                share(job, workers, whole.dims[bands.axis].len, |job, range| bands.copy(job, range));
             }
         }
     }
-}
-
-/// Calls `copy` on bands that cover some of the whole's `height` rows. Where the survey composes them, each is in a
-/// stage that stands in for the whole.
-///
-/// # Safety
-/// - The survey is the job's, the whole has these rows, and no other thread is working on them.
-/// - `copy` moves all of its band, and no more.
-unsafe fn write_rows(
-    job: &JoinJob<'_, '_>,
-    survey: &Survey,
-    height: usize,
-    rows: Range<usize>,
-    copy: impl Fn(&JoinJob<'_, '_>, Range<usize>),
-) {
-    if !survey.composes() {
-        return copy(job, rows);
-    }
-    let mut layout = job.whole.layout.clone();
-    let [origin] = layout.origin;
-    let width = layout.len() / height;
-    let mut fill = |memory: Memory<'_>, band: Range<usize>| {
-        // The band starts at offset 0 of the stage, and the rows before it lie outside.
-        layout.origin = [-((band.start * width) as isize)];
-        let whole = Whole { memory, layout: &layout, ..job.whole };
-        copy(&JoinJob { whole, count: job.count, part: &|k| (job.part)(k) }, band);
-    };
-    // SAFETY: a whole that floods the cache is a destination of primitives, and one that is composed is row-major.
-    unsafe { outflow::compose(job.whole.memory, origin, width, rows, COMPOSED_BYTES, &mut fill) }
 }
 
 /// Panics unless the parts cover the whole exactly.
@@ -109,6 +81,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         columns: job.whole.across_columns().map(|axis| whole.dims[axis].len).product(),
         moved: None,
         floods: job.whole.direction == Direction::Join,
+        composing_pays: false,
         size: 1,
         rows: before.iter().map(|dim| dim.len).product(),
         len: whole.len(),
@@ -131,7 +104,8 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     survey.moved = survey.moved.filter(|_| all_move);
     let parts_alternate = survey.parts == along.len && along.stride() == 1;
     survey.joins_channels = parts_alternate && survey.whole_is_row_major && job.whole.direction == Direction::Join;
-    survey.first_is_transposed = survey.joins_channels && !survey.parts_are_row_major && first_is_transposed(job);
+    survey.composing_pays = survey.floods && stream::composing_pays(false);
+    survey.first_is_transposed = !survey.parts_are_row_major && survey.suits_packing() && first_is_transposed(job);
     survey.has_dense_columns = if survey.parts_are_row_major {
         parts_alternate
     } else {

@@ -4,11 +4,13 @@ use core::ops::Range;
 
 use super::parts::{Direction, JoinJob, Part, Whole};
 use crate::kernel::copy;
-use crate::kernel::support::{Effect, Memory};
+use crate::kernel::support::{Effect, Memory, outflow};
 use crate::simd::Block;
 use crate::simd::pieces::{self, PartRows};
 use crate::strided::{Dim, Few, Grid, chunks};
-use crate::tuning::{ALTERNATING_BAND, ALTERNATING_PARTS, BAND_BYTES, BAND_PER_PART, LONG_COPY, STREAMED_BLOCK};
+use crate::tuning::{
+    ALTERNATING_BAND, ALTERNATING_PARTS, BAND_BYTES, BAND_PER_PART, COMPOSED_BYTES, LONG_COPY, STREAMED_BLOCK,
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Matrix {
@@ -52,6 +54,25 @@ impl Matrix {
                 unsafe { copy_rows(job, &part, [in_whole, in_part], rows, shared.len()) };
             }
         }
+    }
+
+    /// [`Self::copy`] for whole rows, by way of a stage that stands in for the whole and goes past the cache.
+    ///
+    /// # Safety
+    /// - The conditions of [`Self::copy`].
+    /// - The whole is a destination of primitives.
+    pub unsafe fn compose(&self, job: &JoinJob<'_, '_>, rows: Range<usize>) {
+        let mut layout = job.whole.layout.clone();
+        let [origin] = layout.origin;
+        let mut fill = |memory: Memory<'_>, band: Range<usize>| {
+            // The band starts at offset 0 of the stage, and the rows before it lie outside.
+            layout.origin = [-((band.start * self.width) as isize)];
+            let whole = Whole { memory, layout: &layout, ..job.whole };
+            // SAFETY: the stage has the rows of this band, at the offsets that the layout gives them.
+            unsafe { self.copy(&JoinJob { whole, count: job.count, part: &|k| (job.part)(k) }, band, 0..self.width) };
+        };
+        // SAFETY: the rows are this thread's own, and the parts cover each of them.
+        unsafe { outflow::compose(job.whole.memory, origin, self.width, rows, COMPOSED_BYTES, &mut fill) }
     }
 
     /// Writes the rows of a few parts at a time in the order of the whole.

@@ -16,7 +16,7 @@ pub(super) struct Survey {
     pub has_dense_columns: bool,
     /// The whole is a row-major destination, and the parts alternate in it element by element.
     pub joins_channels: bool,
-    /// Of such parts, the first is not densest along its last axis.
+    /// Of such parts, the first is not densest along its last axis. It is looked at only where packing could suit.
     pub first_is_transposed: bool,
     /// The parts that have elements.
     pub parts: usize,
@@ -26,6 +26,8 @@ pub(super) struct Survey {
     pub moved: Option<Width>,
     /// The whole is a destination of primitives that are best written past the cache.
     pub floods: bool,
+    /// It floods, and this processor gains from putting its rows together on the stack.
+    pub composing_pays: bool,
     /// The bytes of the largest element.
     pub size: usize,
     /// The positions of the axes before that of the parts.
@@ -53,7 +55,7 @@ impl Survey {
     }
 
     /// Whether the parts are a few channels, of which a vector holds enough elements to repay a second pass.
-    fn suits_packing(&self) -> bool {
+    pub fn suits_packing(&self) -> bool {
         let widest = if self.first_is_transposed { size_of::<u16>() } else { size_of::<u32>() };
         self.joins_channels
             && (2..=channels::MOST).contains(&self.parts)
@@ -63,12 +65,12 @@ impl Survey {
 
     /// Whether to put the rows together on the stack. Longer ones go past the cache by themselves.
     pub fn composes(&self) -> bool {
-        self.floods
+        self.composing_pays
             && self.whole_is_row_major
             && self.parts_are_row_major
             && self.parts <= COMPOSED_PARTS
             && self.part_row() < LONG_COPY
-            && outflow::suits(self.rows, self.len / self.rows * self.size)
+            && outflow::fits(self.rows, self.len / self.rows * self.size)
     }
 }
 
@@ -113,6 +115,7 @@ fn single_columns_of_primitives_are_shuffled() {
         columns: parts,
         moved: Some(Width::Four),
         floods: false,
+        composing_pays: false,
         size: 4,
         rows: 1000,
         len: 1000 * parts,
@@ -137,11 +140,11 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { moved: Some(Width::Eight), size: 8, ..cropped }), Strategy::Strided);
     assert_eq!(choose(&Survey { has_dense_columns: false, ..columns(3) }), Strategy::RowMajor);
     assert_eq!(choose(&Survey { has_dense_columns: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
-    let flooding = Survey { has_dense_columns: false, floods: true, len: 48_000, ..columns(3) };
-    assert_eq!(flooding.composes(), crate::simd::stream::composing_pays());
+    let flooding = Survey { has_dense_columns: false, floods: true, composing_pays: true, len: 48_000, ..columns(3) };
+    assert!(flooding.composes());
     assert!(!Survey { len: 3_000_000, ..flooding }.composes());
     assert_eq!(choose(&flooding), Strategy::RowByRow);
-    let pair = if flooding.composes() { Strategy::RowMajor } else { Strategy::RowByRow };
-    assert_eq!(choose(&Survey { parts: 2, ..flooding }), pair);
+    assert_eq!(choose(&Survey { parts: 2, ..flooding }), Strategy::RowMajor);
+    assert_eq!(choose(&Survey { parts: 2, composing_pays: false, ..flooding }), Strategy::RowByRow);
     assert_eq!(choose(&Survey { moved: None, ..columns(3) }), Strategy::RowMajor);
 }

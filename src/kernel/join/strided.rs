@@ -20,20 +20,15 @@ impl Bands {
     /// Where the parts alternate in the memory of the whole, a band stays in the shared cache until all have had their
     /// turn. Elsewhere bands are only for sharing.
     pub fn new(job: &JoinJob<'_, '_>, size: usize, workers: Workers) -> Self {
-        let dims = &job.whole.layout.dims;
-        let mut outermost_first: Few<usize> = (0..dims.len()).collect();
-        outermost_first.sort_unstable_by_key(|&axis| Reverse(dims[axis].pace(0)));
-        let mut shareable = outermost_first.iter().copied().filter(|&axis| dims[axis].len > workers.count());
-        let suits_threads = |axis| !makes_slivers(job, axis, workers) && !makes_crumbs(job, axis, size, workers);
-        let thick = shareable.clone().find(|&axis| workers.count() == 1 || suits_threads(axis));
-        let axis = thick.or_else(|| shareable.next()).unwrap_or(outermost_first[0]);
-        if dims[axis].pace(0) <= dims[job.whole.axis.index()].pace(0) {
-            return Self { axis, height: usize::MAX };
-        }
-        let slice_bytes = (job.whole.layout.len() / dims[axis].len).saturating_mul(size);
+        let whole = job.whole.layout;
         let band_bytes = job.count.saturating_mul(STRIDED_BAND_PER_PART).max(STRIDED_BAND);
+        let slices_in_a_band = |axis: usize| band_bytes / (whole.len() / whole.dims[axis].len).saturating_mul(size);
+        let parts_alternate = |axis: usize| whole.dims[axis].pace(0) > whole.dims[job.whole.axis.index()].pace(0);
         // A part may be transposed, so a band is never much thinner than a tile.
-        Self { axis, height: (band_bytes / slice_bytes).max(THINNEST_BAND) }
+        let keeps_band_in_cache = |axis: usize| parts_alternate(axis) && slices_in_a_band(axis) >= THINNEST_BAND;
+        let axis = axis_to_share(job, size, workers, keeps_band_in_cache);
+        let height = if parts_alternate(axis) { slices_in_a_band(axis).max(THINNEST_BAND) } else { usize::MAX };
+        Self { axis, height }
     }
 
     /// # Safety
@@ -59,6 +54,22 @@ impl Bands {
             }
         }
     }
+}
+
+/// The outermost axis of the whole that suits the threads, and of those the first that is `preferred`.
+pub(super) fn axis_to_share(
+    job: &JoinJob<'_, '_>,
+    size: usize,
+    workers: Workers,
+    preferred: impl Fn(usize) -> bool,
+) -> usize {
+    let dims = &job.whole.layout.dims;
+    let mut outermost_first: Few<usize> = (0..dims.len()).collect();
+    outermost_first.sort_unstable_by_key(|&axis| Reverse(dims[axis].pace(0)));
+    let mut shareable = outermost_first.iter().copied().filter(|&axis| dims[axis].len > workers.count());
+    let suits_threads = |axis| !makes_slivers(job, axis, workers) && !makes_crumbs(job, axis, size, workers);
+    let thick = shareable.clone().filter(|&axis| workers.count() == 1 || suits_threads(axis));
+    thick.min_by_key(|&axis| !preferred(axis)).or_else(|| shareable.next()).unwrap_or(outermost_first[0])
 }
 
 /// Whether threads that share the axis would start on every part for too little of it.

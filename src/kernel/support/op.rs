@@ -4,7 +4,7 @@ use core::any::TypeId;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::outflow::{conversion_floods_cache, floods_cache};
+use super::outflow::floods_cache;
 use crate::simd::convert::{self, Convert};
 use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, mean, moves, pair_by_pair, stream};
 
@@ -87,13 +87,13 @@ impl RawOp<'_> {
     /// The same op for writing each of `len` slots once. Where that would only flood the cache, it writes past it.
     #[inline]
     pub fn for_output(self, len: usize, has_new_pages: bool) -> Self {
+        let bytes = |width: Width| len.saturating_mul(width as usize);
+        let floods = |from: Width, to: Width| floods_cache(bytes(from), bytes(to), has_new_pages);
         match self.effect {
-            Effect::Move(width) if floods_cache(len.saturating_mul(self.size), has_new_pages) => {
+            Effect::Move(width) if floods(width, width) => {
                 Self { routine: stream::routine(width), floods: true, ..self }
             }
-            Effect::Convert { from, to } if conversion_floods_cache(len, from.width(), to.width(), has_new_pages) => {
-                Self { floods: true, ..self }
-            }
+            Effect::Convert { from, to } if floods(from.width(), to.width()) => Self { floods: true, ..self },
             _ => self,
         }
     }

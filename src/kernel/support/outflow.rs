@@ -6,35 +6,22 @@ use core::slice;
 
 use super::memory::Memory;
 use super::stage::Stage;
-use crate::simd::{Width, stream};
+use crate::simd::stream;
 use crate::strided::{Layout, Shared};
-use crate::tuning::{COMPOSED_BYTES, FLOODS_CACHE, STREAMED_BLOCK};
+use crate::tuning::{COMPOSED_BYTES, STREAMED_BLOCK};
 
-/// Whether writing so many bytes once would only flood the cache, and there are stores that go past it.
+/// Whether writing so many bytes once, from so many that are read, would only flood the cache, and there are stores that
+/// go past it.
 #[inline]
-pub(in crate::kernel) fn floods_cache(bytes: usize, has_new_pages: bool) -> bool {
+pub(super) fn floods_cache(read: usize, written: usize, has_new_pages: bool) -> bool {
     // New pages are in the cache already, from being zeroed.
-    stream::outgrows_cache(bytes) && !has_new_pages && stream::is_available()
-}
-
-/// The same for a conversion of `len` primitives. One that widens reads less, which a small cache may still hold.
-#[inline]
-pub(super) fn conversion_floods_cache(len: usize, from: Width, to: Width, has_new_pages: bool) -> bool {
-    let written = len.saturating_mul(to as usize);
-    let mean = written.midpoint(len.saturating_mul(from as usize));
-    floods_cache(written, has_new_pages) && (written >= FLOODS_CACHE || stream::outgrows_cache(mean))
+    stream::outgrows_cache(read, written) && !has_new_pages && stream::is_available()
 }
 
 /// Whether so many rows of so many bytes fit the stage of [`compose`], and repay the fence that ends it.
 #[inline]
 pub(in crate::kernel) fn fits(rows: usize, row_bytes: usize) -> bool {
     row_bytes <= COMPOSED_BYTES && rows.saturating_mul(row_bytes) >= STREAMED_BLOCK
-}
-
-/// [`fits`], on a processor that gains from moving bands of [`COMPOSED_BYTES`] that way.
-#[inline]
-pub(in crate::kernel) fn suits(rows: usize, row_bytes: usize) -> bool {
-    fits(rows, row_bytes) && stream::composing_pays()
 }
 
 /// Has `fill` write one band of the `rows` after another, to a stage in which the band starts at offset 0.

@@ -140,9 +140,9 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     if !PAST_CACHE || head != 0 {
         dst[..CACHE_LINE].copy_from_slice(&src[..CACHE_LINE]);
     }
-    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
+    let goes_backwards = PAST_CACHE && src.len() >= LONG_COPY && lies_just_past(dst, src, ALIASED_LEAD);
     let (slots, lines) = (dst[head..].as_chunks_mut().0, src[head..].as_chunks().0);
-    if PAST_CACHE && src.len() >= LONG_COPY && (1..ALIASED_LEAD).contains(&lead) {
+    if goes_backwards {
         // SAFETY: the slots start after `head`, and the other conditions are this function's own.
         return unsafe { stream_backwards(slots, lines) };
     }
@@ -158,6 +158,13 @@ pub unsafe fn copy_long<const PAST_CACHE: bool>(dst: &mut [MaybeUninit<u8>], src
     if !PAST_CACHE {
         dst[last..].copy_from_slice(&src[last..]);
     }
+}
+
+/// Whether, within their pages, `dst` starts after `src` by less than so many bytes.
+#[inline(always)]
+pub fn lies_just_past(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>], bytes: usize) -> bool {
+    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
+    (1..bytes).contains(&lead)
 }
 
 type Line = [MaybeUninit<u8>; CACHE_LINE];

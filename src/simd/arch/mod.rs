@@ -19,4 +19,4 @@ pub(crate) use barrier::{keep_accesses_in_order, keep_store_whole, keep_turns_ap
 #[cfg(all(test, feature = "std"))]
 pub(super) use isa::FORCED;
 pub(crate) use isa::{Isa, vectorised, vectorised_widest};
-pub(super) use processor::Processor;
+pub(super) use processor::{Composing, Processor};

@@ -4,10 +4,18 @@
 pub(crate) struct Processor {
     /// The bytes of its largest cache, if it tells.
     pub shared_cache: Option<usize>,
-    /// Stores past the cache gain even where they take long turns with a loop that reads from memory.
-    pub streams_while_it_reads: bool,
-    /// They do so at least where that loop reads fewer bytes than it writes.
-    pub streams_while_it_widens: bool,
+    pub composing_pays: Composing,
+}
+
+/// When stores past the cache gain even though they take long turns with a loop that reads from memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[allow(dead_code, reason = "not every target can ask its processor")]
+pub(crate) enum Composing {
+    #[default]
+    Never,
+    /// Where that loop reads fewer bytes than it writes.
+    WhileWidening,
+    Always,
 }
 
 impl Processor {
@@ -33,7 +41,7 @@ impl Processor {
 
 #[cfg(all(feature = "std", target_arch = "x86_64", not(target_env = "sgx"), not(miri)))]
 mod x86 {
-    use super::Processor;
+    use super::{Composing, Processor};
 
     /// The first three registers of an answer to `cpuid`.
     type Answer = [u32; 3];
@@ -59,13 +67,12 @@ mod x86 {
         let [signature, ..] = cpuid(SIGNATURE, 0);
         let family = ((signature >> 8) & 0xf) + ((signature >> 20) & 0xff);
         // Zen 2 has not been timed, nor has any other make. Zen 4 differs from Zen 3 in having AVX-512.
-        let streams_while_it_reads = is_amd && matches!(family, ZEN_1_AND_2 | ZEN_5);
-        let is_zen_3 = is_amd && family == ZEN_3_AND_4 && cpuid(FEATURES, 0)[1] & AVX512 == 0;
-        Processor {
-            shared_cache: caches.max(),
-            streams_while_it_reads,
-            streams_while_it_widens: streams_while_it_reads || is_zen_3,
-        }
+        let composing_pays = match family {
+            ZEN_1_AND_2 | ZEN_5 if is_amd => Composing::Always,
+            ZEN_3_AND_4 if is_amd && cpuid(FEATURES, 0)[1] & AVX512 == 0 => Composing::WhileWidening,
+            _ => Composing::Never,
+        };
+        Processor { shared_cache: caches.max(), composing_pays }
     }
 
     /// `None` after the last cache.
@@ -88,16 +95,12 @@ mod x86 {
                 _ => [0, u32::MAX, u32::MAX],
             })
         };
-        let with_8_mb = |streams_while_it_reads, streams_while_it_widens| Processor {
-            shared_cache: Some(8 << 20),
-            streams_while_it_reads,
-            streams_while_it_widens,
-        };
-        assert_eq!(mock(AMD, 0x0080_0f12, 0, 0x1f), with_8_mb(true, true));
-        assert_eq!(mock(AMD, 0x00a0_0f11, 0, 0x1f), with_8_mb(false, true));
-        assert_eq!(mock(AMD, 0x00a1_0f11, AVX512, 0x1f), with_8_mb(false, false));
-        assert_eq!(mock(AMD, 0x00b0_0f21, AVX512, 0x1f), with_8_mb(true, true));
-        assert_eq!(mock(u32::from_le_bytes(*b"Genu"), 0x0005_0657, 0, 0x16), with_8_mb(false, false));
+        let with_8_mb = |composing_pays| Processor { shared_cache: Some(8 << 20), composing_pays };
+        assert_eq!(mock(AMD, 0x0080_0f12, 0, 0x1f), with_8_mb(Composing::Always));
+        assert_eq!(mock(AMD, 0x00a0_0f11, 0, 0x1f), with_8_mb(Composing::WhileWidening));
+        assert_eq!(mock(AMD, 0x00a1_0f11, AVX512, 0x1f), with_8_mb(Composing::Never));
+        assert_eq!(mock(AMD, 0x00b0_0f21, AVX512, 0x1f), with_8_mb(Composing::Always));
+        assert_eq!(mock(u32::from_le_bytes(*b"Genu"), 0x0005_0657, 0, 0x16), with_8_mb(Composing::Never));
         assert_eq!(mock(AMD, 0x0010_0f42, 0, 3), Processor::default());
     }
 }

@@ -316,9 +316,8 @@ fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
-    use crate::tuning::{CACHE_LINE, CACHE_WAY, STRING_COPY};
-    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % CACHE_WAY;
-    src.len() >= STRING_COPY && !(1..CACHE_LINE).contains(&lead) && Isa::best().level() == Level::Avx512
+    use crate::tuning::{CACHE_LINE, STRING_COPY};
+    src.len() >= STRING_COPY && !avx2::lies_just_past(dst, src, CACHE_LINE) && Isa::best().level() == Level::Avx512
 }
 
 /// Calls `memcpy` on one piece at a time. For a copy beyond the second-level cache, glibc would give up the string

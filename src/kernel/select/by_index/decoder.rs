@@ -79,6 +79,13 @@ impl<'a> Term<'a> {
     }
 }
 
+/// The cells of a term that steps by any stride and its indices, if those are contiguous.
+#[inline]
+fn spaced<'a>(term: &Term<'a>) -> Option<(usize, Indices<'a>)> {
+    let Indices::Wide(cells) = term.indices.contiguous(term.bounds.len)? else { return None };
+    Some((term.bounds.len, Indices::Spaced { cells, step: term.stride }))
+}
+
 /// The span of the matrix that two terms pick from and their indices, if those are contiguous and one steps by 1.
 #[inline]
 fn points<'a>(first: &Term<'a>, second: &Term<'a>) -> Option<(usize, Indices<'a>)> {
@@ -203,12 +210,14 @@ impl<'a> Decoder<'a> {
         Some(bounds.len)
     }
 
-    /// The cells that the indices pick from and the indices, if those are contiguous and one array steps by a `row`.
+    /// The cells that the indices pick from and the indices, if those are contiguous and the cells are single
+    /// elements or whole rows with no gaps.
     #[inline]
     pub fn contiguous_indices(&self, row: usize) -> Option<(usize, Indices<'a>)> {
         let contiguous =
             |term: &Term<'a>| term.indices.contiguous(term.bounds.len).filter(|_| term.stride == row as isize);
         let term = match &self.terms.table[..] {
+            [term] if row == 1 && term.stride != 1 && self.terms.stream.is_none() => return spaced(term),
             [term] => term,
             [first, second] if row == 1 && self.terms.stream.is_none() => return points(first, second),
             _ => return None,

@@ -54,6 +54,10 @@ impl<'a> Direct<'a> {
         let streamed = decoder.len().saturating_mul(size_of::<u64>() + nest.row_bytes());
         let fetches_stream = decoder.walked.dims.len() == 1 && step != 0 && streamed > FAR_TABLE;
         let fetches_cells = fetches_stream && nest.spread > CROWDED_TABLE && !sweeps(indices, nest);
+        let lookahead = match indices {
+            Indices::Spaced { .. } => LaneAhead::default(),
+            _ => lane_ahead(&decoder.walked, cells * row, route.table().size()),
+        };
         let whole = IndexedBlock {
             table,
             lanes: Dim::ONE,
@@ -63,7 +67,7 @@ impl<'a> Direct<'a> {
             picks: decoder.len(),
             indices,
             writes_table: route.direction == Direction::Write,
-            lookahead: LaneAhead { fetches_cells, ..lane_ahead(&decoder.walked, cells * row, route.table().size()) },
+            lookahead: LaneAhead { fetches_cells, ..lookahead },
         };
         Some(Self { route, lanes: &decoder.walked, step, fetches_stream, whole })
     }
@@ -112,7 +116,7 @@ fn sweeps(indices: Indices<'_>, nest: &LoopNest) -> bool {
     }
     let bytes = nest.spread;
     match indices {
-        Indices::Wide(cells) => of(cells, bytes),
+        Indices::Wide(cells) | Indices::Spaced { cells, .. } => of(cells, bytes),
         Indices::Narrow(cells) | Indices::Reading { cells, .. } => of(cells, bytes),
         // The columns may come in any order, so a row must stay in cache while it is picked from.
         Indices::Points { rows, matrix, .. } => {
