@@ -231,6 +231,13 @@ pub const LONG_LINE: usize = 2 << 10;
 /// Bytes of a column-major table that are turned at a time, for slices that are picked again and again. Set by
 /// the stack that a call may take.
 pub const TURNED_TABLE_BYTES: usize = 48 << 10;
+/// Bytes whose multiples, as the pitch of a table's last axis, make it worth turning first. Set by `scatter_add` into
+/// transposed matrices whose sides are powers of two, as are the next two.
+pub const CROWDED_LANE_PITCH: usize = 1 << 10;
+/// Bytes of such a lane that can be turned in the time that one pick saves.
+pub const TURNED_BYTES_PER_PICK: usize = 16;
+/// Picks in all from which starting on that is repaid.
+pub const TURNED_PICKS: usize = 1024;
 /// Elements of a selection from which packing its picks is repaid with fewer lines. Set by column-major image pairs.
 pub const PACKED_FROM: usize = 4096;
 /// Bytes of the table's densest axis up to which moves are packed too. Set by the same, with first axes of 2 to 20.

@@ -19,6 +19,9 @@ fn moves<A: Clone + Default + Send + Sync + std::ops::Add<Output = A>>() -> Resu
     let mut pairs = Array3::<A>::default((2, 4, 10).f());
     pairs.index_copy(2, many.column(0), pairs.index_select(2, many.column(0))?)?;
     pairs.index_add(2, many.column(0), Array3::default((2, 4, 20_000)))?;
+    let mut crowded = Array2::<A>::default((1024, 10).f());
+    crowded.scatter_add(1, Array2::<i32>::zeros((1024, 100)), Array2::default((1024, 100).f()))?;
+    Array3::<A>::default((20, 7, 7)).pad(&[(0, 0), (1, 1), (1, 1)], Pad::Edge)?;
     pairs.repeat_interleave(2, vec![100; 10])?;
     Array3::<A>::default((100, 100, 3).f()).unbind(2)?.stack(2)?;
 

@@ -84,6 +84,10 @@ fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> u
 #[inline(never)]
 fn indexed_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: IndexedPairs<'_, D, S>) -> usize {
     let block = pairs.block();
+    // In that loop the compiler would branch on an extreme of bytes, which takes three times as long as a list.
+    if size_of::<D>() == 1 && matches!(block.indices, Indices::Spaced { .. }) {
+        return 0;
+    }
     let has_runs = match block.indices {
         _ if block.lanes.len > 1 => false,
         Indices::Wide(cells) | Indices::Spaced { cells, .. } => is_in_runs(cells, LONG_RUN),

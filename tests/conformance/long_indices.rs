@@ -68,6 +68,29 @@ fn each_lane_is_read_and_written_past_a_negative_index() -> Result<()> {
 }
 
 #[test]
+fn a_stepped_table_is_read_summed_and_written_past_a_negative_index() -> Result<()> {
+    share_all_work();
+    for (step, run, place) in itertools::iproduct!([3_isize, -1, -2], [1, 40], PLACES) {
+        let case = format!("steps of {step}, runs of {run}, negative at {place}");
+        let (cells, index) = cells_and_index(run, place);
+        let values = uneven((PICKS, 1)).remove_axis(Axis(1));
+        let whole = uneven((CELLS * step.unsigned_abs(), 1)).remove_axis(Axis(1));
+        let table = whole.slice(s![..;step]);
+        assert!(table.index_get(ix![&index])? == cells.mapv(|cell| table[cell]).into_dyn(), "{case}");
+
+        let [mut summed, mut written, mut sums, mut copies] = [(); 4].map(|()| whole.clone());
+        for (&cell, &value) in cells.iter().zip(&values) {
+            summed.slice_mut(s![..;step])[cell] += value;
+            written.slice_mut(s![..;step])[cell] = value;
+        }
+        sums.slice_mut(s![..;step]).index_put_reduce(ix![&index], &values, Sum)?;
+        copies.slice_mut(s![..;step]).index_put(ix![&index], &values)?;
+        assert!(sums == summed && copies == written, "{case}");
+    }
+    Ok(())
+}
+
+#[test]
 fn points_are_read_from_a_matrix_of_any_layout() -> Result<()> {
     const HEIGHT: usize = 7;
     share_all_work();

@@ -6,6 +6,7 @@ mod harness;
 
 mod arrays;
 mod casts;
+mod crowded;
 mod elements;
 mod laws;
 mod long_indices;

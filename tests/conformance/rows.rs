@@ -231,6 +231,28 @@ fn a_strided_array_is_tiled() -> Result<()> {
 }
 
 #[test]
+fn many_small_planes_are_padded_tiled_and_rolled() -> Result<()> {
+    share_all_work();
+    let whole = Array4::from_shape_fn((7, 5, 6, 9), |(n, k, row, col)| (((n * 5 + k) * 6 + row) * 9 + col) as u32);
+    for a in [whole.view(), whole.slice(s![..;-1, 1.., ..;2, 1..;-1]), whole.slice(s![.., .., ..1, ..2])] {
+        let (batch, depth, height, width) = a.dim();
+        let widths = [(0, 0), (0, 0), (2, 7), (11, 1)];
+        for mode in [Pad::Edge, Pad::Reflect, Pad::Symmetric, Pad::Wrap] {
+            // A lone plane is not listed.
+            let mut expected = Array4::zeros((batch, depth, height + 9, width + 12));
+            for (n, k) in iproduct!(0..batch, 0..depth) {
+                expected.slice_mut(s![n, k, .., ..]).assign(&a.slice(s![n, k, .., ..]).pad(&widths[2..], mode)?);
+            }
+            assert!(a.pad(&widths, mode)? == expected && a.par_pad(&widths, mode)? == expected, "{:?}", a.dim());
+        }
+        let repeated = |(n, k, row, col): (usize, usize, usize, usize)| a[[n, k, row % height, col % width]];
+        assert!(a.tile(&[1, 1, 2, 3])? == Array4::from_shape_fn((batch, depth, 2 * height, 3 * width), repeated));
+        assert!(a.roll_axes([0, 0, 1, -4])? == a.roll(2, 1)?.roll(3, -4)?);
+    }
+    Ok(())
+}
+
+#[test]
 fn many_planes_share_a_sparse_mask() -> Result<()> {
     share_all_work();
     let a = Array2::from_shape_fn((20, 700), |(i, j)| (i * 700 + j) as f32);

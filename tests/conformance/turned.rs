@@ -200,6 +200,17 @@ fn narrow_column_major_parts_join_on_a_middle_axis() -> Result<()> {
     Ok(())
 }
 
+/// Both go in bands of the long axis, which is not the outermost in memory.
+#[test]
+fn a_long_batch_with_its_last_axis_first_is_split_and_repeated() -> Result<()> {
+    share_all_work();
+    let batch = Array3::from_shape_vec((5, 12_001, 7), (0..420_035).collect::<Vec<u64>>())?.permuted_axes([1, 2, 0]);
+    assert!(batch.unbind_copy(1)? == batch.unbind(1)? && batch.par_unbind_copy(1)? == batch.unbind(1)?);
+    let table = Array2::from_shape_fn((1001, 40).f(), |(row, col)| (row * 40 + col) as u64);
+    assert!(table.repeat_interleave(0, [3])? == Array2::from_shape_fn((3003, 40), |(row, col)| table[[row / 3, col]]));
+    Ok(())
+}
+
 #[test]
 fn tiny_matrices_are_copied_along_the_batch() -> Result<()> {
     let batch = Array3::from_shape_vec((7, 900, 7), (0..44_100).collect::<Vec<u32>>())?.permuted_axes([1, 2, 0]);

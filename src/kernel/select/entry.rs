@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::nest::{Direction, Route};
 use super::selection::{BadIndex, Selection};
-use super::{packed, turning, walk};
+use super::{crowded_lanes, packed, turning, walk};
 use crate::kernel::copy;
 use crate::kernel::support::{Mover, Op, Stage, Threads, Transfer, Written, reserve};
 use crate::simd::Kind;
@@ -61,8 +61,11 @@ pub(crate) fn put_or_restore<A: Clone>(
     let indices = selection.unchecked_indices().iter().fold(0, |sum, index| index.values.bytes().saturating_add(sum));
     // Copying the table and back must cost less than reading the indices again.
     let pays = bytes <= SNAPSHOT_BYTES && indices > SNAPSHOT_COST * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
-    // A snapshot and packed picks together would take too much of the stack.
-    if !pays || selection.bind(table.layout(), values.layout()).dims.iter().any(packed::lies_across) {
+    // A snapshot would take too much of the stack together with packed picks or turned lanes.
+    if !pays
+        || crowded_lanes::axis(selection, table.layout(), size_of::<A>(), Direction::Write).is_some()
+        || selection.bind(table.layout(), values.layout()).dims.iter().any(packed::lies_across)
+    {
         return None;
     }
     let len = table.layout().len();
@@ -90,6 +93,13 @@ fn on_the_stack<A, R>(work: impl FnOnce(&mut [MaybeUninit<A>]) -> R) -> R {
 unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, stream: &Layout) -> Result<(), BadIndex> {
     if stream.len() == 0 || (selection.reading().is_some() && selection.len() == 0) {
         return Ok(());
+    }
+    let op = route.transfer.op();
+    if let Some(axis) = crowded_lanes::axis(selection, table, op.size, route.direction)
+        && let Some(moving) = op.move_of_both_sides()
+    {
+        // SAFETY: the conditions are the same, and the move is the op's own.
+        return unsafe { crowded_lanes::run(selection, &route, moving, axis, [table, stream]) };
     }
     // SAFETY: `bind` checks the axes that are not picked.
     unsafe { walk::run(selection, &route, selection.bind(table, stream), [table, stream]) }

@@ -16,6 +16,7 @@
 
 mod by_index;
 mod by_repeats;
+mod crowded_lanes;
 mod entry;
 mod nest;
 mod offset_list;

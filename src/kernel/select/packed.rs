@@ -5,7 +5,7 @@
 
 use super::nest::{Direction, LoopNest, Pass, Route};
 use crate::kernel::copy;
-use crate::kernel::support::{Effect, Stage, Transfer};
+use crate::kernel::support::{Stage, Transfer};
 use crate::simd::{Block, Prefetch, Step};
 use crate::strided::{Dim, Few, Grid, Layout};
 use crate::tuning::TURNED_TABLE_BYTES;
@@ -29,8 +29,8 @@ pub(super) fn lies_across(dim: &Dim<2>) -> bool {
 #[inline(never)]
 pub(super) unsafe fn run(nest: &LoopNest, route: &Route<'_>, pass: &Pass, cells: &[isize], first: isize) {
     let op = *route.transfer.op();
-    let moving = if let Effect::Reduce(mover) = op.effect { mover.op() } else { op };
-    let width = moving.moved_width().expect("only primitives are packed");
+    let moving = op.move_of_both_sides().expect("only primitives are packed");
+    let width = moving.moved_width().expect("it moves");
     let mut stage = Stage::<TURNED_TABLE_BYTES>::new();
     let stage = stage.memory(width);
     // SAFETY: the stage is this function's, and the move fills it with primitives of the source's type.

@@ -114,8 +114,21 @@ impl Selection<'_> {
             Picker::Repeats { along, .. } if along.len() == 1 => along.start,
             _ => return None,
         };
-        let role = |other: usize| if other == axis { AxisRole::Picked } else { AxisRole::whole(other) };
-        self.roles.iter().copied().eq((0..self.shape.len()).map(role)).then_some(axis)
+        self.keeps_other_axes(axis).then_some(axis)
+    }
+
+    /// The one axis of the table that is picked, if each lane along it has picks of its own in a row-major index.
+    pub(super) fn axis_of_own_picks(&self) -> Option<usize> {
+        let [index] = self.indices() else { return None };
+        let layout = index.values.layout();
+        let is_whole = layout.lens().eq(self.shape.iter().copied()) && layout.flat_stride() == Some(1);
+        (is_whole && self.reading().is_none() && self.keeps_other_axes(index.axis)).then_some(index.axis)
+    }
+
+    /// Whether every axis of the table but the picked one stays in place.
+    fn keeps_other_axes(&self, picked: usize) -> bool {
+        let role = |axis: usize| if axis == picked { AxisRole::Picked } else { AxisRole::whole(axis) };
+        self.roles.iter().copied().eq((0..self.shape.len()).map(role))
     }
 
     /// Lays the selection over both arrays, with each picked or listed axis at 0. Panics if it leaves either.

@@ -83,7 +83,17 @@ impl RawOp<'static> {
     }
 }
 
-impl RawOp<'_> {
+impl<'f> RawOp<'f> {
+    /// The move of its primitives, if both sides hold the same type of them.
+    #[inline]
+    pub fn move_of_both_sides(&self) -> Option<RawOp<'f>> {
+        match self.effect {
+            Effect::Move(_) => Some(*self),
+            Effect::Reduce(mover) => Some(mover.op()),
+            Effect::Convert { .. } | Effect::Opaque => None,
+        }
+    }
+
     /// The same op for writing each of `len` slots once. Where that would only flood the cache, it writes past it.
     #[inline]
     pub fn for_output(self, len: usize, has_new_pages: bool) -> Self {
