@@ -53,7 +53,7 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
                 }
             }
             Strategy::Packed(width) => {
-                // The axes before that of the parts are those of the pixels.
+                // A packed join has many pixels, whose axes come before that of the parts.
                 let axis = strided::axis_to_share(&job, survey.size, workers, |_| true).min(job.whole.axis.index() - 1);
                 share(job, workers, whole.dims[axis].len, |job, range| packed::join(job, width, axis, range));
             }

@@ -94,7 +94,8 @@ impl Lanes<'_, '_> {
     }
 }
 
-/// Panics unless the selection fits both layouts, and [`axis`] gave this one for them.
+/// Panics unless the selection fits both layouts, has its own picks for each of several lanes along `axis`, and one
+/// lane fits the stack.
 ///
 /// # Safety
 /// - The layouts are those of the route's two arrays, and nothing else is using its destination.
@@ -126,7 +127,8 @@ pub(super) unsafe fn run(
 /// Cuts the lanes into bands that fit the stack.
 ///
 /// # Safety
-/// - The lanes are not empty, are of the route's arrays, and no other thread is using the slots that they write.
+/// - The lanes are not empty, and are of the route's arrays.
+/// - No other thread is using their slots in the destination, picked or not.
 /// - `moving` is for the primitives of both.
 unsafe fn in_bands(route: &Route<'_>, moving: RawOp<'_>, lanes: &Lanes<'_, '_>) -> Result<(), BadIndex> {
     let room = TURNED_TABLE_BYTES / moving.size;

@@ -43,7 +43,7 @@ pub(super) unsafe fn by_mask(job: &RepeatJob<'_>, flags: &View<'_, bool>, piece:
     let action = action(job).filter(|_| !shares_a_list(job, &piece));
     let [picks, planes] = [job.nest.picks.len(), piece.planes.len()];
     let for_singles = action.map(|(action, _)| strategy::choose(&job.cells, picks, planes, row_bytes, action));
-    if strategy::suits_runs(&job.cells, row_bytes, for_singles) && runs::can_serve(job, flags) {
+    if strategy::suits_runs(&job.cells, row_bytes, job.route.direction, for_singles) && runs::can_serve(job, flags) {
         // SAFETY: `can_serve` is the first condition, and the second is this function's own.
         return unsafe { runs::by_mask(job, flags, piece) };
     }

@@ -5,9 +5,9 @@ use crate::simd::transpose::SIDE;
 use crate::simd::{channels, mask};
 use crate::strided::{Layout, View};
 use crate::tuning::{
-    ACROSS_PICK_COST, BANDED_STEP, FEW_PICKS, LISTED_PICK, MASKED_LINE, MASKED_ROW, MASKED_TURN_COST, MOVED_RUN,
-    NEAR_TABLE, PLANES_OF_A_LIST, ROWS_PER_PICK, SHARED_MASKED_LINE, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS,
-    TILE_BYTES, WIDE_PICK,
+    ACROSS_PICK_COST, BANDED_STEP, CACHE_BLOCK, CACHE_LINE, CROWDED_LANE_PITCH, FEW_PICKS, LISTED_PICK, MASKED_LINE,
+    MASKED_ROW, MASKED_TURN_COST, MOVED_RUN, NEAR_TABLE, PLANES_OF_A_LIST, ROWS_PER_PICK, SHARED_MASKED_LINE,
+    SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, TILE_BYTES, WIDE_PICK,
 };
 
 /// What a vector routine does to a stretch of the table.
@@ -96,12 +96,20 @@ pub(super) fn suits_elements(cells: usize, picks: usize, row: usize, size: usize
 
 /// Whether a mask that comes in runs is best moved run by run. Wide rows are long enough by themselves, and vectors
 /// are as quick on contiguous cells. `otherwise` is what [`choose`] gives, if rows are single primitives.
-pub(super) fn suits_runs(cells: &Layout, row_bytes: usize, otherwise: Option<Strategy>) -> bool {
+pub(super) fn suits_runs(cells: &Layout, row_bytes: usize, direction: Direction, otherwise: Option<Strategy>) -> bool {
     let is_in_place = otherwise == Some(Strategy::InPlace);
     // Staging turns only the last two axes. Otherwise it fetches each cell on its own, picked or not.
     let stages_singly = |axis: usize| otherwise == Some(Strategy::Staged) && axis + 2 < cells.dims.len();
     let is_listed = otherwise == Some(Strategy::Listed) && cells.last().len >= MOVED_RUN;
-    let is_turned = cells.transposed_axis(0).is_some_and(|axis| !is_listed && !stages_singly(axis));
+    // Turning wide elements, for a write there and back, is slower than reaching cache lines that the last row left.
+    let turned_bytes = if direction == Direction::Write { row_bytes.saturating_mul(2) } else { row_bytes };
+    let line = cells.last();
+    let stay_in_cache = line.len <= CACHE_BLOCK / CACHE_LINE
+        && !line.pace(0).wrapping_mul(row_bytes).is_multiple_of(CROWDED_LANE_PITCH);
+    let turns_slowly = matches!(otherwise, Some(Strategy::Staged | Strategy::Banded { .. }))
+        && turned_bytes > size_of::<u64>()
+        && stay_in_cache;
+    let is_turned = cells.transposed_axis(0).is_some_and(|axis| !is_listed && !turns_slowly && !stages_singly(axis));
     cells.len() >= SHORT_STRETCH && row_bytes <= WIDE_PICK && !is_turned && !is_in_place
 }
 
@@ -203,10 +211,20 @@ fn a_transposed_mask_is_tiled_unless_staging_turns_it() {
 fn runs_are_followed_across_a_table_only_if_it_cannot_be_turned() {
     let suits = |shape: &[usize], strides: &[isize]| {
         let cells = Layout::new(shape, strides);
-        suits_runs(&cells, 4, Some(choose(&cells, cells.len() / 2, 1, 4, Action::Expand)))
+        suits_runs(&cells, 4, Direction::Write, Some(choose(&cells, cells.len() / 2, 1, 4, Action::Expand)))
     };
     assert!(suits(&[2, 200, 200], &[1, 2, 400]));
     assert!(!suits(&[200, 200, 2], &[1, 200, 40_000]));
     assert!(!suits(&[100, 32, 32], &[1024, 1, 32]));
     assert!(!suits(&[100_000, 3], &[1, 100_000]));
+}
+
+#[test]
+fn runs_of_wide_elements_are_not_turned() {
+    let suits = |side: usize, size, direction| {
+        suits_runs(&Layout::new(&[side, side], &[1, side as isize]), size, direction, Some(Strategy::Staged))
+    };
+    assert!(suits(500, 8, Direction::Write) && suits(500, 16, Direction::Read));
+    assert!(!suits(500, 8, Direction::Read) && !suits(500, 4, Direction::Write));
+    assert!(!suits(3000, 8, Direction::Write) && !suits(512, 8, Direction::Write));
 }
