@@ -7,7 +7,7 @@ use super::strategy::{Strategy, are_crumbs, choose};
 use crate::kernel::support::Transfer;
 use crate::simd::{Block, Step, Word, by_width, offsets, transpose};
 use crate::strided::{Dim, Few, Grid, chunks};
-use crate::tuning::{LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE, TURNED_BYTES};
+use crate::tuning::{CACHE_WAY, CACHE_WAYS, LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE, TURNED_BYTES};
 
 /// Applies the transfer's op to every pair of a grid that is sorted and merged.
 ///
@@ -19,7 +19,7 @@ pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
     unsafe {
         match choose(&grid, transfer.op().effect) {
             Strategy::Rows => in_order(transfer, grid),
-            Strategy::Tiles => in_tiles(transfer, &grid, |_| {}),
+            Strategy::Tiles => in_tiles(transfer, &grid, |_, _| {}),
             Strategy::Lengthwise => in_tiles(transfer, &grid, longest_axis_last),
             // Only the sides tell how large a matrix is, since each may take in several axes.
             Strategy::Transposed { axis } => match Sides::of(grid.clone(), axis) {
@@ -36,17 +36,19 @@ pub(super) unsafe fn run(transfer: &Transfer<'_>, grid: Grid<2>) {
 /// # Safety
 /// The conditions of [`run`] hold, and `arrange` only reorders the axes.
 #[inline(never)]
-unsafe fn in_tiles(transfer: &Transfer<'_>, grid: &Grid<2>, arrange: fn(&mut [Dim<2>])) {
+unsafe fn in_tiles(transfer: &Transfer<'_>, grid: &Grid<2>, arrange: fn(&mut [Dim<2>], usize)) {
     grid.tiles(TILE_BYTES / transfer.op().size, 1, |mut tile| {
         tile.merge();
-        arrange(&mut tile.dims);
+        arrange(&mut tile.dims, transfer.op().size);
         // SAFETY: the tile is a part of the grid, in whatever order its axes are.
         unsafe { in_order(transfer, tile) };
     });
 }
 
-fn longest_axis_last(dims: &mut [Dim<2>]) {
-    dims.sort_unstable_by_key(|dim| dim.len);
+/// An axis whose slots, of `size` bytes, all compete for one set of the cache counts as no longer than that set.
+fn longest_axis_last(dims: &mut [Dim<2>], size: usize) {
+    let crowds_cache = |dim: &Dim<2>| dim.pace(0).wrapping_mul(size).is_multiple_of(CACHE_WAY);
+    dims.sort_unstable_by_key(|dim| if crowds_cache(dim) { dim.len.min(CACHE_WAYS) } else { dim.len });
 }
 
 /// Applies the op in row-major order.
