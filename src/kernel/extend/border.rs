@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::strided::Few;
+use crate::strided::{Few, Layout};
 
 /// How an array continues beyond its ends.
 #[derive(Clone, Copy)]
@@ -39,12 +39,22 @@ pub(super) struct Segment {
 
 impl Segment {
     /// Where position `at` comes from, if this segment covers it. For the constant that is 0.
-    pub fn source_of(&self, at: usize) -> Option<usize> {
+    fn source_of(&self, at: usize) -> Option<usize> {
         let distance = at.checked_sub(self.at)?;
         let (turn, k) = if self.times > 1 { (distance / self.period, distance % self.period) } else { (0, distance) };
         let (first, step) = self.source.unwrap_or_default();
         (turn < self.times && k < self.len).then(|| first.wrapping_add_signed(k as isize * step))
     }
+}
+
+/// Where position `at` comes from. Panics unless one of the segments covers it.
+pub(super) fn source_among(segments: &[Segment], at: usize) -> usize {
+    segments.iter().find_map(|segment| segment.source_of(at)).expect("the segments cover the axis")
+}
+
+/// The axes along which `out` is not just the source, which starts at `before` in it.
+pub(super) fn extended_axes(out: &Layout, src: &Layout, before: &[usize]) -> impl DoubleEndedIterator<Item = usize> {
+    (0..before.len()).filter(|&axis| before[axis] != 0 || out.dims[axis].len != src.dims[axis].len)
 }
 
 /// Covers the `window` of a destination axis in which a source axis of length `n` starts at `before`.

@@ -119,11 +119,9 @@ impl ExtendJob<'_> {
         let has_primitives = op.moved_width().is_some() && self.src.len() > 0;
         let size = op.size;
         let workers = workers.worth(out.len(), 2 * size);
-        if has_primitives && let Some(axis) = planes::first_axis(out, &self.src, &self.before, &self.border, size) {
-            // SAFETY: `out` was just found to be row-major, and the rest is the job's own.
-            return unsafe {
-                planes::write(&self.from_source, [out, &self.src], &self.before, &self.border, axis, workers)
-            };
+        if has_primitives && let Some(axis) = planes::first_axis(self, out) {
+            // SAFETY: `out` was just found to be row-major, and the rest are this function's conditions.
+            return unsafe { planes::write(self, out, axis, workers) };
         }
         let rows = has_primitives.then(|| Rows::of(out, &self.src, &self.before, &self.border, size)).flatten();
         // SAFETY: the windows are ranges of `out`, and each is handed to one thread once. The rows are this job's.

@@ -1,22 +1,18 @@
 //! Many small planes, which are all extended alike. One list says where each element of a plane comes from, where
 //! segments or rows would each be too short to start on.
 
-use super::border::{Border, segments};
-use crate::kernel::support::{Transfer, Workers};
+use super::border::{Border, extended_axes, segments, source_among};
+use super::job::ExtendJob;
+use crate::kernel::support::Workers;
 use crate::simd::{Block, Step};
 use crate::strided::{Few, Grid, Layout};
 use crate::tuning::{LISTED_ELEMENT, LISTED_PLANE, LISTED_PLANES};
 
-/// The first axis of the *planes*, which have every axis that is extended, if they suit. The source has some elements,
-/// of `size` bytes.
-pub(super) fn first_axis<T>(
-    out: &Layout,
-    src: &Layout,
-    before: &[usize],
-    border: &Border<T>,
-    size: usize,
-) -> Option<usize> {
-    let mut extended = (0..before.len()).filter(|&axis| before[axis] != 0 || out.dims[axis].len != src.dims[axis].len);
+/// The first axis of the *planes*, which have every axis that is extended, if they suit. The source has some elements.
+pub(super) fn first_axis(job: &ExtendJob<'_>, out: &Layout) -> Option<usize> {
+    let ExtendJob { from_source, border, src, before } = job;
+    let size = from_source.op().size;
+    let mut extended = extended_axes(out, src, before);
     let axis = extended.next()?;
     let planes: usize = out.lens().take(axis).product();
     let are_small = planes >= LISTED_PLANES && out.len() / planes <= LISTED_PLANE && size >= LISTED_ELEMENT;
@@ -26,17 +22,11 @@ pub(super) fn first_axis<T>(
 }
 
 /// # Safety
-/// - The layouts are of the transfer's arrays. `out` is row-major, and no other thread is using it.
-/// - [`first_axis`] gave `axis` for these arguments, and the workers are among those of the transfer.
+/// - `out` is row-major slots of the job's destination, and no other thread is using them.
+/// - [`first_axis`] gave `axis` for these arguments, and the workers are among those of the job's transfers.
 #[inline(never)]
-pub(super) unsafe fn write<T>(
-    transfer: &Transfer<'_>,
-    [out, src]: [&Layout; 2],
-    before: &[usize],
-    border: &Border<T>,
-    axis: usize,
-    workers: Workers,
-) {
+pub(super) unsafe fn write(job: &ExtendJob<'_>, out: &Layout, axis: usize, workers: Workers) {
+    let ExtendJob { from_source, border, src, before } = job;
     let mut offsets: Few<isize, LISTED_PLANE> = Few::new();
     offsets.push(0);
     for axis in (axis..out.dims.len()).rev() {
@@ -46,7 +36,7 @@ pub(super) unsafe fn write<T>(
         offsets.resize(len * slice, 0);
         // Every slice is made from the first, so that one comes last.
         for at in (0..len).rev() {
-            let position = all.iter().find_map(|segment| segment.source_of(at)).expect("the segments cover the axis");
+            let position = source_among(&all, at);
             assert!(position < src.dims[axis].len);
             for k in 0..slice {
                 offsets[at * slice + k] = offsets[k] + position as isize * src.dims[axis].stride();
@@ -64,7 +54,7 @@ pub(super) unsafe fn write<T>(
         starts.runs(planes, |[dst, src], planes| {
             // SAFETY: these are whole planes of `out` that this thread alone has, and each offset is of a position
             // within a plane of the source.
-            unsafe { transfer.run(&Block { dst, src, planes: planes.into(), ..plane }) };
+            unsafe { from_source.run(&Block { dst, src, planes: planes.into(), ..plane }) };
         });
     });
 }

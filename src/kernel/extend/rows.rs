@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::border::{Border, Segment, segments};
+use super::border::{Border, Segment, extended_axes, segments, source_among};
 use crate::kernel::support::{Memory, Transfer, outflow};
 use crate::simd::pieces::{self, Bordered};
 use crate::simd::{Word, by_width, stream};
@@ -29,7 +29,7 @@ pub(super) struct Rows {
 impl Rows {
     /// `None` unless the rows suit. `size` is the bytes of an element, and the source has some.
     pub fn of<T>(out: &Layout, src: &Layout, before: &[usize], border: &Border<T>, size: usize) -> Option<Self> {
-        let axis = (0..before.len()).rfind(|&axis| before[axis] != 0 || out.dims[axis].len != src.dims[axis].len)?;
+        let axis = extended_axes(out, src, before).next_back()?;
         let source_row = Layout { origin: [0], dims: Few::from_slice(&src.dims[axis..]) };
         if source_row.flat_stride() != Some(1) || out.lens().take(axis).all(|len| len == 1) {
             return None;
@@ -46,7 +46,7 @@ impl Rows {
         }
         let mut borders = Few::new();
         for at in (0..longest.at).chain(longest.at + longest.len..out.dims[axis].len) {
-            let position = all.iter().find_map(|segment| segment.source_of(at))?;
+            let position = source_among(&all, at);
             borders.extend(position * unit..(position + 1) * unit);
         }
         let first = longest.source?.0 * unit;

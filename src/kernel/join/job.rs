@@ -54,7 +54,7 @@ pub(super) unsafe fn run(job: JoinJob<'_, '_>, workers: Workers) {
             }
             Strategy::Packed(width) => {
                 // A packed join has many pixels, whose axes come before that of the parts.
-                let axis = strided::axis_to_share(&job, survey.size, workers, |_| true).min(job.whole.axis.index() - 1);
+                let axis = strided::axis_to_share(&job, 0..job.whole.axis.index(), survey.size, workers, |_| true);
                 share(job, workers, whole.dims[axis].len, |job, range| packed::join(job, width, axis, range));
             }
             Strategy::Strided => {
@@ -81,7 +81,7 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
         columns: job.whole.across_columns().map(|axis| whole.dims[axis].len).product(),
         moved: None,
         floods: job.whole.direction == Direction::Join,
-        composing_pays: false,
+        composing_pays: stream::composing_pays(false),
         size: 1,
         rows: before.iter().map(|dim| dim.len).product(),
         len: whole.len(),
@@ -104,7 +104,6 @@ fn check(job: &JoinJob<'_, '_>) -> Survey {
     survey.moved = survey.moved.filter(|_| all_move);
     let parts_alternate = survey.parts == along.len && along.stride() == 1;
     survey.joins_channels = parts_alternate && survey.whole_is_row_major && job.whole.direction == Direction::Join;
-    survey.composing_pays = survey.floods && stream::composing_pays(false);
     survey.first_is_transposed = !survey.parts_are_row_major && survey.suits_packing() && first_is_transposed(job);
     survey.has_dense_columns = if survey.parts_are_row_major {
         parts_alternate

@@ -26,7 +26,7 @@ pub(super) struct Survey {
     pub moved: Option<Width>,
     /// The whole is a destination of primitives that are best written past the cache.
     pub floods: bool,
-    /// It floods, and this processor gains from putting its rows together on the stack.
+    /// This processor gains from putting the rows of such a whole together on the stack.
     pub composing_pays: bool,
     /// The bytes of the largest element.
     pub size: usize,
@@ -65,7 +65,8 @@ impl Survey {
 
     /// Whether to put the rows together on the stack. Longer ones go past the cache by themselves.
     pub fn composes(&self) -> bool {
-        self.composing_pays
+        self.floods
+            && self.composing_pays
             && self.whole_is_row_major
             && self.parts_are_row_major
             && self.parts <= COMPOSED_PARTS
@@ -142,6 +143,7 @@ fn single_columns_of_primitives_are_shuffled() {
     assert_eq!(choose(&Survey { has_dense_columns: false, len: 48_000, ..columns(3) }), Strategy::RowByRow);
     let flooding = Survey { has_dense_columns: false, floods: true, composing_pays: true, len: 48_000, ..columns(3) };
     assert!(flooding.composes());
+    assert!(!Survey { floods: false, ..flooding }.composes());
     assert!(!Survey { len: 3_000_000, ..flooding }.composes());
     assert_eq!(choose(&flooding), Strategy::RowByRow);
     assert_eq!(choose(&Survey { parts: 2, ..flooding }), Strategy::RowMajor);

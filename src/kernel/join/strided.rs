@@ -26,7 +26,7 @@ impl Bands {
         let parts_alternate = |axis: usize| whole.dims[axis].pace(0) > whole.dims[job.whole.axis.index()].pace(0);
         // A part may be transposed, so a band is never much thinner than a tile.
         let keeps_band_in_cache = |axis: usize| parts_alternate(axis) && slices_in_a_band(axis) >= THINNEST_BAND;
-        let axis = axis_to_share(job, size, workers, keeps_band_in_cache);
+        let axis = axis_to_share(job, 0..whole.dims.len(), size, workers, keeps_band_in_cache);
         let height = if parts_alternate(axis) { slices_in_a_band(axis).max(THINNEST_BAND) } else { usize::MAX };
         Self { axis, height }
     }
@@ -56,15 +56,16 @@ impl Bands {
     }
 }
 
-/// The outermost axis of the whole that suits the threads, and of those the first that is `preferred`.
+/// The outermost of some `axes` of the whole that suits the threads, and of those the first that is `preferred`.
 pub(super) fn axis_to_share(
     job: &JoinJob<'_, '_>,
+    axes: Range<usize>,
     size: usize,
     workers: Workers,
     preferred: impl Fn(usize) -> bool,
 ) -> usize {
     let dims = &job.whole.layout.dims;
-    let mut outermost_first: Few<usize> = (0..dims.len()).collect();
+    let mut outermost_first: Few<usize> = axes.collect();
     outermost_first.sort_unstable_by_key(|&axis| Reverse(dims[axis].pace(0)));
     let mut shareable = outermost_first.iter().copied().filter(|&axis| dims[axis].len > workers.count());
     let suits_threads = |axis| !makes_slivers(job, axis, workers) && !makes_crumbs(job, axis, size, workers);
