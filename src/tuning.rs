@@ -64,6 +64,9 @@ pub const FETCHED_PICK: usize = 2;
 pub const FAR_STREAM: usize = 2 << 20;
 /// Bytes of a table from which its rows are worth prefetching. Set by `index_add` of rows of 3 to 64.
 pub const FAR_ROWS: usize = 1 << 20;
+/// The same for contiguous rows of up to two cache lines, of which the processor keeps several on their way by itself.
+/// Set by `index_select` and `index_add` on tables of 1 to 5 MB.
+pub const FAR_SHORT_ROWS: usize = 3 << 20;
 /// Bytes of a table from which it is unlikely to be in any cache. Only then are single elements prefetched, since the
 /// processor keeps many on their way by itself. Set by histograms.
 pub const FAR_TABLE: usize = 8 << 20;
@@ -71,6 +74,9 @@ pub const FAR_TABLE: usize = 8 << 20;
 pub const CROWDED_TABLE: usize = 2 << 20;
 /// Bytes between the lines of a tile from which its matrix is unlikely to be in cache. Set by squares of 500 to 3,000.
 pub const FAR_PITCH: usize = 4 << 10;
+/// Lines beyond the last whole square of a matrix that are moved element by element. It is fewer for elements under
+/// 4 bytes. Set by transposed matrices with sides of 9 to 18.
+pub const LINES_TURNED_SINGLY: usize = 2;
 
 // Element loops.
 
@@ -238,6 +244,11 @@ pub const CROWDED_LANE_PITCH: usize = 1 << 10;
 pub const TURNED_BYTES_PER_PICK: usize = 16;
 /// Picks in all from which starting on that is repaid.
 pub const TURNED_PICKS: usize = 1024;
+/// Cells of a lane that lie in one set of the cache, beyond which too few updates to turn it go abreast with those of
+/// its neighbours. Set by the same, with 64 and 256 columns.
+pub const ABREAST_CELLS: usize = 128;
+/// Lanes that go together then. Set by the same, among 64, 256 and 1,024.
+pub const LANES_ABREAST: usize = 64;
 /// Elements of a selection from which packing its picks is repaid with fewer lines. Set by column-major image pairs.
 pub const PACKED_FROM: usize = 4096;
 /// Bytes of the table's densest axis up to which moves are packed too. Set by the same, with first axes of 2 to 20.
@@ -266,6 +277,8 @@ pub const MASKED_LINE: usize = 64;
 pub const SHARED_MASKED_LINE: usize = 256;
 /// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
 pub const STAGING_PAYS_FROM: usize = 6;
+/// Picks of each such line from which starting on it is repaid. Set by masks of 1% to 20% over cropped views.
+pub const PICKS_OF_A_LINE: usize = 8;
 /// Stretches of a mask that are looked at for runs. Set by masks of 1% to 90% in runs of 40.
 pub const RUN_SAMPLES: usize = 4;
 /// Flags in a typical run from which it is moved as one block. Set by the same, over cropped views and narrow rows.

@@ -72,7 +72,10 @@ fn suits_two_planes<D, S, L: Lanes<D, S>>(block: &Block<'_>) -> bool {
 }
 
 fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> usize {
+    let is_spaced = matches!(pairs.block().indices, Indices::Spaced { .. });
     match pairs.block().row {
+        // In that loop the compiler would branch on an extreme of bytes, which takes three times as long as a list.
+        1 if is_spaced && size_of::<D>() == 1 && !L::IS_QUICK => 0,
         1 => indexed_rows::<D, S, L, 1>(pairs),
         2 if L::IS_HOT => indexed_rows::<D, S, L, 2>(pairs),
         3 if L::IS_HOT => indexed_rows::<D, S, L, 3>(pairs),
@@ -84,10 +87,6 @@ fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> u
 #[inline(never)]
 fn indexed_rows<D: Copy, S: Copy, L: Lanes<D, S>, const N: usize>(pairs: IndexedPairs<'_, D, S>) -> usize {
     let block = pairs.block();
-    // In that loop the compiler would branch on an extreme of bytes, which takes three times as long as a list.
-    if size_of::<D>() == 1 && matches!(block.indices, Indices::Spaced { .. }) {
-        return 0;
-    }
     let has_runs = match block.indices {
         _ if block.lanes.len > 1 => false,
         Indices::Wide(cells) | Indices::Spaced { cells, .. } => is_in_runs(cells, LONG_RUN),

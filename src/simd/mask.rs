@@ -285,25 +285,34 @@ pub(crate) fn repeat<T: Word>(counts: &[isize], src: &[T], dst: &mut [MaybeUnini
     )
 }
 
-/// Sets the flagged slots to `value`.
-pub(crate) fn fill<T: Word>(flags: &[bool], dst: &mut [T], value: T) {
-    assert_eq!(flags.len(), dst.len());
+/// Sets the flagged slots of each line to `value`. Starting anew on each would take longer than a short one does.
+pub(crate) fn fill<'a, T: Word>(lines: impl Iterator<Item = (&'a [bool], &'a mut [T])>, value: T) {
     vectorised_widest(
         #[inline(always)]
         move |isa| {
-            let (words, last_flags) = flags.as_chunks::<64>();
-            let scout = Scout::new(flags, dst);
-            let (lines, last_slots) = dst.as_chunks_mut::<64>();
-            for (k, (word, line)) in words.iter().zip(lines).enumerate() {
-                scout.fetch(isa, k);
-                fill_word(isa.pack(word), word, line, value);
-                keep_turns_apart();
-            }
-            if !last_flags.is_empty() {
-                fill_word(word_at(isa, flags, 64 * words.len()), last_flags, last_slots, value);
+            for (flags, dst) in lines {
+                fill_line(isa, flags, dst, value);
             }
         },
     );
+}
+
+#[inline(always)]
+fn fill_line<T: Word>(isa: Isa, flags: &[bool], dst: &mut [T], value: T) {
+    assert_eq!(flags.len(), dst.len());
+    let (words, last_flags) = flags.as_chunks::<64>();
+    let scout = Scout::new(flags, dst);
+    let (groups, last_slots) = dst.as_chunks_mut::<64>();
+    for (k, (word, slots)) in words.iter().zip(groups).enumerate() {
+        scout.fetch(isa, k);
+        // The compiler can see that a copy does not overlap the slots, and so need not check.
+        let word = *word;
+        fill_word(isa.pack(&word), &word, slots, value);
+        keep_turns_apart();
+    }
+    if !last_flags.is_empty() {
+        fill_word(word_at(isa, flags, 64 * words.len()), last_flags, last_slots, value);
+    }
 }
 
 /// [`fill`] for up to 64 slots, whose flags are also given as bits.

@@ -10,6 +10,7 @@ use super::{
     Bits, Block, Isa, Pairs, Routine, Step, Width, Word, keep_accesses_in_order, keep_turns_apart, repeats, transpose,
     vectorised,
 };
+use crate::strided::crowds_cache;
 use crate::tuning::{CACHE_LINE, CACHE_WAY, CACHE_WAYS, LONG_COPY, ROWS_BY_COLUMN, SHORT_STRIDED_ROW};
 
 /// Slots, which need hold no value, and values whose bits are only copied. Those are initialised all the same.
@@ -202,9 +203,9 @@ fn copy_lines(isa: Isa, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
 /// Whether rows are so short and so many that it is quicker to go down their columns.
 fn suits_columns<T>(block: &Block<'_>) -> bool {
     // Neighbouring slots of rows with such a pitch would be evicted between one column and the next.
-    let pitch = block.rows.dst.unsigned_abs().wrapping_mul(size_of::<T>());
-    let crowds_cache = block.cols.dst == 1 && pitch.is_multiple_of(CACHE_WAY * CACHE_WAYS / ROWS_BY_COLUMN);
-    block.cols.len < SHORT_STRIDED_ROW && block.rows.len > block.cols.len && !block.is_listed() && !crowds_cache
+    let pitch = CACHE_WAY * CACHE_WAYS / ROWS_BY_COLUMN;
+    let is_crowded = block.cols.dst == 1 && crowds_cache(block.rows.dst, size_of::<T>(), pitch);
+    block.cols.len < SHORT_STRIDED_ROW && block.rows.len > block.cols.len && !block.is_listed() && !is_crowded
 }
 
 #[inline(never)]

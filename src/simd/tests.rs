@@ -58,7 +58,7 @@ fn check_words<T: Word + Debug + PartialEq>(word: fn(u64) -> T) {
         assert!(chosen.iter().zip(&spread).all(|(slot, &expected)| unsafe { slot.assume_init() } == expected));
 
         let mut filled = src.clone();
-        mask::fill(&flags, &mut filled, zero);
+        mask::fill(flags.chunks(150).zip(filled.chunks_mut(150)), zero);
         assert!((0..len).all(|k| filled[k] == if flags[k] { zero } else { src[k] }));
     }
 }

@@ -2,10 +2,11 @@
 
 use core::array;
 use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use super::prefetch::prefetch_far;
 use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
-use crate::tuning::{CACHE_LINE, COLUMN_LINES_AHEAD, CROWDED_PITCH, FAR_PITCH};
+use crate::tuning::{CACHE_LINE, COLUMN_LINES_AHEAD, CROWDED_PITCH, FAR_PITCH, LINES_TURNED_SINGLY};
 
 /// The side of the squares that are turned in registers.
 pub(crate) const SIDE: usize = 8;
@@ -43,10 +44,13 @@ fn sides<'a>(block: &Block<'a>) -> Option<(Lines<'a>, Lines<'a>)> {
     }
 }
 
+fn are_even(rows: Lines<'_>, cols: Lines<'_>) -> bool {
+    rows.listed.is_none() && cols.listed.is_none()
+}
+
 /// Whether one side is pixels, which are each a few elements with no gap to the next, and the other their channels.
 fn are_pixels(pixels: Lines<'_>, channels: Lines<'_>) -> bool {
-    let is_even = pixels.listed.is_none() && channels.listed.is_none();
-    is_even && channels.count <= channels::MOST && pixels.pitch == channels.count as isize
+    are_even(pixels, channels) && channels.count <= channels::MOST && pixels.pitch == channels.count as isize
 }
 
 /// Whether [`run`] has vectors for this block.
@@ -62,8 +66,12 @@ pub(super) fn suits(block: &Block<'_>) -> bool {
 pub(super) fn run<T: Word>(pairs: Pairs<'_, MaybeUninit<T>, MaybeUninit<T>>) {
     let (rows, cols) = sides(pairs.block()).expect("the block transposes");
     pairs.plane_starts(|dst, src| {
-        let row = |k: usize| dst.cast::<T>().wrapping_offset(rows.offset(k));
-        let col = |k: usize| src.cast::<T>().wrapping_offset(cols.offset(k));
+        let row = move |k: usize| dst.cast::<T>().wrapping_offset(rows.offset(k));
+        let col = move |k: usize| src.cast::<T>().wrapping_offset(cols.offset(k));
+        // With no list to look for, the compiler steps from one line to the next.
+        let [row_pitch, col_pitch] = [rows.pitch, cols.pitch];
+        let even_row = move |k: usize| dst.cast::<T>().wrapping_offset(row_pitch.wrapping_mul(k as isize));
+        let even_col = move |k: usize| src.cast::<T>().wrapping_offset(col_pitch.wrapping_mul(k as isize));
         // SAFETY: `sides` found that the block's slots are `cols.count` from each `row`, and its values `rows.count`
         // from each `col`. `Pairs` lends those, and `are_pixels` found that the pixels have no gaps.
         unsafe {
@@ -71,6 +79,8 @@ pub(super) fn run<T: Word>(pairs: Pairs<'_, MaybeUninit<T>, MaybeUninit<T>>) {
                 channels::interleave(row(0), cols.count, col, rows.count);
             } else if are_pixels(cols, rows) {
                 channels::deinterleave(col(0), rows.count, row, cols.count);
+            } else if are_even(rows, cols) {
+                turn(rows.count, even_row, cols.count, even_col);
             } else {
                 turn(rows.count, row, cols.count, col);
             }
@@ -85,7 +95,7 @@ pub(super) fn run<T: Word>(pairs: Pairs<'_, MaybeUninit<T>, MaybeUninit<T>>) {
 /// - Each column is `rows.len()` values that nothing writes meanwhile.
 pub(crate) unsafe fn listed<T: Word>(rows: &[*mut T], cols: &[*mut T]) {
     // SAFETY: the conditions are the same, with lists for functions.
-    unsafe { turn(rows.len(), |k| rows[k], cols.len(), |k| cols[k].cast_const()) }
+    unsafe { turn(rows.len(), move |k| rows[k], cols.len(), move |k| cols[k].cast_const()) }
 }
 
 /// [`listed`] for rows and columns whose elements lie some step apart.
@@ -112,32 +122,76 @@ pub(crate) unsafe fn listed_with_steps<T: Word>(
     }
 }
 
-/// Rows may be the same slots, and then the last wins.
+/// Rows may be the same slots, and then the last wins. The functions come by value, since through a reference they would
+/// be read again after each store.
 ///
 /// # Safety
 /// - Each of the `height` rows is `width` slots that nothing else uses meanwhile.
 /// - Each of the `width` columns is `height` values that nothing writes meanwhile.
-unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usize, col: impl Fn(usize) -> *const T) {
+unsafe fn turn<T: Word>(
+    height: usize,
+    row: impl Copy + Fn(usize) -> *mut T,
+    width: usize,
+    col: impl Copy + Fn(usize) -> *const T,
+) {
     let crowds_cache = || col(1).addr().abs_diff(col(0).addr()).is_multiple_of(CROWDED_PITCH);
     if size_of::<T>() > 8 && height.min(width) >= SIDE && crowds_cache() {
         // SAFETY: the conditions are the same.
         return unsafe { turn_line_by_line(height, row, width, col) };
     }
     if height.min(width) < SIDE || size_of::<T>() > 8 {
-        // One element at a time, with the longer side in the inner loop.
-        if height <= width || size_of::<T>() > 8 {
-            for (r, row) in (0..height).map(row).enumerate() {
-                // SAFETY: `r` is below the height and `c` below the width.
-                (0..width).for_each(|c| unsafe { row.add(c).write(*col(c).add(r)) });
-            }
-        } else {
-            for (c, col) in (0..width).map(col).enumerate() {
-                // SAFETY: `r` is below the height and `c` below the width.
-                (0..height).for_each(|r| unsafe { row(r).add(c).write(*col.add(r)) });
-            }
-        }
-        return;
+        // SAFETY: these are all the rows and columns.
+        return unsafe { turn_singly(0..height, row, 0..width, col) };
     }
+    let [tall, wide] = [height, width].map(covered_by_squares::<T>);
+    // SAFETY: the three parts make up the whole, and each slot meets its rows in order.
+    unsafe {
+        turn_squares(tall, row, wide, col);
+        turn_singly(tall..height, row, 0..wide, col);
+        turn_singly(0..height, row, wide..width, col);
+    }
+}
+
+/// All of a side, unless so little is left over that it is quicker moved singly than by one more square.
+fn covered_by_squares<T>(len: usize) -> usize {
+    let rest = len % SIDE;
+    if rest <= LINES_TURNED_SINGLY.min(size_of::<T>() / 2) { len - rest } else { len }
+}
+
+/// One element at a time, with the longer side in the inner loop.
+///
+/// # Safety
+/// The conditions of [`turn`], for a matrix that has these rows and columns.
+unsafe fn turn_singly<T: Word>(
+    rows: Range<usize>,
+    row: impl Copy + Fn(usize) -> *mut T,
+    cols: Range<usize>,
+    col: impl Copy + Fn(usize) -> *const T,
+) {
+    if rows.len() <= cols.len() || size_of::<T>() > 8 {
+        for (r, row) in rows.map(|r| (r, row(r))) {
+            // SAFETY: `r` is one of the rows, and `c` one of the columns.
+            cols.clone().for_each(|c| unsafe { row.add(c).write(*col(c).add(r)) });
+        }
+    } else {
+        for (c, col) in cols.map(|c| (c, col(c))) {
+            // SAFETY: `r` is one of the rows, and `c` one of the columns.
+            rows.clone().for_each(|r| unsafe { row(r).add(c).write(*col.add(r)) });
+        }
+    }
+}
+
+/// Panics unless a square fits.
+///
+/// # Safety
+/// The conditions of [`turn`].
+unsafe fn turn_squares<T: Word>(
+    height: usize,
+    row: impl Copy + Fn(usize) -> *mut T,
+    width: usize,
+    col: impl Copy + Fn(usize) -> *const T,
+) {
+    assert!(height.min(width) >= SIDE);
     let per_line = CACHE_LINE / size_of::<T>();
     let reach = per_line * COLUMN_LINES_AHEAD;
     let row_span = row(height - 1).addr().abs_diff(row(0).addr());
@@ -151,7 +205,7 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
                 for (k, start) in rows.iter_mut().enumerate() {
                     *start = row(top + k);
                 }
-                let below: [_; SIDE] = array::from_fn(|k| row((top + SIDE + k).min(height - 1)));
+                let below = if is_far { array::from_fn(|k| row((top + SIDE + k).min(height - 1))) } else { rows };
                 for left in corners(width, SIDE) {
                     // The processor's own prefetcher cannot follow so many lines.
                     if is_far && left % per_line == 0 {
@@ -183,15 +237,15 @@ unsafe fn turn<T: Word>(height: usize, row: impl Fn(usize) -> *mut T, width: usi
 /// The conditions of [`turn`].
 unsafe fn turn_line_by_line<T: Word>(
     height: usize,
-    row: impl Fn(usize) -> *mut T,
+    row: impl Copy + Fn(usize) -> *mut T,
     width: usize,
-    col: impl Fn(usize) -> *const T,
+    col: impl Copy + Fn(usize) -> *const T,
 ) {
     const PER_LINE: usize = 4;
     assert!(height >= PER_LINE);
     for top in corners(height, PER_LINE) {
         let rows: [_; PER_LINE] = array::from_fn(|k| row(top + k));
-        for (c, col) in (0..width).map(&col).enumerate() {
+        for (c, col) in (0..width).map(col).enumerate() {
             prefetch_far(col.wrapping_add(top + PER_LINE * COLUMN_LINES_AHEAD));
             // SAFETY: the line ends within the height, and a word needs no alignment.
             let line = unsafe { col.add(top).cast::<[T; PER_LINE]>().read() };

@@ -41,6 +41,12 @@ impl<const N: usize> Dim<N> {
     }
 }
 
+/// Whether elements of `size` bytes lie a multiple of `pitch` bytes apart, and so reach few sets of the cache.
+#[inline]
+pub(crate) fn crowds_cache(stride: isize, size: usize, pitch: usize) -> bool {
+    stride.unsigned_abs().wrapping_mul(size).is_multiple_of(pitch)
+}
+
 impl Dim {
     /// An axis with no neighbours has stride 0, whatever ndarray stores for it.
     #[inline]

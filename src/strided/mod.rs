@@ -11,7 +11,7 @@ mod view;
 mod walk;
 
 pub(crate) use few::{Few, Shape};
-pub(crate) use grid::{Dim, Grid, Layout};
+pub(crate) use grid::{Dim, Grid, Layout, crowds_cache};
 pub(crate) use ranges::{chunks, lens_to_starts, share};
 pub(crate) use shared::Shared;
 pub(crate) use view::{View, ViewMut};

@@ -1,4 +1,4 @@
-//! Single elements of tables whose last axis has a pitch of some kilobytes. Their lanes are turned a band at a time.
+//! Single elements of tables whose last axis has a pitch of some kilobytes. Their lanes go a band at a time.
 
 use std::ops::Add;
 
@@ -14,7 +14,7 @@ use crate::harness::share_all_work;
 type Case = (&'static [usize], &'static [usize], usize, &'static [usize]);
 
 /// The index stops short of some axes, and the last band of each is cut short.
-const CASES: [Case; 7] = [
+const CASES: [Case; 11] = [
     (&[40, 2048], &[1, 0], 1, &[701, 45]),
     (&[10, 512], &[1, 0], 1, &[512, 23]),
     (&[1600, 1024], &[1, 0], 1, &[9, 3300]),
@@ -22,6 +22,11 @@ const CASES: [Case; 7] = [
     (&[33, 64, 32], &[2, 1, 0], 2, &[31, 21, 34]),
     (&[40, 4, 512], &[1, 2, 0], 0, &[9, 101, 39]),
     (&[40, 256, 8], &[2, 1, 0], 0, &[17, 50, 40]),
+    // These have too few picks to be turned.
+    (&[200, 2048], &[1, 0], 1, &[301, 37]),
+    (&[130, 2048], &[1, 0], 1, &[1100, 1]),
+    (&[130, 64, 32], &[1, 2, 0], 2, &[21, 31, 19]),
+    (&[130, 64, 32], &[2, 1, 0], 2, &[31, 21, 19]),
 ];
 
 fn picks_like_a_loop<A: Copy + Add<Output = A> + PartialEq + Send + Sync>(value: fn(usize) -> A) -> Result<()> {

@@ -263,3 +263,26 @@ fn many_planes_share_a_sparse_mask() -> Result<()> {
     assert!(a.masked_select(&flags)?.iter().eq(&expected));
     Ok(())
 }
+
+#[test]
+fn a_cropped_array_is_read_and_filled_at_any_density() -> Result<()> {
+    share_all_work();
+    let patterns: [fn(usize) -> bool; 4] =
+        [|k| k % 211 == 5, |k| k % 4001 < 90, |k| (3000..9000).contains(&k), |k| k < 2000 || k % 3 == 0];
+    for (number, pattern) in patterns.into_iter().enumerate() {
+        let mask = Array3::from_shape_fn((20, 30, 70), |(i, j, k)| pattern((i * 30 + j) * 70 + k));
+        let [mut expected, mut filled, mut shared] = [(); 3].map(|()| Array3::from_elem((20, 32, 73), 1_f32));
+        let crop = s![.., 1..31, 2..72];
+        expected.slice_mut(crop).zip_mut_with(&mask, |slot, &flag| *slot = if flag { 7.0 } else { *slot });
+        filled.slice_mut(crop).masked_fill(&mask, 7.0)?;
+        shared.slice_mut(crop).par_masked_fill(&mask, 7.0)?;
+        assert!(filled == expected && shared == expected, "pattern {number}");
+
+        let values = Array1::range(0.0, mask.iter().filter(|&&flag| flag).count() as f32, 1.0);
+        let slots = expected.slice_mut(crop).into_iter().zip(&mask).filter(|(_, flag)| **flag);
+        slots.zip(&values).for_each(|((slot, _), &value)| *slot = value);
+        filled.slice_mut(crop).masked_scatter(&mask, &values)?;
+        assert!(filled == expected && filled.slice(crop).masked_select(&mask)? == values, "pattern {number}");
+    }
+    Ok(())
+}

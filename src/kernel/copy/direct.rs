@@ -6,7 +6,7 @@ use core::ptr;
 use super::strategy::{Strategy, are_crumbs, choose};
 use crate::kernel::support::Transfer;
 use crate::simd::{Block, Step, Word, by_width, offsets, transpose};
-use crate::strided::{Dim, Few, Grid, chunks};
+use crate::strided::{Dim, Few, Grid, chunks, crowds_cache};
 use crate::tuning::{CACHE_WAY, CACHE_WAYS, LISTED_TILE_SIDE, TILE_BYTES, TILE_SIDE, TURNED_BYTES};
 
 /// Applies the transfer's op to every pair of a grid that is sorted and merged.
@@ -47,8 +47,8 @@ unsafe fn in_tiles(transfer: &Transfer<'_>, grid: &Grid<2>, arrange: fn(&mut [Di
 
 /// An axis whose slots, of `size` bytes, all compete for one set of the cache counts as no longer than that set.
 fn longest_axis_last(dims: &mut [Dim<2>], size: usize) {
-    let crowds_cache = |dim: &Dim<2>| dim.pace(0).wrapping_mul(size).is_multiple_of(CACHE_WAY);
-    dims.sort_unstable_by_key(|dim| if crowds_cache(dim) { dim.len.min(CACHE_WAYS) } else { dim.len });
+    let is_crowded = |dim: &Dim<2>| crowds_cache(dim.strides[0], size, CACHE_WAY);
+    dims.sort_unstable_by_key(|dim| if is_crowded(dim) { dim.len.min(CACHE_WAYS) } else { dim.len });
 }
 
 /// Applies the op in row-major order.

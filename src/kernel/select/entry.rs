@@ -63,7 +63,7 @@ pub(crate) fn put_or_restore<A: Clone>(
     let pays = bytes <= SNAPSHOT_BYTES && indices > SNAPSHOT_COST * bytes + SNAPSHOT_PAYS_FROM && selection.len() > 0;
     // A snapshot would take too much of the stack together with packed picks or turned lanes.
     if !pays
-        || crowded_lanes::axis(selection, table.layout(), size_of::<A>(), Direction::Write).is_some()
+        || crowded_lanes::choose(selection, table.layout(), size_of::<A>(), Direction::Write).is_some()
         || selection.bind(table.layout(), values.layout()).dims.iter().any(packed::lies_across)
     {
         return None;
@@ -95,11 +95,11 @@ unsafe fn run(selection: &Selection<'_>, route: Route<'_>, table: &Layout, strea
         return Ok(());
     }
     let op = route.transfer.op();
-    if let Some(axis) = crowded_lanes::axis(selection, table, op.size, route.direction)
+    if let Some(strategy) = crowded_lanes::choose(selection, table, op.size, route.direction)
         && let Some(moving) = op.move_of_both_sides()
     {
-        // SAFETY: the conditions are the same, and the move is the op's own.
-        return unsafe { crowded_lanes::run(selection, &route, moving, axis, [table, stream]) };
+        // SAFETY: the conditions are the same, the stream is not empty, and the move is the op's own.
+        return unsafe { crowded_lanes::run(selection, &route, moving, strategy, [table, stream]) };
     }
     // SAFETY: `bind` checks the axes that are not picked.
     unsafe { walk::run(selection, &route, selection.bind(table, stream), [table, stream]) }

@@ -12,9 +12,9 @@ use crate::kernel::support::{Effect, Memory, Order, RawOp, Transfer, Workers};
 use crate::simd::{Block, Lookahead, Prefetch, RowOffsets, Step, offsets};
 use crate::strided::{Dim, Grid, Layout, chunks};
 use crate::tuning::{
-    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_STREAM, FAR_TABLE, FOLDED_PLANES,
-    LIST_LEN, LIST_SAMPLES, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES, PLANES_IN_A_PASS, SHORT_LIST,
-    SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
+    CACHE_BLOCK, CACHE_LINE, CACHE_WAY, CACHE_WAYS, CROWDED_TABLE, FAR_ROWS, FAR_SHORT_ROWS, FAR_STREAM, FAR_TABLE,
+    FOLDED_PLANES, LIST_LEN, LIST_SAMPLES, LONG_LINE, MANY_LINES, PACKED_FROM, PACKED_ROW, PATCH_BYTES,
+    PLANES_IN_A_PASS, SHORT_LIST, SHORT_STRIDED_ROW, TILE_BYTES, TILE_SIDE, TURNED_PICK, WINDOW_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -379,16 +379,26 @@ impl LoopNest {
         let lists_stream = matches!(picks.stream, StreamRows::Listed(_));
         let in_table = if !lists_stream && self.sweeps(picks.table) { 0 } else { self.spread };
         let spread = in_table.max(self.stream_spread);
-        let far_singles = if self.has_far_stream { CROWDED_TABLE } else { FAR_TABLE };
         // Each column of a transposed table has a span of its own.
         let spans = if self.cols.pace(0).saturating_mul(self.size) >= self.spread { cols } else { 1 };
         let scattered_rows = (2..=WINDOW_BYTES).contains(&spans) && in_table.saturating_mul(spans) > FAR_ROWS;
         Prefetch {
-            listed_rows: scattered_rows || spread > if self.cols.len == 1 { far_singles } else { FAR_ROWS },
+            listed_rows: scattered_rows || spread > self.far_spread(),
             from_memory: spread > FAR_TABLE || (lists_stream && self.has_far_stream),
             scattered_rows,
             even_rows: self.has_far_stream,
             next: picks.next,
+        }
+    }
+
+    /// The bytes that listed rows must be spread over to be worth prefetching.
+    #[inline]
+    fn far_spread(&self) -> usize {
+        match self.cols.len {
+            1 if self.has_far_stream => CROWDED_TABLE,
+            1 => FAR_TABLE,
+            _ if self.cols.pace(0) == 1 && self.row_bytes() <= 2 * CACHE_LINE => FAR_SHORT_ROWS,
+            _ => FAR_ROWS,
         }
     }
 

@@ -306,7 +306,7 @@ fn riffle<V: Copy, const N: usize>(rows: [V; N], zip: impl Fn(V, V) -> [V; 2]) -
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
-    let halves = |a, b| [_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)];
+    // Unpacking stays within 16-byte halves. Those are paired as they are loaded, which takes no shuffle.
     match size_of::<T>() {
         1 => {
             let zip = |a, b| [_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)];
@@ -317,25 +317,23 @@ pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
             recast(riffle(riffle(riffle(recast::<_, [__m128i; 8]>(square), zip), zip), zip))
         }
         4 => {
-            // Unpacking stays within 16-byte halves, so each quarter of the square is turned on its own.
             let zip = |a, b| [_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)];
-            let mut rows: [__m256i; 8] = recast(square);
-            let top = riffle(riffle([rows[0], rows[1], rows[2], rows[3]], zip), zip);
-            let bottom = riffle(riffle([rows[4], rows[5], rows[6], rows[7]], zip), zip);
-            for k in 0..4 {
-                [rows[k], rows[k + 4]] = halves(top[k], bottom[k]);
-            }
-            recast(rows)
+            let rows: [[__m128i; 2]; 8] = recast(square);
+            let four_columns = |half: usize| {
+                let paired = |row: usize| _mm256_set_m128i(rows[row + 4][half], rows[row][half]);
+                riffle(riffle([paired(0), paired(1), paired(2), paired(3)], zip), zip)
+            };
+            recast([four_columns(0), four_columns(1)])
         }
         8 => {
-            let rows: [__m256i; 16] = recast(square);
-            let mut turned = rows;
-            for (from, to) in [(0, 0), (1, 8), (8, 1), (9, 9)] {
-                let [a, b, c, d] = [rows[from], rows[from + 2], rows[from + 4], rows[from + 6]];
-                [turned[to], turned[to + 4]] = halves(_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d));
-                [turned[to + 2], turned[to + 6]] = halves(_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
-            }
-            recast(turned)
+            let rows: [[__m128i; 4]; 8] = recast(square);
+            let two_columns = |quarter: usize| {
+                let paired = |row: usize| _mm256_set_m128i(rows[row + 2][quarter], rows[row][quarter]);
+                let [a, b, c, d] = [paired(0), paired(1), paired(4), paired(5)];
+                let first = [_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d)];
+                [first, [_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d)]]
+            };
+            recast([two_columns(0), two_columns(1), two_columns(2), two_columns(3)])
         }
         _ => portable::transpose(square),
     }

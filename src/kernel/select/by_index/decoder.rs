@@ -55,6 +55,10 @@ impl<'a> Terms<'a> {
         self.rearranged(|view| view.narrowed(axis, range.clone()))
     }
 
+    pub fn with_axis_first(&self, axis: usize) -> Self {
+        self.rearranged(|view| view.clone().with_axis_first(axis))
+    }
+
     #[inline]
     fn rearranged(&self, change: impl Fn(&View<'a, ()>) -> View<'a, ()>) -> Self {
         let mut terms = Self { table: Few::new(), stream: self.stream.as_ref().map(|term| term.rearranged(&change)) };

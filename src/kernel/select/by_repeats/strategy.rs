@@ -3,11 +3,11 @@
 use crate::kernel::select::nest::Direction;
 use crate::simd::transpose::SIDE;
 use crate::simd::{channels, mask};
-use crate::strided::{Layout, View};
+use crate::strided::{Dim, Layout, View, crowds_cache};
 use crate::tuning::{
     ACROSS_PICK_COST, BANDED_STEP, CACHE_BLOCK, CACHE_LINE, CROWDED_LANE_PITCH, FEW_PICKS, LISTED_PICK, MASKED_LINE,
-    MASKED_ROW, MASKED_TURN_COST, MOVED_RUN, NEAR_TABLE, PLANES_OF_A_LIST, ROWS_PER_PICK, SHARED_MASKED_LINE,
-    SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, TILE_BYTES, WIDE_PICK,
+    MASKED_ROW, MASKED_TURN_COST, MOVED_RUN, NEAR_TABLE, PICKS_OF_A_LINE, PLANES_OF_A_LIST, ROWS_PER_PICK,
+    SHARED_MASKED_LINE, SHORT_STRETCH, SPARSE_PICK, STAGED_FLAGS, TILE_BYTES, WIDE_PICK,
 };
 
 /// What a vector routine does to a stretch of the table.
@@ -54,7 +54,12 @@ pub(super) fn choose(cells: &Layout, picks: usize, planes: usize, size: usize, a
     let last = cells.last();
     let long_line = if planes > 1 && cells.dims.len() > 1 { SHARED_MASKED_LINE } else { MASKED_LINE };
     match cells.dims[..] {
-        _ if last.stride() == 1 && last.len >= long_line => Strategy::InPlace,
+        _ if last.stride() == 1 && last.len >= long_line => {
+            let lines = cells.len() / last.len;
+            // A fill goes through many lines in one routine.
+            let starts_too_often = action != Action::Fill && lines > 1 && picks / lines < PICKS_OF_A_LINE;
+            if starts_too_often { Strategy::Listed } else { Strategy::InPlace }
+        }
         // A stretch that spans enough lines of a matrix is turned as it is staged.
         [_, line] if line.len <= STAGED_FLAGS.min(TILE_BYTES / size) / SIDE => Strategy::Staged,
         _ => banded_axis(cells, size).map_or(Strategy::Staged, |axis| Strategy::Banded { axis }),
@@ -101,16 +106,17 @@ pub(super) fn suits_runs(cells: &Layout, row_bytes: usize, direction: Direction,
     // Staging turns only the last two axes. Otherwise it fetches each cell on its own, picked or not.
     let stages_singly = |axis: usize| otherwise == Some(Strategy::Staged) && axis + 2 < cells.dims.len();
     let is_listed = otherwise == Some(Strategy::Listed) && cells.last().len >= MOVED_RUN;
-    // Turning wide elements, for a write there and back, is slower than reaching cache lines that the last row left.
-    let turned_bytes = if direction == Direction::Write { row_bytes.saturating_mul(2) } else { row_bytes };
-    let line = cells.last();
-    let stay_in_cache = line.len <= CACHE_BLOCK / CACHE_LINE
-        && !line.pace(0).wrapping_mul(row_bytes).is_multiple_of(CROWDED_LANE_PITCH);
-    let turns_slowly = matches!(otherwise, Some(Strategy::Staged | Strategy::Banded { .. }))
-        && turned_bytes > size_of::<u64>()
-        && stay_in_cache;
+    let is_staged = matches!(otherwise, Some(Strategy::Staged | Strategy::Banded { .. }));
+    let turns_slowly = is_staged && reaching_beats_turning(cells.last(), row_bytes, direction);
     let is_turned = cells.transposed_axis(0).is_some_and(|axis| !is_listed && !turns_slowly && !stages_singly(axis));
     cells.len() >= SHORT_STRETCH && row_bytes <= WIDE_PICK && !is_turned && !is_in_place
+}
+
+/// Turning wide elements, for a write there and back, is slower than reaching cache lines that the last `line` left.
+fn reaching_beats_turning(line: Dim, size: usize, direction: Direction) -> bool {
+    let turned_bytes = if direction == Direction::Write { size.saturating_mul(2) } else { size };
+    let stay_in_cache = line.len <= CACHE_BLOCK / CACHE_LINE && !crowds_cache(line.stride(), size, CROWDED_LANE_PITCH);
+    turned_bytes > size_of::<u64>() && stay_in_cache
 }
 
 /// Whether to list the picks as a mask lies, and not turn it to match its table of elements of `size` bytes.
@@ -160,6 +166,7 @@ fn dense_picks_use_vectors_in_any_layout() {
     assert_eq!(half(&[20], &[1]), Strategy::Listed);
     assert_eq!(choose(&Layout::new(&[100_000], &[1]), 100, 1, 4, Action::Compress), Strategy::Listed);
     assert_eq!(half(&[100, 100], &[102, 1]), Strategy::InPlace);
+    assert_eq!(choose(&Layout::new(&[100, 100], &[102, 1]), 500, 1, 4, Action::Expand), Strategy::Listed);
     assert_eq!(choose(&Layout::new(&[100, 100], &[102, 1]), 5000, 50, 4, Action::Fill), Strategy::Staged);
 }
 

@@ -12,7 +12,7 @@ use crate::kernel::select::offset_list::OffsetList;
 use crate::kernel::support::{Integers, Memory, Mover, Stage, count_among, stage};
 use crate::simd::index::Bounds;
 use crate::simd::{Word, mask, offsets, prefetch_through, transpose};
-use crate::strided::{Dim, Few, Layout, View, chunks};
+use crate::strided::{Dim, Few, Layout, Patch, View, chunks};
 use crate::tuning::{BAND_LINES, LIST_LEN, LISTED_TILE_SIDE, STAGED_FLAGS, STAGING_PAYS_FROM, TILE_BYTES};
 
 /// # Safety
@@ -78,33 +78,42 @@ struct Band<'a> {
 }
 
 impl Vectors<'_> {
-    /// Does the action on a stretch of elements, and moves `outputs` on past its picks.
+    /// Does the action on stretches of elements, and moves `outputs` on past their picks.
     ///
     /// # Safety
-    /// - `elements` is `flags.len()` words of the job's width. Unless the action compresses, they may be written.
+    /// - Each stretch has a word of the job's width for each of its flags. Unless the action compresses, they may be
+    ///   written, and are in no other stretch.
     /// - `stream` is the offset of a plane, whose `outputs` no other thread is using and start with these picks.
     #[inline]
-    unsafe fn act<T: Word>(&self, flags: &[bool], elements: *mut T, stream: isize, outputs: &mut Range<usize>) {
+    unsafe fn act<'f, T: Word>(
+        &self,
+        stretches: impl IntoIterator<Item = (&'f [bool], *mut T)>,
+        stream: isize,
+        outputs: &mut Range<usize>,
+    ) {
         let memory = self.job.route.stream();
-        let first = stream + outputs.start as isize;
-        // SAFETY: the action says that the plane's outputs are contiguous or one value, and which side is written.
-        // The routines write only the bits of valid elements, and a compress scribbles only within `outputs`.
-        outputs.start += unsafe {
-            match self.action {
-                Action::Compress => {
+        // SAFETY: it is called only where the action writes the table, so the words may be written.
+        let writable = |(flags, elements): (&'f [bool], *mut T)| unsafe {
+            (flags, slice::from_raw_parts_mut(elements, flags.len()))
+        };
+        if self.action == Action::Fill {
+            // SAFETY: the action says that the plane is one value.
+            let value = unsafe { memory.slice(stream, 1)[0] };
+            return mask::fill(stretches.into_iter().map(writable), value);
+        }
+        for (flags, elements) in stretches {
+            let first = stream + outputs.start as isize;
+            // SAFETY: the action says that the plane's outputs are contiguous, and which side is written. The routines
+            // write only the bits of valid elements, and a compress scribbles only within `outputs`.
+            outputs.start += unsafe {
+                if self.action == Action::Compress {
                     let slots = memory.slice_mut::<MaybeUninit<T>>(first, outputs.len());
                     mask::compress(flags, slice::from_raw_parts(elements, flags.len()), slots)
+                } else {
+                    mask::expand(flags, memory.slice(first, outputs.len()), writable((flags, elements)).1)
                 }
-                Action::Expand => {
-                    let values = memory.slice(first, outputs.len());
-                    mask::expand(flags, values, slice::from_raw_parts_mut(elements, flags.len()))
-                }
-                Action::Fill => {
-                    mask::fill(flags, slice::from_raw_parts_mut(elements, flags.len()), memory.slice(stream, 1)[0]);
-                    0
-                }
-            }
-        };
+            };
+        }
     }
 
     /// # Safety
@@ -123,10 +132,11 @@ impl Vectors<'_> {
             nest.planes.for_each_among(piece.planes.clone(), |[table, stream]| {
                 let mut flags = flags;
                 next = outputs.clone();
-                cells.runs(positions.clone(), |[cell], run| {
-                    let flags = flags.split_off(..run.len).expect("the runs add up to the positions");
-                    // SAFETY: the run is contiguous cells of the piece, whose picks come next.
-                    unsafe { self.act::<T>(flags, route.table().run(table + cell, run.len), stream, &mut next) };
+                cells.patches(positions.clone(), |Patch { origin: [cell], rows, cols }| {
+                    let flags = flags.split_off(..rows.len * cols.len).expect("the patches add up to the positions");
+                    let start = |line: usize| route.table().run(rows.advance([table + cell], line)[0], cols.len);
+                    // SAFETY: each line is contiguous cells of the piece, whose picks come next.
+                    unsafe { self.act::<T>(flags.chunks(cols.len).zip((0..rows.len).map(start)), stream, &mut next) };
                 });
             });
         }
@@ -169,7 +179,7 @@ impl Vectors<'_> {
                 unsafe {
                     let elements =
                         stage::gather::<T>(mover, route.table(), cells, table, positions.clone(), room.slots());
-                    self.act(flags, elements.as_mut_ptr(), stream, &mut (outputs.start..piece.outputs.end));
+                    self.act([(flags, elements.as_mut_ptr())], stream, &mut (outputs.start..piece.outputs.end));
                     if self.action != Action::Compress {
                         stage::scatter(route.table(), cells, table, positions.start, elements);
                     }
@@ -262,7 +272,7 @@ impl Vectors<'_> {
                 let flags = stage::read(self.flags, first..first + window.len(), spare.slots());
                 let before = outputs.start;
                 // SAFETY: the line of the tile was just written, and its picks come next in its outputs.
-                unsafe { self.act(flags, elements, stream, outputs) };
+                unsafe { self.act([(flags, elements)], stream, outputs) };
                 // The processor's own prefetcher cannot follow so many lines, so this asks for the next window's.
                 prefetch_through(flags.as_ptr_range().end, flags.len());
                 let picks = outputs.start - before;
