@@ -244,8 +244,8 @@ pub const CROWDED_LANE_PITCH: usize = 1 << 10;
 pub const TURNED_BYTES_PER_PICK: usize = 16;
 /// Picks in all from which starting on that is repaid.
 pub const TURNED_PICKS: usize = 1024;
-/// Cells of a lane that lie in one set of the cache, beyond which too few updates to turn it go abreast with those of
-/// its neighbours. Set by the same, with 64 and 256 columns.
+/// Cells of a lane that lie in one set of the cache, beyond which its updates go abreast with those of its
+/// neighbours, if it is not turned. Set by the same, with 64 to 20,000 columns.
 pub const ABREAST_CELLS: usize = 128;
 /// Lanes that go together then. Set by the same, among 64, 256 and 1,024.
 pub const LANES_ABREAST: usize = 64;
@@ -275,10 +275,10 @@ pub const SHORT_STRETCH: usize = 128;
 pub const MASKED_LINE: usize = 64;
 /// The same under a mask of several planes, which staging lets share the list of a sparse stretch. Set by the same.
 pub const SHARED_MASKED_LINE: usize = 256;
-/// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
-pub const STAGING_PAYS_FROM: usize = 6;
 /// Picks of each such line from which starting on it is repaid. Set by masks of 1% to 20% over cropped views.
 pub const PICKS_OF_A_LINE: usize = 8;
+/// Cells that can be staged in the time that it takes to list and move one pick. Set by the same.
+pub const STAGING_PAYS_FROM: usize = 6;
 /// Stretches of a mask that are looked at for runs. Set by masks of 1% to 90% in runs of 40.
 pub const RUN_SAMPLES: usize = 4;
 /// Flags in a typical run from which it is moved as one block. Set by the same, over cropped views and narrow rows.

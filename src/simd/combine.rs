@@ -74,7 +74,7 @@ fn suits_two_planes<D, S, L: Lanes<D, S>>(block: &Block<'_>) -> bool {
 fn indexed<D: Copy, S: Copy, L: Lanes<D, S>>(pairs: IndexedPairs<'_, D, S>) -> usize {
     let is_spaced = matches!(pairs.block().indices, Indices::Spaced { .. });
     match pairs.block().row {
-        // In that loop the compiler would branch on an extreme of bytes, which takes three times as long as a list.
+        // With spaced bytes the compiler branches on an extreme, at thrice the time of a list. Sums are safe from that.
         1 if is_spaced && size_of::<D>() == 1 && !L::IS_QUICK => 0,
         1 => indexed_rows::<D, S, L, 1>(pairs),
         2 if L::IS_HOT => indexed_rows::<D, S, L, 2>(pairs),

@@ -285,7 +285,7 @@ pub(crate) fn repeat<T: Word>(counts: &[isize], src: &[T], dst: &mut [MaybeUnini
     )
 }
 
-/// Sets the flagged slots of each line to `value`. Starting anew on each would take longer than a short one does.
+/// Sets the flagged slots of each line to `value`. Starting anew on each would take longer than filling a short one.
 pub(crate) fn fill<'a, T: Word>(lines: impl Iterator<Item = (&'a [bool], &'a mut [T])>, value: T) {
     vectorised_widest(
         #[inline(always)]

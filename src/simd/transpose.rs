@@ -6,6 +6,7 @@ use core::ops::Range;
 
 use super::prefetch::prefetch_far;
 use super::{Block, Pairs, RowOffsets, Word, channels, keep_turns_apart, vectorised};
+use crate::strided::crowds_cache;
 use crate::tuning::{CACHE_LINE, COLUMN_LINES_AHEAD, CROWDED_PITCH, FAR_PITCH, LINES_TURNED_SINGLY};
 
 /// The side of the squares that are turned in registers.
@@ -134,8 +135,8 @@ unsafe fn turn<T: Word>(
     width: usize,
     col: impl Copy + Fn(usize) -> *const T,
 ) {
-    let crowds_cache = || col(1).addr().abs_diff(col(0).addr()).is_multiple_of(CROWDED_PITCH);
-    if size_of::<T>() > 8 && height.min(width) >= SIDE && crowds_cache() {
+    let is_crowded = || crowds_cache(col(1).addr().wrapping_sub(col(0).addr()).cast_signed(), 1, CROWDED_PITCH);
+    if size_of::<T>() > 8 && height.min(width) >= SIDE && is_crowded() {
         // SAFETY: the conditions are the same.
         return unsafe { turn_line_by_line(height, row, width, col) };
     }

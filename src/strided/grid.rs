@@ -169,6 +169,11 @@ impl<const N: usize> Grid<N> {
         self.merge();
     }
 
+    /// Makes `axis` the first, and keeps the order of the others.
+    pub fn move_axis_first(&mut self, axis: usize) {
+        self.dims[..=axis].rotate_right(1);
+    }
+
     /// The axis along which array `k` is densest, if that is not the last one that it moves along.
     #[inline]
     pub fn transposed_axis(&self, k: usize) -> Option<usize> {

@@ -169,7 +169,7 @@ impl<'a, A> View<'a, A> {
 
     /// The same elements with `axis` first.
     pub(crate) fn with_axis_first(mut self, axis: usize) -> Self {
-        self.layout.dims[..=axis].rotate_right(1);
+        self.layout.move_axis_first(axis);
         self
     }
 

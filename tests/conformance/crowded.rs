@@ -85,3 +85,24 @@ fn an_index_may_count_from_the_end_and_a_bad_one_writes_nothing() -> Result<()> 
     assert!(table == original);
     Ok(())
 }
+
+#[test]
+fn one_value_goes_to_a_few_cells_of_each_reversed_lane() -> Result<()> {
+    share_all_work();
+    let mut table = Array2::<u32>::zeros((1024, 200).f());
+    table.invert_axis(Axis(0));
+    let mut index = Array2::from_shape_fn((1024, 7), |(row, col)| ((row + col * 53) % 400) as i64 - 200);
+    let mut expected = table.clone();
+    index.indexed_iter().for_each(|((row, _), cell)| expected[[row, cell.rem_euclid(200) as usize]] = 5);
+    let mut shared = table.clone();
+    table.put_along_axis(1, &index, 5)?;
+    shared.par_put_along_axis(1, &index, 5)?;
+    assert!(table == expected && shared == expected);
+
+    index[[1000, 6]] = -201;
+    let is_named = |error| matches!(error, Error::IndexOutOfRange { index: -201, axis: 1, .. });
+    assert!(table.put_along_axis(1, &index, 9).is_err_and(is_named));
+    assert!(table.par_put_along_axis(1, &index, 9).is_err_and(is_named));
+    assert!(table == expected);
+    Ok(())
+}

@@ -92,14 +92,14 @@ impl Vectors<'_> {
         outputs: &mut Range<usize>,
     ) {
         let memory = self.job.route.stream();
-        // SAFETY: it is called only where the action writes the table, so the words may be written.
-        let writable = |(flags, elements): (&'f [bool], *mut T)| unsafe {
-            (flags, slice::from_raw_parts_mut(elements, flags.len()))
-        };
         if self.action == Action::Fill {
             // SAFETY: the action says that the plane is one value.
             let value = unsafe { memory.slice(stream, 1)[0] };
-            return mask::fill(stretches.into_iter().map(writable), value);
+            let lines = stretches.into_iter().map(|(flags, elements)| {
+                // SAFETY: a fill may write the words, and no two stretches share one.
+                (flags, unsafe { slice::from_raw_parts_mut(elements, flags.len()) })
+            });
+            return mask::fill(lines, value);
         }
         for (flags, elements) in stretches {
             let first = stream + outputs.start as isize;
@@ -110,7 +110,8 @@ impl Vectors<'_> {
                     let slots = memory.slice_mut::<MaybeUninit<T>>(first, outputs.len());
                     mask::compress(flags, slice::from_raw_parts(elements, flags.len()), slots)
                 } else {
-                    mask::expand(flags, memory.slice(first, outputs.len()), writable((flags, elements)).1)
+                    let values = memory.slice(first, outputs.len());
+                    mask::expand(flags, values, slice::from_raw_parts_mut(elements, flags.len()))
                 }
             };
         }

@@ -9,7 +9,7 @@ use crate::kernel::select::nest::{Direction, Route};
 use crate::kernel::select::selection::{BadIndex, Selection};
 use crate::kernel::support::{Memory, RawOp, Stage, Transfer};
 use crate::strided::{Dim, Grid, Layout, Shape, chunks, share};
-use crate::tuning::{LANES_ABREAST, TURNED_TABLE_BYTES};
+use crate::tuning::{LANES_ABREAST, MISS_COST, TURNED_TABLE_BYTES};
 
 /// Some lanes of the table, and the picks from them.
 ///
@@ -26,8 +26,8 @@ struct Lanes<'a, 's> {
     stream: Layout,
 }
 
-/// Panics unless the selection fits both layouts and has its own picks for each of several lanes. If they are turned,
-/// one must fit the stack.
+/// Panics unless the selection fits both layouts, has several axes, and has its own picks for each lane. If lanes are
+/// turned, one must fit the stack.
 ///
 /// # Safety
 /// - The layouts are those of the route's two arrays, and nothing else is using its destination.
@@ -48,9 +48,10 @@ pub(in crate::kernel::select) unsafe fn run(
     let corner = stream.lens().map(|_| 0).collect();
     let all = Lanes { route, moving, selection, axis, corner, table: used, stream: stream.clone() };
 
-    let workers = route.transfer.workers().worth(stream.len(), 2 * moving.size);
+    // Turning its share of a lane costs a pick about as much as a miss.
+    let workers = route.transfer.workers().worth(stream.len(), 2 * moving.size + MISS_COST);
     starts.dims.remove(axis);
-    let among_others = workers.axis_to_cut_in(&starts).expect("there are several lanes");
+    let among_others = workers.axis_to_cut_in(&starts).expect("there are several axes");
     let shared = among_others + usize::from(among_others >= axis);
     let len = stream.dims[shared].len;
     let pieces = workers.pieces(len);
@@ -148,7 +149,7 @@ impl Lanes<'_, '_> {
     /// The condition of [`Self::in_bands`].
     unsafe fn abreast(&self) -> Result<(), BadIndex> {
         let mut picks = self.picks(&self.table);
-        picks.dims[..=self.axis].rotate_right(1);
+        picks.move_axis_first(self.axis);
         // SAFETY: they are the picks of these lanes, whose axis comes first in the grid and the terms alike.
         unsafe {
             let route = self.route_alone(self.route.table());

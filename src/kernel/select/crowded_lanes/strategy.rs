@@ -66,7 +66,8 @@ fn least_picks(table: &Layout, axis: usize, size: usize, direction: Direction) -
     }
 }
 
-/// Whether each update of a lane would miss the second-level cache too, and only then let the next one start.
+/// Whether the updates of a lane would miss the second-level cache one after another, and its neighbours lie close
+/// enough to reach other sets.
 fn suits_abreast(table: &Layout, axis: usize, size: usize, direction: Direction) -> bool {
     let is_across = axis + 1 == table.dims.len() && table.transposed_axis(0).is_some();
     direction == Direction::Write && is_across && overflows(table.last(), size, CACHE_WAY, ABREAST_CELLS)
