@@ -15,8 +15,8 @@ pub const CACHE_WAYS: usize = 8;
 pub const CROWDED_PITCH: usize = 4 * CACHE_LINE;
 /// Bytes that one pass may touch and the next still find in the second-level cache. Set by a last-axis `index_select`.
 pub const CACHE_BLOCK: usize = 128 << 10;
-/// Bytes of a result from which writing past the cache is quicker, however large that is: other cores use it too.
-/// Set by `cat` on the first axis.
+/// Bytes of a copy from which one thread is quicker to write past the cache, however large that is: other cores use it
+/// too. Set by `cat` on the first axis.
 pub const FLOODS_CACHE: usize = 16 << 20;
 /// The least such bytes, for a result that fills half of a smaller shared cache. Set by the same, with one of 8 MB.
 pub const FLOODS_SMALL_CACHE: usize = 4 << 20;

@@ -19,7 +19,7 @@ pub(crate) fn repeat_interleave<A: Clone, I, D: Dimension>(
     let axis = shape::axis(axis, array.rank())?;
     let mut shape = array.shape();
     shape::broadcast("counts", &counts, &shape[axis..=axis])?;
-    let is_uniform = counts.distinct().len() == 1;
+    let is_uniform = counts.distinct_len() == 1;
     let counts = Integers::new(counts);
     if is_uniform {
         check_counts(&counts)?;

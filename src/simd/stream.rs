@@ -24,13 +24,23 @@ pub(crate) fn is_available() -> bool {
     vectorised(|isa| isa.streams())
 }
 
-/// Whether a result of so many bytes, and those that it is made from, are more than the cache can keep. A longer source
-/// only passes through, so it counts as no longer than the result.
-#[inline]
-pub(crate) fn outgrows_cache(read: usize, written: usize) -> bool {
-    let mean = written.midpoint(read.min(written));
-    let fills_it = || Processor::this().shared_cache.is_some_and(|cache| mean >= cache / 2);
-    written >= FLOODS_CACHE || (mean >= FLOODS_SMALL_CACHE && fills_it())
+/// Whether a result of so many bytes, and those that it is made from, are more than the cache can keep.
+/// Debug builds count on the smallest cache on any processor, so that tests get beyond it.
+pub(crate) fn outgrows_cache(read: usize, written: usize, is_shared: bool) -> bool {
+    let (least, most) = (2 * FLOODS_SMALL_CACHE, 2 * FLOODS_CACHE);
+    let cache = if cfg!(debug_assertions) { least } else { Processor::this().shared_cache.unwrap_or(most) };
+    outgrows(cache.clamp(least, most), read, written, is_shared)
+}
+
+fn outgrows(cache: usize, read: usize, written: usize, is_shared: bool) -> bool {
+    // A longer source only passes through, so it counts as no longer than the result.
+    let both = written.saturating_add(read.min(written));
+    if is_shared {
+        // One thread can already fill the path to memory with such stores. Several gain from whatever the cache keeps.
+        both >= cache + cache / 2
+    } else {
+        written >= cache / 2 && both >= (cache - cache / 4).max(2 * FLOODS_SMALL_CACHE)
+    }
 }
 
 /// Whether [`compose`] beats ordinary stores even in stretches of some kilobytes. A loop `widens` if it reads fewer
@@ -182,4 +192,17 @@ pub(crate) unsafe fn compose(
             }
         },
     );
+}
+
+#[test]
+fn a_short_source_or_more_threads_keep_a_result_in_the_cache_for_longer() {
+    const MB: usize = 1 << 20;
+    let least_megabytes = |cache: usize, times_longer: usize, is_shared: bool| {
+        (1..100).find(|written| outgrows(cache * MB, written * MB / times_longer, written * MB, is_shared))
+    };
+    assert_eq!([1, 4].map(|times| least_megabytes(32, times, false)), [Some(16), Some(20)]);
+    assert_eq!([1, 4].map(|times| least_megabytes(32, times, true)), [Some(24), Some(39)]);
+    assert_eq!([1, 4].map(|times| least_megabytes(8, times, false)), [Some(4), Some(7)]);
+    assert_eq!([1, 4].map(|times| least_megabytes(8, times, true)), [Some(6), Some(10)]);
+    assert!(!outgrows(32 * MB, 1000 * MB, 20 * MB, true));
 }

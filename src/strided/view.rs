@@ -140,6 +140,12 @@ impl<'a, A> View<'a, A> {
         self.keep_axes(|axis| self.layout.dims[axis].stride() != 0 || self.layout.dims[axis].len == 0)
     }
 
+    /// The length of [`Self::distinct`].
+    #[inline]
+    pub(crate) fn distinct_len(&self) -> usize {
+        self.layout.dims.iter().map(|dim| if dim.stride() == 0 { dim.len.min(1) } else { dim.len }).product()
+    }
+
     /// The same elements in the order that is quickest to read.
     #[inline]
     pub(crate) fn in_memory_order(mut self) -> Self {

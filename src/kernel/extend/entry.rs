@@ -5,18 +5,21 @@ use super::job::ExtendJob;
 use crate::kernel::support::{Op, Threads, Transfer, Workers, Written, reserve};
 use crate::strided::{Layout, Shape, View, ViewMut};
 
+/// `values` counts those that go into all of `out`, from this source and any other.
 #[inline]
 fn job<'a, A: Clone>(
     out: &'a ViewMut<'_, A>,
     src: &View<'a, A>,
     before: Shape,
     border: Border<&'a A>,
+    values: usize,
     threads: Threads<A>,
 ) -> ExtendJob<'a> {
     let op = Op::moving(out.is_fresh());
+    let transfer = |src: &View<'a, A>| Transfer::updating(out, src, &op, threads).for_filling(out, values);
     ExtendJob {
-        from_source: Transfer::filling(out, src, &op, threads),
-        border: border.map(|value| Transfer::filling(out, &View::of_scalar(value), &op, threads)),
+        from_source: transfer(src),
+        border: border.map(|value| transfer(&View::of_scalar(value))),
         src: src.layout().clone(),
         before,
     }
@@ -32,14 +35,14 @@ pub(crate) fn extend<A: Clone>(
     threads: Threads<A>,
 ) -> Written {
     // SAFETY: the layout is that of `out`, which is this function's alone.
-    unsafe { job(&out, src, before, border, threads).run(out.layout()) };
+    unsafe { job(&out, src, before, border, src.distinct_len(), threads).run(out.layout()) };
     // SAFETY: a job covers its layout.
     unsafe { Written::of(&out) }
 }
 
 /// [`extend`] by whole repeats of `src`. If that is strided, the repeats along the first axis are copies of the first.
 pub(crate) fn tile<A: Clone>(out: ViewMut<'_, A>, src: &View<'_, A>, threads: Threads<A>) -> Written {
-    let job = job(&out, src, src.layout().lens().map(|_| 0).collect(), Border::Wrap, threads);
+    let job = job(&out, src, src.layout().lens().map(|_| 0).collect(), Border::Wrap, src.distinct_len(), threads);
     // SAFETY: the layout is that of `out`, which is this function's alone.
     unsafe { job.run_tiled(out.layout()) };
     // SAFETY: a job covers its layout.
@@ -55,7 +58,8 @@ pub(crate) fn extend_each<'a, A: Clone + 'a>(
     threads: Threads<A>,
 ) -> Written {
     let workers = threads.workers().worth(out.layout().len(), 2 * size_of::<A>());
-    let mut jobs = parts.map(|(src, before)| job(&out, &src, before, Border::Constant(fill), threads));
+    let mut jobs =
+        parts.map(|(src, before)| job(&out, &src, before, Border::Constant(fill), out.layout().len(), threads));
     // SAFETY: the jobs write `out`, which is this function's alone, and were made for these threads.
     unsafe { run_each(&mut jobs, out.layout(), workers) };
     // SAFETY: there was a job for each position of the first axis, and a job covers its layout.

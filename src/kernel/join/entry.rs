@@ -20,15 +20,15 @@ pub(crate) fn join<'a, P, B>(
     source: fn(&'a P) -> Source<'a, B>,
     threads: Threads<B>,
 ) -> Written {
-    let len = whole.layout().len();
+    let (len, workers) = (whole.layout().len(), threads.workers());
     let part = |k: usize| {
         let Source { part, initialises, .. } = source(&items[k]);
         assert!(initialises || !whole.is_fresh());
-        Part { op: part.op.for_output(len, whole.has_new_pages()), ..part }
+        Part { op: part.op.for_output(len, len, whole.has_new_pages(), workers), ..part }
     };
     let erased = Whole { memory: Memory::of_mut(&whole), layout: whole.layout(), axis, direction: Direction::Join };
     // SAFETY: a source's op writes `B`, and reads `B` or a primitive, so `threads` vouches for both.
-    unsafe { job::run(JoinJob { whole: erased, count: items.len(), part: &part }, threads.workers()) };
+    unsafe { job::run(JoinJob { whole: erased, count: items.len(), part: &part }, workers) };
     // SAFETY: the job checked that the parts cover the whole.
     unsafe { Written::of(&whole) }
 }
@@ -46,7 +46,7 @@ pub(crate) fn split_into<P, B, A, D: Dimension>(
     threads: Threads<B, A>,
 ) {
     outs.iter_mut().for_each(|out| _ = array_mut(out));
-    let op = op.erased(false).for_output(whole.len(), false);
+    let op = op.erased(false).for_output(whole.len(), whole.len(), false, threads.workers());
     let part = |k: usize| Part::of(array(&outs[k]), op);
     // SAFETY: each array now owns its elements alone, and `outs` stays borrowed exclusively, so they may be written.
     // The op and the threads are for the two types.
@@ -69,7 +69,7 @@ pub(crate) fn split_new<B, A, D: Dimension>(
     }
     // Each part may be too small to have been asked about its pages.
     let has_new_pages = whole.len().saturating_mul(size_of::<B>()) >= NEW_PAGES;
-    let op = op.erased(true).for_output(whole.len(), has_new_pages);
+    let op = op.erased(true).for_output(whole.len(), whole.len(), has_new_pages, threads.workers());
     let strides: Few<isize> = Layout::row_major(&shape, 0, 1).dims.iter().map(Dim::stride).collect();
     let part = |k: usize| Part { memory: buffers[k].memory(), shape: &shape, strides: &strides, op };
     // SAFETY: the buffers are this function's alone. The op initialises, and it and the threads are for the two types.

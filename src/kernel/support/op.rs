@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::outflow::floods_cache;
+use super::workers::Workers;
 use crate::simd::convert::{self, Convert};
 use crate::simd::{Kind, Pairs, Routine, Rule, Width, combine, mean, moves, pair_by_pair, stream};
 
@@ -94,11 +95,13 @@ impl<'f> RawOp<'f> {
         }
     }
 
-    /// The same op for writing each of `len` slots once. Where that would only flood the cache, it writes past it.
+    /// The same op for writing each of so many `slots` once, from so many different `values`. Where that would only
+    /// flood the cache, it writes past it.
     #[inline]
-    pub fn for_output(self, len: usize, has_new_pages: bool) -> Self {
-        let bytes = |width: Width| len.saturating_mul(width as usize);
-        let floods = |from: Width, to: Width| floods_cache(bytes(from), bytes(to), has_new_pages);
+    pub fn for_output(self, slots: usize, values: usize, has_new_pages: bool, workers: Workers) -> Self {
+        let bytes = |len: usize, width: Width| len.saturating_mul(width as usize);
+        let floods =
+            |from: Width, to: Width| floods_cache(bytes(values, from), bytes(slots, to), has_new_pages, workers);
         match self.effect {
             Effect::Move(width) if floods(width, width) => {
                 Self { routine: stream::routine(width), floods: true, ..self }

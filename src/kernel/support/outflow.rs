@@ -6,16 +6,21 @@ use core::slice;
 
 use super::memory::Memory;
 use super::stage::Stage;
+use super::workers::Workers;
 use crate::simd::stream;
 use crate::strided::{Layout, Shared};
-use crate::tuning::{COMPOSED_BYTES, STREAMED_BLOCK};
+use crate::tuning::{COMPOSED_BYTES, FLOODS_SMALL_CACHE, STREAMED_BLOCK};
 
 /// Whether writing so many bytes once, from so many that are read, would only flood the cache, and there are stores that
 /// go past it.
 #[inline]
-pub(super) fn floods_cache(read: usize, written: usize, has_new_pages: bool) -> bool {
+pub(super) fn floods_cache(read: usize, written: usize, has_new_pages: bool, workers: Workers) -> bool {
     // New pages are in the cache already, from being zeroed.
-    stream::outgrows_cache(read, written) && !has_new_pages && stream::is_available()
+    if written < FLOODS_SMALL_CACHE || has_new_pages {
+        return false;
+    }
+    let is_shared = workers.worth(written, 1).count() > 1;
+    stream::outgrows_cache(read, written, is_shared) && stream::is_available()
 }
 
 /// Whether so many rows of so many bytes fit the stage of [`compose`], and repay the fence that ends it.

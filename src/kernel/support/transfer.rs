@@ -42,8 +42,13 @@ impl<'a> Transfer<'a> {
         op: &Op<'a, D, S>,
         threads: Threads<D, S>,
     ) -> Self {
-        let transfer = Self::updating(dst, src, op, threads);
-        Self { op: transfer.op.for_output(dst.layout().len(), dst.has_new_pages()), ..transfer }
+        Self::updating(dst, src, op, threads).for_filling(dst, src.distinct_len())
+    }
+
+    /// The same transfer where it, alone or with others, writes every slot of `dst` once from so many `values`.
+    #[inline]
+    pub fn for_filling<D>(self, dst: &ViewMut<'_, D>, values: usize) -> Self {
+        Self { op: self.op.for_output(dst.layout().len(), values, dst.has_new_pages(), self.workers), ..self }
     }
 
     /// A transfer for this thread alone, from pieces whose types are forgotten already.
