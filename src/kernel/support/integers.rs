@@ -70,7 +70,7 @@ impl<'a> Integers<'a> {
     /// How many integers a scan reads.
     #[inline]
     pub(crate) fn distinct_len(&self) -> usize {
-        self.layout().dims.iter().map(|dim| if dim.stride() == 0 { dim.len.min(1) } else { dim.len }).product()
+        self.view.distinct_len()
     }
 
     /// The bytes that a scan reads.
