@@ -148,3 +148,21 @@ fn work_is_really_shared() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     assert_eq!(pool.install(|| items.par_roll(0, 0)).unwrap().len(), 8);
 }
+
+#[test]
+fn a_call_under_a_lock_does_not_run_other_items_while_it_waits() {
+    share_all_work();
+    let (done, finished) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+        let (index, rows) = (Array1::from_iter(0..20), Array2::<f32>::ones((20, 4096)));
+        let total = std::sync::Mutex::new(Array2::<f32>::zeros((20, 4096)));
+        let add = |item: u64| {
+            std::thread::sleep(std::time::Duration::from_micros(item * 7919 % 400));
+            total.lock().unwrap().par_index_add(0, &index, &rows).unwrap();
+        };
+        (0..40).for_each(|_| pool.install(|| (0..32).into_par_iter().for_each(add)));
+        done.send(total.into_inner().unwrap()[[0, 0]])
+    });
+    assert_eq!(finished.recv_timeout(std::time::Duration::from_secs(300)), Ok(40.0 * 32.0));
+}

@@ -22,19 +22,6 @@ pub(super) fn grain() -> usize {
     *CHOSEN.get_or_init(|| lowered().unwrap_or(GRAIN))
 }
 
-/// Calls `task` once with each number below `pieces`. The caller starts at once, and `helpers` join in as they can.
-pub(super) fn run(helpers: usize, pieces: usize, task: Task<'_>) {
-    if rayon::current_thread_index().is_none() {
-        return run_from_outside(helpers, pieces, task);
-    }
-    let claims = Claims::new(helpers + 1, pieces);
-    let work = |home: usize| claims.starting_at(home).for_each(task);
-    rayon::in_place_scope(|scope| {
-        (1..=helpers).for_each(|home| scope.spawn(move |_| work(home)));
-        work(0);
-    });
-}
-
 /// Hands out each piece once. A thread starts on a share of its own, so that call after call it meets the same memory,
 /// which may still be in its cache. Then it helps with the others.
 struct Claims {
@@ -57,10 +44,12 @@ impl Claims {
     }
 }
 
-/// A scope would put a thread outside the pool to sleep until every helper had woken, even with nothing left to do.
-/// Here the caller waits only for pieces that were begun. A helper that comes late finds none, and leaves.
-fn run_from_outside(helpers: usize, pieces: usize, task: Task<'_>) {
-    /// Helpers that the global pool has yet to start. If it is that busy, asking for more only piles them up.
+/// Calls `task` once with each number below `pieces`. The caller starts at once, and `helpers` join in as they can.
+///
+/// The caller waits only for pieces that were begun, and a helper that comes late finds none. A rayon scope would have
+/// it run other jobs meanwhile, one of which may want a lock that it holds.
+pub(super) fn run(helpers: usize, pieces: usize, task: Task<'_>) {
+    /// Helpers that the pools have yet to start. If they are that busy, asking for more only piles them up.
     static LATE: AtomicUsize = AtomicUsize::new(0);
 
     let job = Arc::new(Job {
