@@ -126,6 +126,12 @@ pub enum Error {
         /// The axis.
         axis: usize,
     },
+    /// A sum or product of integers does not fit their type.
+    #[non_exhaustive]
+    Overflow {
+        /// The coordinates of the first such total, in row-major order.
+        position: Vec<usize>,
+    },
     /// A shape overflows, has more than 2<sup>48</sup> elements to visit, or needs memory that the allocator refuses.
     #[non_exhaustive]
     TooLarge {
@@ -165,6 +171,16 @@ impl Error {
             *detail = Some(alloc::fmt::format(words).into());
         }
         self
+    }
+
+    /// For the total at a row-major position of `shape`.
+    #[cold]
+    pub(crate) fn overflow(mut at: usize, shape: &[usize]) -> Self {
+        let mut position = Vec::from(shape);
+        for len in position.iter_mut().rev() {
+            (at, *len) = (at / *len, at % *len);
+        }
+        Self::Overflow { position }
     }
 
     #[cold]
@@ -220,6 +236,10 @@ impl fmt::Display for Error {
                 write!(f, "offset {offset} at position {position} is below the one before it, {previous}")
             }
             Self::EmptyAxis { axis } => write!(f, "axis {axis} is empty, so it has no element to pick or to repeat"),
+            Self::Overflow { position } => write!(
+                f,
+                "the total at {position:?} does not fit its type; widen it with `cumsum_cast` or `cast`, or use `Wrapping`"
+            ),
             Self::TooLarge { shape } => write!(f, "shape {shape:?} is too large to allocate or to visit"),
             Self::Shape { error } => error.fmt(f),
         }

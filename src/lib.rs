@@ -28,7 +28,7 @@
 //! | Rearrange or convert | [`repeat_interleave`], [`tile`], [`roll`], [`roll_axes`], [`pad`], [`cast`] | |
 //! | Sort, or find the best | [`sorted`], [`argsort`], [`argsort_slices`], [`topk`], [`argmax_axis`], [`argmin_axis`] | |
 //! | Search and count | [`searchsorted`], [`isin`], [`unique`], [`unique_all`], [`unique_slices`], [`bincount`] | |
-//! | Keep running totals | [`cumsum`], [`accumulate`] | |
+//! | Keep running totals | [`cumsum`], [`cumsum_cast`], [`accumulate`] | |
 //! | Reduce by one index many times | [`Groups`] | [`group_reduce`] |
 //!
 //! The search box knows NumPy's and PyTorch's names too, such as `nonzero`, `where` and `add.at`.
@@ -69,6 +69,7 @@
 //! [`cat`]: JoinExt::cat
 //! [`compress`]: MaskExt::compress
 //! [`cumsum`]: AccumulateExt::cumsum
+//! [`cumsum_cast`]: AccumulateExt::cumsum_cast
 //! [`flatnonzero`]: BoolExt::flatnonzero
 //! [`gather`]: ScatterExt::gather
 //! [`group_reduce`]: GroupExt::group_reduce

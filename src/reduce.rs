@@ -17,9 +17,10 @@
 //! # Ok::<(), ndarray_ops::Error>(())
 //! ```
 //!
-//! [`Mean`] and [`WideSum`] take scratch memory in proportion to the smaller of the updates and the destination. So
-//! does `exclude_self` on elements that are not primitives.
+//! [`Mean`], [`WideSum`] and a [`Sum`] of 16-bit floats take scratch memory in proportion to the smaller of the updates
+//! and the destination. So does `exclude_self` on elements that are not primitives.
 
+use core::cmp::Ordering;
 use core::ops::{Add, Mul};
 
 use ndarray::{Array, Dimension};
@@ -41,11 +42,25 @@ pub trait Reduction<A>: Reduce<A> + Copy {}
 #[diagnostic::on_unimplemented(note = "running totals are by `Sum`, `Prod`, `Min`, `Max` or `WideSum`, as they are")]
 pub trait Accumulation<A>: Accumulate<A> + Copy {}
 
-/// Adds, rounding after each step as `np.add.at` does. Primitive integers wrap. For `bool`, use [`Max`].
+/// What [`cumsum`](crate::AccumulateExt::cumsum) adds: every type that is `Clone + Add<Output = Self>`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no running sum of its own type",
+    note = "to count `bool`, use `cumsum_cast::<usize>`"
+)]
+pub trait Summable: Clone + Add<Output = Self> {}
+
+#[diagnostic::do_not_recommend]
+impl<A: Clone + Add<Output = A>> Summable for A {}
+
+/// Adds in index order. `f16` and `bf16` add in `f64` and round once, and other floats add in themselves.
+///
+/// Primitive integers wrap in your array, as in `np.add.at`. In a new array, a total that does not fit is an error.
 #[derive(Clone, Copy, Debug)]
 pub struct Sum;
 
-/// Multiplies, rounding after each step. Primitive integers wrap.
+/// Multiplies, rounding after each step. Only a running product of `f16` or `bf16` is kept in `f64`.
+///
+/// Primitive integers wrap in your array. In a new array, a product that does not fit is an error.
 #[derive(Clone, Copy, Debug)]
 pub struct Prod;
 
@@ -61,7 +76,7 @@ pub struct Min;
 #[derive(Clone, Copy, Debug)]
 pub struct Max;
 
-/// Adds `f16` and `bf16` in `f32`, `f32` in `f64` and other floats in themselves, and rounds once at the end.
+/// [`Sum`] that adds `f32` in `f64` too, and rounds once at the end.
 #[derive(Clone, Copy, Debug)]
 pub struct WideSum;
 
@@ -132,7 +147,7 @@ macro_rules! folds {
 
         impl<A: Clone + $($bounds)+> Accumulate<A> for $name {
             fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>> {
-                running.fold(Totals::of::<A>(Rule::$name), $combine)
+                running.by_rule(Rule::$name, $combine)
             }
         }
     )+};
@@ -160,16 +175,16 @@ fn multiply<A: Clone + Mul<Output = A>>(slot: &mut A, value: &A) {
 }
 
 fn keep_least<A: Clone + PartialOrd>(slot: &mut A, value: &A) {
-    replace_if(value < slot, slot, value);
+    replace_if(Ordering::Less, slot, value);
 }
 
 fn keep_greatest<A: Clone + PartialOrd>(slot: &mut A, value: &A) {
-    replace_if(value > slot, slot, value);
+    replace_if(Ordering::Greater, slot, value);
 }
 
 #[allow(clippy::eq_op, reason = "only NaN differs from itself")]
-fn replace_if<A: Clone + PartialOrd>(is_better: bool, slot: &mut A, value: &A) {
-    if is_better || value != value {
+fn replace_if<A: Clone + PartialOrd>(better: Ordering, slot: &mut A, value: &A) {
+    if value.partial_cmp(slot).map_or_else(|| value != value, |ordering| ordering == better) {
         slot.clone_from(value);
     }
 }
@@ -182,7 +197,10 @@ impl<A: Float> Reduce<A> for WideSum {
 
 impl<A: Float> Accumulate<A> for WideSum {
     fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>> {
-        running.fold(Totals::wide::<A>().or_else(|| Totals::of::<A>(Rule::Sum)), add)
+        match Totals::wide::<A>() {
+            Some(totals) => running.fold(Some(totals), add),
+            None => running.by_rule(Rule::Sum, add),
+        }
     }
 }
 

@@ -100,16 +100,16 @@ pub const ROWS_OF_A_RUN: usize = 16;
 /// Bytes of a row from which aligning its stores pays. Set by `index_select` of embeddings.
 pub const LONG_COPY: usize = 1 << 10;
 /// Bytes of a row from which the processor's own copy, where it is good, repays its start. Set by `tile` of matrices.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub const STRING_COPY: usize = 4 << 10;
 /// Bytes for one such copy, well within the second-level cache of those processors. Set by `cat` on the first axis.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub const STRING_PIECE: usize = 256 << 10;
 /// Bytes of a block from which writing past the cache repays its fence. Set by `cat` on an inner axis.
 pub const STREAMED_BLOCK: usize = 16 << 10;
 /// Bytes by which slots lead their values within a page, up to which they go there backwards. Set by `tile` of 9 MB,
 /// which took seven times as long with a lead of 16.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub const ALIASED_LEAD: usize = 512;
 /// Bytes of a row from which it goes past the cache too, if the next carries on from it. Set by `index_select`.
 pub const POURED_ROW: usize = 256;

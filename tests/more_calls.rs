@@ -182,3 +182,32 @@ mod grouping {
         Ok(())
     }
 }
+
+mod totals {
+    use std::num::Wrapping;
+
+    use half::{bf16, f16};
+
+    use super::*;
+
+    #[test]
+    fn a_running_total_is_right_or_refused() -> Result<()> {
+        let levels = array![200_u8, 100];
+        assert!(levels.cumsum(0).unwrap_err().to_string().contains("cumsum_cast"));
+        assert!(array![i64::MIN, -1, 5].par_cumsum(0).is_err());
+        assert!(array![16_u8, 16].accumulate(0, reduce::Prod).is_err());
+        assert_eq!(levels.cumsum_cast::<u32>(0)?, array![200, 300]);
+        assert_eq!(array![true, false, true].par_cumsum_cast::<usize>(0)?, array![1, 1, 2]);
+        assert_eq!(levels.mapv(Wrapping).cumsum(0)?[1], Wrapping(44));
+        Ok(())
+    }
+
+    #[test]
+    fn sums_of_16_bit_floats_do_not_stall() -> Result<()> {
+        let mut sums = array![bf16::ZERO];
+        sums.index_add(0, vec![0; 5000], bf16::ONE)?;
+        assert_eq!(sums[0].to_f32(), 4992.0);
+        assert_eq!(Array1::from_elem(5000, f16::ONE).cumsum(0)?[4999].to_f32(), 5000.0);
+        Ok(())
+    }
+}

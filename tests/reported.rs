@@ -163,3 +163,45 @@ fn empty_pieces_can_be_copied_and_mapped() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_overflow_names_the_first_total_that_does_not_fit() {
+    let place = |outcome: Result<()>| match outcome {
+        Err(Error::Overflow { position, .. }) => position,
+        other => panic!("{other:?}"),
+    };
+    let a = array![[1_i8, 100, -100], [1, 100, -100], [127, -100, 0]];
+    assert_eq!(place(a.cumsum(0).map(drop)), [1, 1]);
+    assert_eq!(place(a.t().cumsum(1).map(drop)), [0, 2]);
+    assert_eq!(place(array![u128::MAX, 0, 1].cumsum(0).map(drop)), [2]);
+    assert_eq!(place(array![i128::MIN, -1].accumulate(0, reduce::Prod).map(drop)), [1]);
+    assert_eq!(place(Array1::from_elem(300, true).cumsum_cast::<u8>(0).map(drop)), [255]);
+}
+
+#[test]
+fn totals_of_16_bit_floats_are_rounded_once() -> Result<()> {
+    assert_eq!(Array1::from_elem(6000, f16::from_f32(0.5)).cumsum(0)?[5999].to_f32(), 3000.0);
+    let (tenth, mut mean) = (f16::from_f32(0.1), array![f16::ZERO]);
+    mean.index_reduce(0, arr0(0).broadcast(8_294_400).unwrap(), tenth, reduce::Mean.exclude_self())?;
+    assert_eq!(mean[0], tenth);
+
+    // By way of `f32`, the last term would be lost and the tie would go down.
+    let mut sum = array![bf16::ONE];
+    sum.scatter_add(0, [0, 0], [2_f32.powi(-8), 2_f32.powi(-40)].map(bf16::from_f32))?;
+    assert_eq!(sum[0].to_f32(), 1.0 + 2_f32.powi(-7));
+    let factors = array![300.0, 300.0, 0.25].mapv(f16::from_f32);
+    assert_eq!(factors.accumulate(0, reduce::Prod)?[2], f16::from_f32(22_500.0));
+    Ok(())
+}
+
+#[test]
+fn an_element_that_holds_a_nan_is_compared_where_it_can_be() -> Result<()> {
+    let a = array![(1, f64::NAN), (0, 0.0), (2, f64::NAN), (3, 0.0)];
+    assert_eq!(a.unique()?.mapv(|pair| pair.0), array![0, 1, 2, 3]);
+    assert_eq!(a.unique_all()?.inverse, array![1, 0, 2, 3]);
+    assert_eq!(a.argsort(0, Sort::Descending)?, array![3, 2, 0, 1]);
+    assert_eq!([a.argmax_axis(0)?[()], a.argmin_axis(0)?[()]], [3, 1]);
+    assert_eq!(a.accumulate(0, Min)?.mapv(|pair| pair.0), array![1, 0, 0, 0]);
+    assert_eq!(a.sorted(0, Sort::Ascending)?.searchsorted(&a, Side::Left)?, array![1, 0, 2, 3]);
+    Ok(())
+}

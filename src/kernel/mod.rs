@@ -28,4 +28,4 @@ pub(crate) use support::{Buffer, Integers, Op, Repeats, Tally, Threads, Workers,
 pub(crate) use crate::simd::convert::Convert;
 pub(crate) use crate::simd::index::{Beyond, Bounds, Padding};
 pub(crate) use crate::simd::mean::divide_by_hits;
-pub(crate) use crate::simd::{Kind, Rule, as_u128, identity};
+pub(crate) use crate::simd::{Kind, Rule, as_u128, f64_to_half, half_to_f64, identity, overflows};

@@ -1,19 +1,19 @@
 //! Running totals.
 
-use core::ops::Add;
-
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
 use crate::kernel::Threads;
 use crate::plan::Running;
-use crate::reduce::{Accumulation, Sum};
+use crate::reduce::{Accumulation, Sum, Summable};
 use crate::strided::View;
-use crate::{AxisArg, Result};
+use crate::{AxisArg, CastExt, Primitive, Result};
 
-/// Keeps running totals along an axis, strictly in order. The element type is kept, and primitive integers wrap.
+/// Keeps running totals along an axis, strictly in order.
 ///
-/// So one lane of floats stays on one thread, as does any type that is no primitive number.
+/// A sum or product of primitive integers that does not fit is an error, though [`Wrapping`](core::num::Wrapping)
+/// wraps. One of `f16` or `bf16` is kept in `f64`, and each result is rounded once.
+/// One lane of floats stays on one thread.
 pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// Each element combined with all those before it on an axis, by `Sum`, `Prod`, `Min`, `Max` or `WideSum` of
     /// [`reduce`](crate::reduce).
@@ -21,7 +21,8 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// NumPy: `np.maximum.accumulate(a, axis)`. PyTorch: `a.cummax(axis).values`.
     ///
     /// # Errors
-    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`Overflow`](crate::Error::Overflow).
+    /// [`TooLarge`](crate::Error::TooLarge).
     ///
     /// # Examples
     /// ```
@@ -46,11 +47,12 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 
     /// [`accumulate`](Self::accumulate) by [`Sum`].
     ///
-    /// NumPy: `np.cumsum(a, axis, a.dtype)`. PyTorch: `a.cumsum(axis, dtype=a.dtype)`, which on floats is
-    /// [`WideSum`](crate::reduce::WideSum).
+    /// NumPy: `np.cumsum(a, axis)`. PyTorch: `a.cumsum(axis)`, which on `f32` is [`WideSum`](crate::reduce::WideSum).
+    /// Both widen integers and `bool` to 64 bits, as [`cumsum_cast`](Self::cumsum_cast) does on request.
     ///
     /// # Errors
-    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`Overflow`](crate::Error::Overflow).
+    /// [`TooLarge`](crate::Error::TooLarge).
     ///
     /// # Examples
     /// ```
@@ -61,7 +63,7 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// ```
     fn cumsum(&self, axis: impl AxisArg) -> Result<Array<A, D>>
     where
-        A: Clone + Add<Output = A>,
+        A: Summable,
     {
         self.accumulate(axis, Sum)
     }
@@ -70,9 +72,40 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     #[cfg(feature = "rayon")]
     fn par_cumsum(&self, axis: impl AxisArg) -> Result<Array<A, D>>
     where
-        A: Clone + Add<Output = A> + Send + Sync,
+        A: Summable + Send + Sync,
     {
         self.par_accumulate(axis, Sum)
+    }
+
+    /// [`cast`](crate::CastExt::cast) and then [`cumsum`](Self::cumsum), with no array between them. It counts `bool`.
+    ///
+    /// NumPy: `np.cumsum(a, axis, dtype)`. PyTorch: `a.cumsum(axis, dtype=dtype)`.
+    ///
+    /// # Errors
+    /// Those of [`cumsum`](Self::cumsum).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![200_u8, 100].cumsum_cast::<u32>(0)?, array![200, 300]);
+    /// assert_eq!(array![true, false, true].cumsum_cast::<usize>(0)?, array![1, 1, 2]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn cumsum_cast<B: Primitive + Summable>(&self, axis: impl AxisArg) -> Result<Array<B, D>>
+    where
+        A: Primitive,
+    {
+        self.this().cast::<B>()?.cumsum(axis)
+    }
+
+    /// [`cumsum_cast`](Self::cumsum_cast) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_cumsum_cast<B: Primitive + Summable>(&self, axis: impl AxisArg) -> Result<Array<B, D>>
+    where
+        A: Primitive,
+    {
+        self.this().par_cast::<B>()?.par_cumsum(axis)
     }
 }
 

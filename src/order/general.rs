@@ -17,19 +17,16 @@ fn is_nan<A: PartialOrd>(value: &A) -> bool {
     value != value
 }
 
-/// The crate's one order: NaN is above everything, and equal to itself.
+/// The crate's one order. Where `partial_cmp` has no answer, NaN is above everything, and equal to itself.
 #[inline]
 fn compare<A: PartialOrd>(a: &A, b: &A) -> Ordering {
-    match (is_nan(a), is_nan(b)) {
-        (false, false) => a.partial_cmp(b).unwrap_or(Ordering::Equal),
-        (a, b) => a.cmp(&b),
-    }
+    a.partial_cmp(b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b)))
 }
 
 /// Whether two values are one in that order.
 #[inline]
 pub(crate) fn are_alike<A: PartialOrd>(a: &A, b: &A) -> bool {
-    (a == b) | (is_nan(a) & is_nan(b))
+    (a == b) | (is_nan(a) && is_nan(b) && a.partial_cmp(b).is_none())
 }
 
 #[inline]
@@ -91,9 +88,11 @@ pub(crate) fn extreme<A: PartialOrd>(
     threads: Threads<A>,
 ) -> Outcome {
     map_lanes(array, axis, 0, results, threads, |lane, _, slots| {
-        let first_nan = (0..lane.len()).find(|&position| is_nan(lane.get(position)));
-        let first = || (0..lane.len()).min_by(|&a, &b| directed(sort, compare(lane.get(a), lane.get(b))));
-        slots[0] = first_nan.or_else(first).unwrap_or_default();
+        let wins = |new: &A, old: &A| match new.partial_cmp(old) {
+            Some(ordering) => directed(sort, ordering).is_lt(),
+            None => is_nan(new) && !is_nan(old),
+        };
+        slots[0] = (1..lane.len()).fold(0, |best, at| if wins(lane.get(at), lane.get(best)) { at } else { best });
     })
 }
 

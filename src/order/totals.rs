@@ -34,8 +34,7 @@ impl Totals {
     #[inline(always)]
     pub fn wide<A>() -> Option<Self> {
         let kind = Kind::of::<A>()?;
-        let wide = if kind == Kind::F32 { Kind::F64 } else { Kind::F32 };
-        Self::new(scan::widening_sum(wide, kind)?, Rule::Sum, wide)
+        Self::new(scan::widening_sum(Kind::F64, kind)?, Rule::Sum, Kind::F64)
     }
 
     #[inline]

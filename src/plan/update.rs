@@ -110,6 +110,10 @@ impl<A: Clone> Update<'_, '_, A> {
     /// Reduces by `rule` if `A` is a primitive, and otherwise by `combine`, which is the same rule.
     #[inline]
     pub(crate) fn fold(self, rule: Rule, include_self: bool, combine: impl Fn(&mut A, &A) + Sync) -> Result<()> {
+        if rule == Rule::Sum && matches!(Kind::of::<A>(), Some(Kind::F16 | Kind::Bf16)) {
+            let threads = self.threads.with_slots();
+            return self.sum_as(include_self, Finish::Sum, threads, kernel::half_to_f64, kernel::f64_to_half);
+        }
         if let Some(op) = Op::reducing(rule) {
             return if include_self { self.apply(&op, None) } else { self.apply_from_identity(&op, rule) };
         }
@@ -161,10 +165,12 @@ impl<A: Float> Update<'_, '_, A> {
     pub(crate) fn sum_widely(self, include_self: bool, finish: Finish) -> Result<()> {
         let threads = self.threads;
         match Kind::of::<A>() {
-            Some(Kind::F16 | Kind::Bf16) => self.sum_in::<f32>(include_self, finish, threads.with_slots()),
+            Some(Kind::F16 | Kind::Bf16) => {
+                self.sum_as(include_self, finish, threads.with_slots(), kernel::half_to_f64, kernel::f64_to_half)
+            }
             Some(Kind::F32) => self.sum_in::<f64>(include_self, finish, threads.with_slots()),
             _ if finish == Finish::Sum => self.fold(Rule::Sum, include_self, |sum, &value| *sum = *sum + value),
-            _ => self.sum_as(include_self, finish, threads, |narrow| narrow, |wide| wide),
+            _ => self.sum_as(include_self, finish, threads, |&narrow| narrow, |wide| wide),
         }
     }
 
@@ -173,28 +179,30 @@ impl<A: Float> Update<'_, '_, A> {
             include_self,
             finish,
             threads,
-            |x| W::from(x).unwrap_or(W::nan()),
+            |&x| W::from(x).unwrap_or(W::nan()),
             |x| A::from(x).unwrap_or(A::nan()),
         )
     }
+}
 
+impl<A: Clone> Update<'_, '_, A> {
     fn sum_as<W: Float>(
         self,
         include_self: bool,
         finish: Finish,
         threads: Threads<W, A>,
-        widen: impl Fn(A) -> W + Sync,
+        widen: impl Fn(&A) -> W + Sync,
         narrow: impl Fn(W) -> A + Sync,
     ) -> Result<()> {
         if !self.may_repeat() {
-            let with_self = |slot: &mut A, &value: &A| {
-                let sum = widen(*slot) + widen(value);
+            let with_self = |slot: &mut A, value: &A| {
+                let sum = widen(slot) + widen(value);
                 *slot = narrow(if finish == Finish::Mean { sum / (W::one() + W::one()) } else { sum });
             };
             return self.apply(&if include_self { Op::each(&with_self) } else { Op::moving(false) }, None);
         }
-        let start = |sum: &mut W, &old: &A| *sum = widen(old);
-        let add = |sum: &mut W, &value: &A| *sum = *sum + widen(value);
+        let start = |sum: &mut W, old: &A| *sum = widen(old);
+        let add = |sum: &mut W, value: &A| *sum = *sum + widen(value);
         let store = |slot: &mut A, &sum: &W| *slot = narrow(sum);
         let divide = if include_self { kernel::divide_by_hits::<W, 1> } else { kernel::divide_by_hits::<W, 0> };
         let how = Totalling {
@@ -202,7 +210,7 @@ impl<A: Float> Update<'_, '_, A> {
             add: Op::widening_sum().unwrap_or(Op::each(&add)),
             settle: (finish == Finish::Mean).then_some(divide),
             store: Op::widening_or_narrowing().unwrap_or(Op::each(&store)),
-            all_at_once: Op::totalling_runs(include_self, finish == Finish::Mean),
+            all_at_once: Op::totalling_runs(include_self, finish == Finish::Mean).filter(|_| size_of::<A>() > 2),
         };
         // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
         self.total(&how, W::neg_zero, threads)

@@ -35,6 +35,6 @@ pub(crate) use arch::{Isa, keep_accesses_in_order, keep_store_whole, keep_turns_
 pub(crate) use block::{Block, RowOffsets, Step};
 pub(crate) use pairs::Pairs;
 pub(crate) use prefetch::{Lookahead, Prefetch, prefetch_through};
-pub(crate) use primitive::{Bits, Int, Kind, Width, Word, as_u128, by_width};
+pub(crate) use primitive::{Bits, Int, Kind, Width, Word, as_u128, by_width, f64_to_half, half_to_f64, overflows};
 pub(crate) use routine::{Routine, pair_by_pair};
 pub(crate) use rule::{Rule, identity, identity_bits};

@@ -170,3 +170,42 @@ macro_rules! by_width {
     };
 }
 pub(crate) use by_width;
+
+/// The value under another name for its own type, if `A` is `T`.
+#[inline(always)]
+pub(crate) fn named<A, T: Pod>(value: &A) -> Option<T> {
+    // SAFETY: the two are one type.
+    is::<A, T>().then(|| unsafe { *core::ptr::from_ref(value).cast() })
+}
+
+/// Undoes [`named`].
+#[inline(always)]
+pub(crate) fn unnamed<T: Pod, A>(value: T) -> Option<A> {
+    // SAFETY: the two are one type.
+    is::<A, T>().then(|| unsafe { core::mem::transmute_copy(&value) })
+}
+
+/// Panics unless `A` is `f16` or `bf16`.
+#[inline(always)]
+pub(crate) fn half_to_f64<A>(value: &A) -> f64 {
+    named::<A, f16>(value).map(f64::from).or(named::<A, bf16>(value).map(f64::from)).expect("it has 16 bits")
+}
+
+/// Panics unless `A` is `f16` or `bf16`.
+#[inline(always)]
+pub(crate) fn f64_to_half<A>(value: f64) -> A {
+    use super::convert::Convert;
+    unnamed(f16::of_f64(value)).or_else(|| unnamed(bf16::of_f64(value))).expect("it has 16 bits")
+}
+
+/// Whether `A` is a primitive integer whose sum or product with `value` does not fit.
+pub(crate) fn overflows<A>(total: &A, value: &A, is_product: bool) -> bool {
+    macro_rules! any_of {
+        ($($type:ty),+) => {$(
+            named::<A, $type>(total).zip(named(value)).is_some_and(|(total, value)| {
+                if is_product { total.checked_mul(value) } else { total.checked_add(value) }.is_none()
+            })
+        )||+};
+    }
+    any_of!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize)
+}

@@ -156,40 +156,6 @@ fn a_lone_16_bit_extreme_agrees_with_a_vector() {
 
 /// Planes go abreast in groups, of which the last may be short.
 #[test]
-fn f16_lanes_add_in_order_whatever_their_number() {
-    on_each_isa(|| {
-        for (lanes, picks) in itertools::iproduct!([12, 13, 16, 17, 35], [70, 150]) {
-            let index = Vec::from_iter((0..picks).map(|k| scrambled(k / 2) as usize % 20));
-            let term = |(lane, k)| f16::from_f32((scrambled(lane * picks + k) % 2000) as f32 / 7.0);
-            let values = Array2::from_shape_fn((lanes, picks), term);
-            let mut expected = Array2::from_elem((lanes, 20), f16::ONE);
-            let mut sums = expected.clone();
-            values.indexed_iter().for_each(|((lane, k), &value)| expected[[lane, index[k]]] += value);
-            sums.index_add(1, &index, &values).unwrap();
-            assert_eq!(sums, expected);
-        }
-    });
-}
-
-fn check_sorts<K: Int>() {
-    let shapes = (1..140).map(|len| (len, 11)).chain([(300, 9), (5000, 2)]);
-    for ((len, lanes), distinct) in shapes.flat_map(|shape| [3, u64::MAX].map(|distinct| (shape, distinct))) {
-        // The few values are the least, the greatest and -1.
-        let key = |k: usize| match scrambled(k + len) % distinct {
-            0 => K::min_value(),
-            1 => K::max_value(),
-            2 => !K::zero(),
-            bits => K::wrapped((bits << 8).cast_signed() >> (k % 40)),
-        };
-        let mut keys: Vec<K> = (0..len * lanes).map(key).collect();
-        let mut expected = keys.clone();
-        expected.chunks_mut(len).for_each(<[K]>::sort);
-        sort::sort_lanes(&mut keys, &mut vec![K::zero(); len * lanes], len);
-        assert_eq!(keys, expected);
-    }
-}
-
-#[test]
 fn lanes_of_each_length_are_sorted() {
     on_each_isa(|| {
         check_sorts::<i32>();

@@ -70,6 +70,14 @@ impl Dtype {
         by_dtype!(self, A => size_of::<A>())
     }
 
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub fn is_integer(self) -> bool {
+        self.is_signed() || matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64 | Self::Usize)
+    }
+
     pub fn hows(self) -> &'static [How] {
         by_dtype!(self, A => A::HOWS)
     }
@@ -129,8 +137,8 @@ impl Dtype {
         by_dtype!(self, A => A::total(how, terms).bits())
     }
 
-    pub fn wide_sums(self, terms: &[Bits]) -> Vec<Bits> {
-        by_dtype!(self, A => A::wide_sums(terms))
+    pub fn running(self, how: How, terms: &[Bits]) -> Option<Vec<Bits>> {
+        by_dtype!(self, A => A::running(how, terms))
     }
 
     pub fn show(self, bits: Bits) -> String {
@@ -200,9 +208,9 @@ pub trait Element: Clone + Debug + Default + Send + Sync + 'static {
     fn write(rule: Rule, forms: &impl Writes<Self>);
     fn accumulate(how: How, forms: &impl Accumulates<Self>);
 
-    /// The model's running totals by `WideSum`.
-    fn wide_sums(_: &[Bits]) -> Vec<Bits> {
-        unreachable!("only floats have wide sums")
+    /// The model's running sums or products, unless one does not fit.
+    fn running(how: How, terms: &[Bits]) -> Option<Vec<Bits>> {
+        Some(scan(terms, |term| term, |total, term| Self::total(how, &[total, term]).bits()))
     }
 }
 
@@ -246,6 +254,14 @@ fn fold<T>(terms: &[Bits], read: fn(Bits) -> T, rule: fn(T, T) -> T) -> T {
     total
 }
 
+fn scan<T: Copy>(terms: &[Bits], read: fn(Bits) -> T, rule: impl Fn(T, T) -> T) -> Vec<T> {
+    let mut totals: Vec<T> = terms.iter().map(|&term| read(term)).collect();
+    for at in 1..totals.len() {
+        totals[at] = rule(totals[at - 1], totals[at]);
+    }
+    totals
+}
+
 macro_rules! integers {
     ($($dtype:ident = $type:ty),+) => {$(
         impl Element for $type {
@@ -276,12 +292,28 @@ macro_rules! integers {
             fn total(how: How, terms: &[Bits]) -> Self {
                 fold(terms, Self::of_bits, if how == How::Sum { Self::wrapping_add } else { Self::wrapping_mul })
             }
+
+            fn running(how: How, terms: &[Bits]) -> Option<Vec<Bits>> {
+                let rule = if how == How::Sum { Self::checked_add } else { Self::checked_mul };
+                let totals = scan(terms, |term| Some(Self::of_bits(term)), |total, term| rule(total?, term?));
+                totals.into_iter().map(|total| Some(total?.bits())).collect()
+            }
         }
     )+};
 }
 
+/// Of the two neighbours of an inexact value, the odd one. Rounding that to 16 bits is like rounding once.
+fn odd(exact: f64) -> f32 {
+    let near = exact as f32;
+    match f64::from(near).partial_cmp(&exact) {
+        Some(Ordering::Less) if near.to_bits().is_multiple_of(2) => near.next_up(),
+        Some(Ordering::Greater) if near.to_bits().is_multiple_of(2) => near.next_down(),
+        _ => near,
+    }
+}
+
 macro_rules! floats {
-    ($($dtype:ident = $type:ty => $wide:ty, $narrow:expr);+) => {$(
+    ($($dtype:ident = $type:ty, $narrow:expr);+) => {$(
         impl Element for $type {
             const DTYPE: Dtype = Dtype::$dtype;
             reductions!(Sum, Prod, Min, Max, WideSum, Mean; add);
@@ -290,10 +322,10 @@ macro_rules! floats {
             /// Of such different sizes that the order of a sum shows.
             fn sample(random: u64) -> Self {
                 $narrow(match random % 499 {
-                    0 => <$wide>::NAN,
+                    0 => f64::NAN,
                     1..8 => -0.0,
                     8..16 => 0.0,
-                    _ => <$wide>::from((random >> 16) as i16) / <$wide>::from(16_u16 << (random >> 40) % 12),
+                    _ => f64::from((random >> 16) as i16) / f64::from(16_u16 << (random >> 40) % 12),
                 })
             }
 
@@ -314,22 +346,22 @@ macro_rules! floats {
             }
 
             fn total(how: How, terms: &[Bits]) -> Self {
-                let wide = || fold(terms, |term| <$wide>::from(Self::of_bits(term)), Add::add);
+                let wide = || fold(terms, |term| f64::from(Self::of_bits(term)), Add::add);
                 match how {
-                    How::Sum => fold(terms, Self::of_bits, Add::add),
+                    How::Sum if size_of::<Self>() > 2 => fold(terms, Self::of_bits, Add::add),
                     How::Prod => fold(terms, Self::of_bits, Mul::mul),
-                    How::Mean => $narrow(wide() / terms.len() as $wide),
+                    How::Mean => $narrow(wide() / terms.len() as f64),
                     _ => $narrow(wide()),
                 }
             }
 
-            fn wide_sums(terms: &[Bits]) -> Vec<Bits> {
-                let mut total: $wide = -0.0;
-                let add = |&term: &Bits| {
-                    total += <$wide>::from(Self::of_bits(term));
-                    Self::bits(&$narrow(total))
-                };
-                terms.iter().map(add).collect()
+            fn running(how: How, terms: &[Bits]) -> Option<Vec<Bits>> {
+                if size_of::<Self>() > 2 && how != How::WideSum {
+                    return Some(scan(terms, |term| term, |total, term| Self::total(how, &[total, term]).bits()));
+                }
+                let rule = if how == How::Prod { Mul::mul } else { Add::add };
+                let totals = scan(terms, |term| f64::from(Self::of_bits(term)), rule);
+                Some(totals.into_iter().map(|total| Self::bits(&$narrow(total))).collect())
             }
         }
     )+};
@@ -370,8 +402,8 @@ macro_rules! complex {
 }
 
 integers!(I8 = i8, I16 = i16, I32 = i32, I64 = i64, U8 = u8, U16 = u16, U32 = u32, U64 = u64, Usize = usize);
-floats!(F16 = f16 => f32, f16::from_f32; Bf16 = bf16 => f32, bf16::from_f32);
-floats!(F32 = f32 => f64, |x| x as f32; F64 = f64 => f64, |x| x);
+floats!(F16 = f16, |x| f16::from_f32(odd(x)); Bf16 = bf16, |x| bf16::from_f32(odd(x)));
+floats!(F32 = f32, |x| x as f32; F64 = f64, |x| x);
 complex!(Complex32 of f32, Complex64 of f64);
 
 impl Element for bool {

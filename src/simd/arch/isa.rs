@@ -5,9 +5,9 @@ pub(super) enum Level {
     Portable,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     Neon,
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx2,
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx512,
 }
 
@@ -16,7 +16,7 @@ pub(super) enum Level {
 pub struct Isa(Level);
 
 /// Without `std` there is no detection, so the build's own target features decide.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 macro_rules! has {
     ($($feature:tt),+) => {{
         #[cfg(feature = "std")]
@@ -33,7 +33,7 @@ macro_rules! has {
 /// the compiler turns to gathers and scatters, which can be twenty times slower.
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce(Isa) -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     #[target_feature(enable = "avx2,bmi1,bmi2,f16c,popcnt")]
     fn with_avx2<R>(work: impl FnOnce(Isa) -> R) -> R {
         work(Isa(Level::Avx2))
@@ -47,7 +47,7 @@ pub(crate) fn vectorised<R>(work: impl FnOnce(Isa) -> R) -> R {
 
     match Isa::best() {
         // SAFETY: `Isa::supported` found the features that the function enables, for either level.
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         Isa(Level::Avx2 | Level::Avx512) => unsafe { with_avx2(work) },
         isa => with_baseline(work, isa),
     }
@@ -56,7 +56,7 @@ pub(crate) fn vectorised<R>(work: impl FnOnce(Isa) -> R) -> R {
 /// [`vectorised`] with a copy for AVX-512 too, for plain loops over slices that its masks or conversions speed up.
 #[inline(always)]
 pub(crate) fn vectorised_widest<R>(work: impl FnOnce(Isa) -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     #[target_feature(enable = "avx2,bmi1,bmi2,f16c,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi2")]
     fn with_avx512<R>(work: impl FnOnce(Isa) -> R) -> R {
         work(Isa(Level::Avx512))
@@ -64,7 +64,7 @@ pub(crate) fn vectorised_widest<R>(work: impl FnOnce(Isa) -> R) -> R {
 
     match Isa::best() {
         // SAFETY: `Isa::supported` found the features that the function enables.
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         Isa(Level::Avx512) => unsafe { with_avx512(work) },
         _ => vectorised(work),
     }
@@ -85,16 +85,16 @@ impl Isa {
 
     /// What this processor has, from the least to the best, with the names that `NDARRAY_OPS_SIMD` takes.
     pub(crate) fn supported() -> impl Iterator<Item = (Self, &'static str)> {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         let avx2 = has!("avx2", "bmi1", "bmi2", "f16c", "popcnt");
         let levels = [
             (Level::Portable, "portable", true),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             (Level::Neon, "neon", true),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             (Level::Avx2, "avx2", avx2),
             // VBMI2 leaves out the first generation, which slows its clock for wide vectors.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             (Level::Avx512, "avx512", avx2 && has!("avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi2")),
         ];
         levels.into_iter().filter_map(|(level, name, present)| present.then_some((Self(level), name)))

@@ -1,8 +1,8 @@
 //! The instruction sets: how one is chosen, and the steps that are written by hand for each.
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx2;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx512;
 mod barrier;
 pub(super) mod float16;
@@ -11,7 +11,10 @@ mod isa;
 mod neon;
 pub(super) mod portable;
 mod processor;
-#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")))]
+#[cfg(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+))]
 mod shuffle;
 mod steps;
 

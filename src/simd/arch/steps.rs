@@ -10,7 +10,7 @@ use super::isa::{Isa, Level};
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 use super::neon;
 use super::portable::{self, Vector};
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use super::{avx2, avx512};
 use crate::simd::primitive::{Int, Word};
 
@@ -23,10 +23,10 @@ impl Isa {
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Level::Neon => neon::pack(flags),
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 => unsafe { avx2::pack(flags) },
             // SAFETY: `self` proves AVX-512.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx512 => unsafe { avx512::pack(flags) },
         }
     }
@@ -39,10 +39,10 @@ impl Isa {
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Level::Neon => neon::compress(bits, src, dst),
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 => unsafe { avx2::compress(bits, src, dst) },
             // SAFETY: `self` proves AVX-512.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx512 => unsafe { avx512::compress(bits, src, dst) },
         }
     }
@@ -55,10 +55,10 @@ impl Isa {
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Level::Neon => neon::expand(bits, src, dst),
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 => unsafe { avx2::expand(bits, src, dst) },
             // SAFETY: `self` proves AVX-512.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx512 => unsafe { avx512::expand(bits, src, dst) },
         }
     }
@@ -68,7 +68,7 @@ impl Isa {
     pub(crate) fn add_bytes(self, first: isize, bytes: &[u8; 8]) -> [isize; 8] {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64"))]
             Level::Avx2 | Level::Avx512 => bytemuck::cast(unsafe { avx2::add_bytes(first as i64, bytes) }),
             _ => portable::map(*bytes, |byte| first + isize::from(byte)),
         }
@@ -91,7 +91,7 @@ impl Isa {
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Level::Neon => neon::shuffle(bytes, places),
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::shuffle(bytes, places) },
         }
     }
@@ -101,7 +101,7 @@ impl Isa {
     pub(crate) fn copy_four_lines(self, dst: &mut [MaybeUninit<u8>; 256], src: &[MaybeUninit<u8>; 256]) {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_four_lines(dst, src) },
             _ => *dst = *src,
         }
@@ -111,10 +111,10 @@ impl Isa {
     #[inline(always)]
     pub(crate) fn copy_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
         match self.level() {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 if suits_string_copy(dst, src) => copy_in_pieces(dst, src),
             // SAFETY: `self` proves AVX2, and this copy needs no fence.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<false>(dst, src) },
             _ => dst.copy_from_slice(src),
         }
@@ -128,7 +128,7 @@ impl Isa {
     pub(crate) unsafe fn stream_long(self, dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
         match self.level() {
             // SAFETY: `self` proves AVX2, `src` is initialised, and `fence` is the store fence that the caller owes.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::copy_long::<true>(dst, src) },
             _ => dst.copy_from_slice(src),
         }
@@ -143,7 +143,7 @@ impl Isa {
     /// Orders the copies past the cache before all that follows.
     #[inline(always)]
     pub(crate) fn fence(self) {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         if self.streams() {
             // SAFETY: `self` proves SSE.
             unsafe { core::arch::x86_64::_mm_sfence() }
@@ -155,10 +155,10 @@ impl Isa {
     pub(crate) fn widen_f16<const N: usize>(self, halves: [u16; N]) -> [f32; N] {
         match self.level() {
             // SAFETY: `self` proves F16C.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 if N == 1 => [unsafe { avx2::widen_one_f16(halves[0]) }; N],
             // SAFETY: `self` proves F16C.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => by_eights(halves, |eight| unsafe { avx2::widen_f16(eight) }),
             _ => portable::map(halves, float16::widen_f16),
         }
@@ -169,10 +169,10 @@ impl Isa {
     pub(crate) fn narrow_f16<const N: usize>(self, floats: [f32; N]) -> [u16; N] {
         match self.level() {
             // SAFETY: `self` proves F16C.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 if N == 1 => [unsafe { avx2::narrow_one_f16(floats[0]) }; N],
             // SAFETY: `self` proves F16C.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => by_eights(floats, |eight| unsafe { avx2::narrow_f16(eight) }),
             _ => portable::map(floats, float16::narrow_f16),
         }
@@ -183,7 +183,7 @@ impl Isa {
     pub(crate) fn saturate_to_u8(self, floats: [f32; 32]) -> [u8; 32] {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::saturate_to_u8(floats) },
             _ => portable::map(floats, |float| portable::saturate(float, 0, 255) as u8),
         }
@@ -199,7 +199,7 @@ impl Isa {
     #[inline(always)]
     pub(crate) fn vectors_per_register(self) -> usize {
         match self.level() {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx512 => 2,
             _ => 1,
         }
@@ -211,10 +211,10 @@ impl Isa {
         use bytemuck::cast;
         match self.level() {
             // SAFETY: `self` proves AVX-512.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx512 => cast(unsafe { avx512::order::<K>(cast(a), cast(b)) }),
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 => cast(unsafe { avx2::order::<K>(cast(a), cast(b)) }),
             _ => cast(portable::order::<K>(cast(a), cast(b))),
         }
@@ -241,10 +241,10 @@ impl Isa {
                 (bytemuck::cast(keys), above)
             }
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 => unsafe { avx2::partition(keys, pivot) },
             // SAFETY: `self` proves AVX-512.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx512 => unsafe { avx512::partition(keys, pivot) },
         }
     }
@@ -254,7 +254,7 @@ impl Isa {
     pub(crate) fn extreme<F: Float + Pod, const MAX: bool>(self, a: Vector, b: Vector) -> Vector {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::extreme::<F, MAX>(a, b) },
             _ => portable::extreme::<F, MAX>(a, b),
         }
@@ -265,7 +265,7 @@ impl Isa {
     pub(crate) fn sum<F: Float + Pod>(self, a: Vector, b: Vector) -> Vector {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::sum::<F>(a, b) },
             _ => portable::sum::<F>(a, b),
         }
@@ -276,7 +276,7 @@ impl Isa {
     pub(crate) fn equal<F: Float + Pod>(self, a: Vector, b: Vector) -> u32 {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::equal::<F>(a, b) },
             _ => portable::equal::<F>(a, b),
         }
@@ -287,7 +287,7 @@ impl Isa {
     pub(crate) fn transpose<T: Pod>(self, square: [[T; 8]; 8]) -> [[T; 8]; 8] {
         match self.level() {
             // SAFETY: `self` proves AVX2.
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::transpose(square) },
             _ => portable::transpose(square),
         }
@@ -295,7 +295,7 @@ impl Isa {
 }
 
 /// Applies a routine for eight lanes to any number of them.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(always)]
 fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
     from: [S; N],
@@ -313,7 +313,7 @@ fn by_eights<S: Copy + Default, D: Copy + Default, const N: usize>(
 
 /// The string instruction in `memcpy` beats a loop on processors that have AVX-512. It is slow on AMD's before those,
 /// and is reported to be so on Zen 4 where the destination lies just past the source within their pages.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(always)]
 fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
     use crate::tuning::{CACHE_LINE, STRING_COPY};
@@ -322,7 +322,7 @@ fn suits_string_copy(dst: &[MaybeUninit<u8>], src: &[MaybeUninit<u8>]) -> bool {
 
 /// Calls `memcpy` on one piece at a time. For a copy beyond the second-level cache, glibc would give up the string
 /// instruction for a loop that takes a quarter more time.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(never)]
 fn copy_in_pieces(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     use crate::tuning::STRING_PIECE;

@@ -1,5 +1,6 @@
 //! Running totals: `accumulate` and `cumsum`.
 
+use std::cell::Cell;
 use std::ops::Add;
 
 use ndarray_ops::prelude::*;
@@ -7,7 +8,7 @@ use ndarray_ops::reduce::Accumulation;
 
 use crate::harness::data::Data;
 use crate::harness::draw::{Draw, MOST};
-use crate::harness::element::{Accumulates, Dtype, Element, How, Rule};
+use crate::harness::element::{Accumulates, Bits, Dtype, Element, How, Rule};
 use crate::harness::judge::{Answer, Judge};
 use crate::harness::layout::Laid;
 use crate::harness::model::{by_lanes, reduced, wrapped};
@@ -36,24 +37,39 @@ impl Call for Accumulate {
         let along = draw.along(MOST / 2);
         let hows: Vec<How> = HOWS.into_iter().filter(|how| dtype.hows().contains(how)).collect();
         let how = draw.pick(&hows);
-        let (_, terms) = draw.terms(dtype, Rule { how, include_self: true }, &[], &along.shape);
+        let (_, mut terms) = draw.terms(dtype, Rule { how, include_self: true }, &[], &along.shape);
+        // The totals of integers from the whole range would nearly always be refused.
+        if dtype.is_integer() && matches!(how, How::Sum | How::Prod) && !draw.one_in(8) {
+            let rarity = draw.pick(&[1, 10, 300]);
+            let neutral = Bits::from(how == How::Prod);
+            terms = draw.array(dtype, &along.shape, &mut |random| match random % rarity {
+                0 => dtype.truncated(Bits::from(random >> 32) % 4).wrapping_sub(Bits::from(dtype.is_signed())),
+                _ => neutral,
+            });
+        }
         Self { a: terms.broadcast(&along.shape).unwrap(), axis: along.spelt, how }
     }
 
     fn model(&self) -> Answer {
-        let Self { a, how, .. } = self;
-        let axis = wrapped(self.axis, a.rank())?;
-        Some(vec![by_lanes(a, axis, a.dtype, a.shape[axis], &|lane| {
-            if *how == How::WideSum {
-                return a.dtype.wide_sums(lane);
-            }
-            let mut totals = lane.to_vec();
-            for at in 1..totals.len() {
-                totals[at] = reduced(a.dtype, *how, &totals[at - 1..=at]);
-            }
-            totals
-        })])
+        running(&self.a, self.axis, self.how)
     }
+}
+
+pub fn running(a: &Data, axis: isize, how: How) -> Answer {
+    let axis = wrapped(axis, a.rank())?;
+    let fits = Cell::new(true);
+    let totals = by_lanes(a, axis, a.dtype, a.shape[axis], &|lane| {
+        let mut totals = lane.to_vec();
+        if let How::Min | How::Max = how {
+            (1..lane.len()).for_each(|at| totals[at] = reduced(a.dtype, how, &totals[at - 1..=at]));
+            return totals;
+        }
+        a.dtype.running(how, lane).unwrap_or_else(|| {
+            fits.set(false);
+            totals
+        })
+    });
+    fits.get().then(|| vec![totals])
 }
 
 impl<A: Element> Forms<A> for Accumulate {

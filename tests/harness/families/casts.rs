@@ -1,22 +1,28 @@
-//! Converting the element type: `cast`, `unbind_cast` and `cat_cast`.
+//! Converting the element type: `cast`, `unbind_cast`, `cat_cast` and `cumsum_cast`.
 
 use half::{bf16, f16};
 use ndarray::IxDyn;
 use ndarray_ops::prelude::*;
 use ndarray_ops::{CastPart, Primitive, cat_cast, cat_cast_into, par_cat_cast, par_cat_cast_into};
 
+use super::accumulate::running;
 use crate::harness::data::Data;
 use crate::harness::draw::{Draw, MOST};
-use crate::harness::element::{Bits, Dtype, Element, by_primitive};
+use crate::harness::element::{Bits, Dtype, Element, How, by_primitive};
 use crate::harness::judge::{Answer, Judge};
 use crate::harness::layout::Laid;
 use crate::harness::model::{concatenated, unbound};
 use crate::harness::operator::{Call, Forms, Operator, Reader};
 use crate::harness::oracle;
 
-/// `A` is the source of `cast` and `unbind_cast`, and the target of `cat_cast`. The other types are drawn.
+/// `A` is the target of `cat_cast`, and the source of the rest. The other types are drawn.
 pub fn operators<A: Element + Primitive>() -> Vec<Operator> {
-    vec![Operator::new::<Cast, A>(), Operator::new::<UnbindCast, A>(), Operator::new::<CatCast, A>()]
+    vec![
+        Operator::new::<Cast, A>(),
+        Operator::new::<UnbindCast, A>(),
+        Operator::new::<CatCast, A>(),
+        Operator::new::<CumsumCast, A>(),
+    ]
 }
 
 /// Often any bits at all, or few of them, for the sake of infinities, subnormals and small integers.
@@ -61,6 +67,40 @@ fn cast_forms<A: Element + Primitive, B: Element + Primitive>(judge: &Judge<'_>,
     judge.array(a.view().par_cast::<B>());
     judge.output::<B>(&[], &|out| a.view().cast_into(out));
     judge.output::<B>(&[], &|out| a.view().par_cast_into(out));
+}
+
+#[derive(Debug)]
+struct CumsumCast {
+    a: Data,
+    axis: isize,
+    to: Dtype,
+}
+
+impl Call for CumsumCast {
+    const NAME: &str = "cumsum_cast";
+    const COMPUTES: bool = true;
+    const READ: Reader<Self> =
+        Some(|case| Self { a: case.array("a"), axis: case.integer("axis"), to: case.dtype("to") });
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let along = draw.along(MOST / 2);
+        let to = draw.pick(&[Dtype::U8, Dtype::I64, Dtype::F16, Dtype::F32]);
+        Self { a: draw.values(dtype, &along.shape), axis: along.spelt, to }
+    }
+
+    fn model(&self) -> Answer {
+        running(&converted(&self.a, self.to), self.axis, How::Sum)
+    }
+}
+
+impl<A: Element + Primitive> Forms<A> for CumsumCast {
+    fn forms(&self, judge: &Judge<'_>) {
+        let a = judge.lay_array::<A>(&self.a);
+        by_primitive!(@among self.to, B => {
+            judge.array(a.view().cumsum_cast::<B>(self.axis));
+            judge.array(a.view().par_cumsum_cast::<B>(self.axis));
+        }, U8 = u8, I64 = i64, F16 = f16, F32 = f32);
+    }
 }
 
 #[derive(Debug)]
