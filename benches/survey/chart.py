@@ -19,12 +19,12 @@ def read(path: str) -> Ratios:
     ratios: Ratios = {}
     try:
         for row in json.loads(Path(path).read_text()):
-            if "draw" in row:
+            if "draw" in row and "ratio" in row:
                 ratios.setdefault(row["operator"], []).append(row["ratio"])
     except (OSError, ValueError) as error:
         raise argparse.ArgumentTypeError(f"cannot read {path}: {error}") from error
     if not ratios:
-        raise argparse.ArgumentTypeError(f"{path} holds no random calls")
+        raise argparse.ArgumentTypeError(f"{path} holds no random calls that were timed against the peers")
     return ratios
 
 

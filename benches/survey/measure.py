@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +13,16 @@ from timing import Side, contenders, race
 from workloads import WORKLOADS, Data
 
 Row = dict[str, Any]
+
+
+@dataclass
+class Field:
+    """Who is timed. The peers' answers check `bridge` even when they are not timed, and nothing checks `baseline`."""
+
+    bridge: ModuleType
+    baseline: ModuleType | None
+    peers: bool
+    parallel: bool
 
 
 def tensors(x: Any) -> Any:
@@ -73,21 +84,35 @@ def check(label: str, call: Call, side: Side, judge: Side) -> None:
             raise SystemExit(f"{label} gives a wrong result")
 
 
-def random_call(
-    bridge: ModuleType, drawer: Callable[[Draw], Call], seed: int, number: int, parallel: bool, keep_repeats: bool
-) -> Row:
+def build_side(field: Field, build: ModuleType, operator: str, call: Call) -> Side:
+    """Each build prepares its own groups, since it cannot read another's."""
+    groups = {"g": crate_side(build, "groups", False, call.groups, call.names)()} if call.groups else {}
+    return crate_side(build, operator, field.parallel, call.ours, call.names | groups)
+
+
+def timed(field: Field, operator: str, call: Call, ours: Side, rivals: dict[str, list[Side]]) -> dict[str, float]:
+    """The milliseconds of the crate, of the baseline if there is one, and of each team of rivals."""
+    teams = {"ms": [ours]}
+    if field.baseline:
+        teams["baseline_ms"] = [build_side(field, field.baseline, operator, call)]
+    teams |= rivals
+    return {key: seconds * 1e3 for key, seconds in zip(teams, race(*teams.values()), strict=True)}
+
+
+def random_call(field: Field, drawer: Callable[[Draw], Call], seed: int, number: int, keep_repeats: bool) -> Row:
     operator = drawer.__name__
     draw = Draw(seed, zlib.crc32(operator.encode()), number)
     call = drawer(draw)
-    if call.groups:
-        call.names["g"] = crate_side(bridge, "groups", False, call.groups, call.names)()
-        if not keep_repeats:
-            call.names["s"].sum_duplicates()  # as SciPy does when it builds a matrix from coordinates
-    ours = crate_side(bridge, operator, parallel, call.ours, call.names)
-    rivals = numpy_sides(call) + torch_sides(call)
+    if call.groups and not keep_repeats:
+        call.names["s"].sum_duplicates()  # as SciPy does when it builds a matrix from coordinates
+    ours = build_side(field, field.bridge, operator, call)
+    rivals = numpy_sides(call)
+    if field.peers or not rivals:
+        rivals += torch_sides(call)
     check(f"draw {number} of {operator}", call, ours, rivals[0])
-    own, peer = race([ours], contenders(rivals))
-    return {"operator": operator, "draw": number, "ms": own * 1e3, "ratio": peer / own, **draw.notes}
+    times = timed(field, operator, call, ours, {"peer_ms": contenders(rivals)} if field.peers else {})
+    ratio = {"ratio": times["peer_ms"] / times["ms"]} if field.peers else {}
+    return {"operator": operator, "draw": number, **times, **ratio, "notes": draw.notes}
 
 
 def named_call(name: str, data: Data) -> Call:
@@ -95,26 +120,25 @@ def named_call(name: str, data: Data) -> Call:
     return Call(workload.inputs(data), workload.ours, workload.numpy, workload.torch, workload.writes)
 
 
-def named_workload(bridge: ModuleType, plain: ModuleType, name: str, data: Data, parallel: bool) -> Row:
+def named_workload(field: Field, plain: ModuleType | None, name: str, data: Data) -> Row:
+    """`plain` is needed only where the peers are timed."""
     call = named_call(name, data)
-    ours = crate_side(bridge, WORKLOADS[name].operator, parallel, call.ours, call.names)
-    by_hand = compiled(f"return plain.{WORKLOADS[name].plain}", {"plain": plain, **call.names})
+    operator = WORKLOADS[name].operator
+    ours = build_side(field, field.bridge, operator, call)
     numpy = numpy_sides(call)
+    check(f"the crate on {name}", call, ours, numpy[0])
+    if not field.peers:
+        return {"workload": name, **timed(field, operator, call, ours, {})}
+
+    by_hand = compiled(f"return plain.{WORKLOADS[name].plain}", {"plain": plain, **call.names})
     pytorch = torch_sides(call)
-    others = {"the crate": ours, "plain ndarray": by_hand, **dict(zip(call.numpy[1:], numpy[1:], strict=True))}
-    for label, side in others.items():
+    for label, side in {"plain ndarray": by_hand, **dict(zip(call.numpy[1:], numpy[1:], strict=True))}.items():
         check(f"{label} on {name}", call, side, numpy[0])
-    own, plain_time, numpy_time, torch_time = race([ours], [by_hand], contenders(numpy), contenders(pytorch))
-    if parallel:
-        torch_time = min(torch_time, torch_on_one_thread(pytorch))
-    return {
-        "workload": name,
-        "ms": own * 1e3,
-        "ratio": min(numpy_time, torch_time) / own,
-        "numpy_ms": numpy_time * 1e3,
-        "torch_ms": torch_time * 1e3,
-        "plain_ms": plain_time * 1e3,
-    }
+    rivals = {"plain_ms": [by_hand], "numpy_ms": contenders(numpy), "torch_ms": contenders(pytorch)}
+    times = timed(field, operator, call, ours, rivals)
+    if field.parallel:
+        times["torch_ms"] = min(times["torch_ms"], torch_on_one_thread(pytorch) * 1e3)
+    return {"workload": name, **times, "ratio": min(times["numpy_ms"], times["torch_ms"]) / times["ms"]}
 
 
 def torch_on_one_thread(sides: list[Side]) -> float:

@@ -1,13 +1,16 @@
 """Times the crate, NumPy and PyTorch in one process and on the same arrays: on random calls, or on named workloads.
 
 A call's result is checked first. Then the sides take turns, and the fastest spelling of either peer counts.
-Needs cargo, and numpy, scipy and torch.
+With --baseline, an older build of the crate takes turns too. Needs cargo, and numpy, scipy and torch.
 """
 
 import argparse
 import json
 import os
+import shlex
+import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 from types import ModuleType
@@ -16,12 +19,15 @@ import measure
 import modules
 import torch
 from calls import CORE, FAMILY
-from measure import Row
+from measure import Field, Row
 from more_calls import GROUPING, INDEXING, ORDERING
 from workloads import WORKLOADS, Data
 
-SETS = {"core": CORE, "family": FAMILY, "indexing": INDEXING, "ordering": ORDERING, "grouping": GROUPING}
+# Each operator is in one of these.
+WHOLE_SETS = {"default": CORE + FAMILY, "indexing": INDEXING, "ordering": ORDERING, "grouping": GROUPING}
+SETS = {**WHOLE_SETS, "core": CORE, "family": FAMILY}
 OPERATORS = {draw.__name__: draw for draws in SETS.values() for draw in draws}
+SET_OF = {draw.__name__: name for name, draws in WHOLE_SETS.items() for draw in draws}
 TWIN_SCALES = [6e-7, 1e-5, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 1.0]
 
 
@@ -31,20 +37,43 @@ def summary(name: str, ratios: list[float]) -> str:
     return f"{name:18} {mean:5.2f}x over {len(ratios)}, {losing:.1%} under 0.8x, least {min(ratios):.2f}x"
 
 
-def run_random_calls(bridge: ModuleType, args: argparse.Namespace) -> list[Row]:
+def print_summaries(rows: list[Row], group: Callable[[Row], str], ratio: Callable[[Row], float]) -> None:
+    for name in dict.fromkeys(map(group, rows)):
+        print(summary(name, [ratio(row) for row in rows if group(row) == name]))
+
+
+def set_of(row: Row) -> str:
+    return "workloads" if "workload" in row else SET_OF[row["operator"]]
+
+
+def description(row: Row) -> str:
+    if "workload" in row:
+        return row["workload"]
+    return f"{row['operator']} {row['draw']}: " + " ".join(f"{name}={value}" for name, value in row["notes"].items())
+
+
+def over_baseline(row: Row) -> float:
+    return row["baseline_ms"] / row["ms"]
+
+
+def headline(row: Row) -> float:
+    """The speed-up over the better peer, or over the baseline where no peer was timed."""
+    return row["ratio"] if "ratio" in row else over_baseline(row)
+
+
+def run_random_calls(field: Field, args: argparse.Namespace) -> list[Row]:
     rows: list[Row] = []
     numbers = range(args.count) if args.draw is None else [args.draw]
+    print(f"Speed against {'the better peer' if field.peers else 'the baseline'}:")
     for operator in args.operators:
-        drawer = OPERATORS[operator]
-        rows += [
-            measure.random_call(bridge, drawer, args.seed, k, args.threads > 1, args.keep_repeats) for k in numbers
-        ]
-        print(summary(operator, [row["ratio"] for row in rows[-len(numbers) :]]), flush=True)
-    print("\nThe slowest against the better peer:")
-    for row in sorted(rows, key=lambda row: row["ratio"])[:25]:
-        notes = " ".join(f"{name}={value}" for name, value in list(row.items())[4:])
-        print(f"{row['ratio']:5.2f}x {row['ms']:8.3f} ms  {row['operator']} {row['draw']}: {notes}")
-    print(summary("all", [row["ratio"] for row in rows]))
+        rows += [measure.random_call(field, OPERATORS[operator], args.seed, k, args.keep_repeats) for k in numbers]
+        print(summary(operator, [headline(row) for row in rows[-len(numbers) :]]), flush=True)
+    if field.peers:
+        print("\nThe slowest against the better peer:")
+        for row in sorted(rows, key=headline)[:25]:
+            print(f"{row['ratio']:5.2f}x {row['ms']:8.3f} ms  {description(row)}")
+        print_summaries(rows, set_of, headline)
+        print(summary("all", [row["ratio"] for row in rows]))
     return rows
 
 
@@ -57,19 +86,53 @@ def table_line(row: Row) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def run_workloads(bridge: ModuleType, args: argparse.Namespace) -> list[Row]:
+def run_workloads(field: Field, args: argparse.Namespace) -> list[Row]:
     plain = modules.load("plain", modules.build("plain"))
     print(f"\nTimes in ms. Threads: {args.threads}. Speed-up is against the better of NumPy and PyTorch.\n")
     print("| Workload | Crate | NumPy | PyTorch | ndarray | Speed-up | Against ndarray |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     rows = []
     for name in args.workloads:
-        rows.append(measure.named_workload(bridge, plain, name, Data(args.seed, args.scale), args.threads > 1))
+        rows.append(measure.named_workload(field, plain, name, Data(args.seed, args.scale)))
         print(table_line(rows[-1]), flush=True)
     print()
     print(summary("against ndarray", [row["plain_ms"] / row["ms"] for row in rows]))
     print(summary("workloads", [row["ratio"] for row in rows]))
     return rows
+
+
+def run_workloads_without_peers(field: Field, args: argparse.Namespace) -> list[Row]:
+    print("\nWorkloads against the baseline:")
+    rows = []
+    for name in args.workloads:
+        rows.append(measure.named_workload(field, None, name, Data(args.seed, args.scale)))
+        print(f"{name:27}{over_baseline(rows[-1]):5.2f}x", flush=True)
+    return rows
+
+
+def command_for(row: Row, args: argparse.Namespace) -> str:
+    """The command that times this call alone against the baseline."""
+    words = ["python", sys.argv[0], "--baseline", args.baseline, "--no-peers", "--seed", args.seed]
+    words += ["--library", args.library] if args.library else []
+    words += ["--threads", args.threads] if args.threads > 1 else []
+    if "workload" in row:
+        words += ["--scale", args.scale, "--only", row["workload"]]
+    else:
+        words += ["--only", row["operator"], "--draw", row["draw"]]
+    return shlex.join(map(str, words))
+
+
+def compare_builds(rows: list[Row], args: argparse.Namespace) -> None:
+    # Without the peers, these lines were printed as the calls ran.
+    if not args.no_peers:
+        print("\nSpeed against the baseline:")
+        print_summaries(rows, lambda row: row.get("operator") or row["workload"], over_baseline)
+    print("\nThe slowest against the baseline:")
+    for row in sorted(rows, key=over_baseline)[:25]:
+        print(f"{over_baseline(row):5.2f}x {row['ms']:8.3f} ms, was {row['baseline_ms']:8.3f}  {description(row)}")
+        print(f"       {command_for(row, args)}")
+    print("\nEach set against the baseline:")
+    print_summaries(rows, set_of, over_baseline)
 
 
 def run_twins(bridge: ModuleType, args: argparse.Namespace) -> list[Row]:
@@ -87,9 +150,9 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--only",
-        default="core,family",
+        default="default",
         help=f"a comma-separated list of operators, sets of them ({', '.join(SETS)}), "
-        "`workloads`, and names or prefixes of workloads (`cat` is the operator, and `cat.` its workloads)",
+        "`workloads`, and names or prefixes of workloads (`cat` is the operator, and `cat.` its workloads); or `all`",
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=20, help="random calls for each operator")
@@ -99,12 +162,14 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--twins", action="store_true", help="time workloads' par_ against sequential, at 12 scales")
     parser.add_argument("--keep-repeats", action="store_true", help="in `grouping`, merge no pairs in SciPy's matrix")
     parser.add_argument("--library", type=Path, help="a copy of target/release/libbridge.so, to use and not build")
+    parser.add_argument("--baseline", type=Path, help="another libbridge.so to time, as from build_revision.sh")
+    parser.add_argument("--no-peers", action="store_true", help="time only the two builds; results are still checked")
     parser.add_argument("--json", type=Path, help="where to save every measurement")
     args = parser.parse_args()
 
     args.operators = []
     args.workloads = []
-    for word in args.only.split(","):
+    for word in [*WHOLE_SETS, "workloads"] if args.only == "all" else args.only.split(","):
         if word in SETS:
             args.operators += [draw.__name__ for draw in SETS[word]]
         elif word in OPERATORS:
@@ -117,6 +182,12 @@ def arguments() -> argparse.Namespace:
         parser.error("--count, --threads and --scale must be positive, and --seed and --draw cannot be negative")
     if args.twins and (args.operators or args.threads == 1):
         parser.error("--twins needs --threads above 1, and workloads alone in --only")
+    if args.twins and args.baseline:
+        parser.error("--twins times one build, so it takes no --baseline")
+    if args.no_peers and not args.baseline:
+        parser.error("--no-peers needs a --baseline to compare with")
+    if args.baseline and not args.baseline.is_file():
+        parser.error(f"{args.baseline} is no file: build_revision.sh makes one")
     if args.json and (args.json.is_dir() or not args.json.parent.is_dir()):
         parser.error(f"{args.json} is not a file in a directory that exists")
     return args
@@ -128,12 +199,18 @@ def main() -> None:
     torch.set_num_threads(1 if args.twins else args.threads)
     warnings.simplefilter("ignore")
     bridge = modules.load("bridge", args.library or modules.build("bridge"))
+    baseline = modules.load("bridge", args.baseline) if args.baseline else None
+    field = Field(bridge, baseline, peers=not args.no_peers, parallel=args.threads > 1)
 
     rows = []
     if args.operators:
-        rows += run_random_calls(bridge, args)
-    if args.workloads:
-        rows += run_twins(bridge, args) if args.twins else run_workloads(bridge, args)
+        rows += run_random_calls(field, args)
+    if args.twins:
+        rows += run_twins(bridge, args)
+    elif args.workloads:
+        rows += run_workloads(field, args) if field.peers else run_workloads_without_peers(field, args)
+    if baseline:
+        compare_builds(rows, args)
     if args.json:
         args.json.write_text(json.dumps(rows, default=int))
 
