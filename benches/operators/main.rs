@@ -1,17 +1,16 @@
-//! Timings that need no Python. `cargo bench` prints all the reports, and a word after `--` picks one.
-//! `benches/survey` has the comparison with NumPy and PyTorch.
+//! Timings that need no Python. `cargo bench --bench operators` prints all the reports, and a word after `--` picks
+//! one. `benches/survey` has the comparison with NumPy and PyTorch.
 
 mod costs;
 mod groups;
 mod patterns;
-mod small;
 mod timing;
 
 use std::hint::black_box;
 use std::process::ExitCode;
 
-const REPORTS: [(&str, fn()); 4] =
-    [("small", small::report), ("costs", costs::report), ("patterns", patterns::report), ("groups", groups::report)];
+const REPORTS: [(&str, fn()); 3] =
+    [("costs", costs::report), ("patterns", patterns::report), ("groups", groups::report)];
 
 fn main() -> ExitCode {
     let words: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
