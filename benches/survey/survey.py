@@ -198,7 +198,10 @@ def main() -> None:
     os.environ["RAYON_NUM_THREADS"] = str(args.threads)
     torch.set_num_threads(1 if args.twins else args.threads)
     warnings.simplefilter("ignore")
-    bridge = modules.load("bridge", args.library or modules.build("bridge"))
+    library = args.library or modules.build("bridge")
+    bridge = modules.load("bridge", library)
+    if args.baseline and args.baseline.samefile(library):
+        sys.exit(f"{args.baseline} is the build under test: give a copy, or one from build_revision.sh")
     baseline = modules.load("bridge", args.baseline) if args.baseline else None
     field = Field(bridge, baseline, peers=not args.no_peers, parallel=args.threads > 1)
 
