@@ -14,6 +14,9 @@ from workloads import WORKLOADS, Data
 
 Row = dict[str, Any]
 
+# The operators that add, and so keep a total of `float16` in `float64`.
+SUMS = {"index_add", "index_put_add", "scatter_add", "cumsum", "group_sum", "gather_sum"}
+
 
 @dataclass
 class Field:
@@ -68,6 +71,23 @@ def torch_sides(call: Call) -> list[Side]:
     return sides
 
 
+def judge_of(operator: str, call: Call, peer: Side) -> Side:
+    """The peer, unless it would round a sum of `float16` at each step. Then NumPy adds in `float64`."""
+    if operator not in SUMS or call.names["a"].dtype != np.float16:
+        return peer
+
+    def rounded_once() -> np.ndarray:
+        halves = {name: x for name, x in call.names.items() if isinstance(x, np.ndarray) and x.dtype == np.float16}
+        wide = call.names | {name: x.astype(np.float64) for name, x in halves.items()}
+        totals = peer_side(call, call.numpy[0], wide)()
+        if not call.writes:
+            return totals.astype(np.float16)
+        call.names["a"][...] = wide["a"]
+        return call.names["a"]
+
+    return rounded_once
+
+
 def check(label: str, call: Call, side: Side, judge: Side) -> None:
     if call.writes:
         got = call.names["a"]
@@ -109,7 +129,7 @@ def random_call(field: Field, drawer: Callable[[Draw], Call], seed: int, number:
     rivals = numpy_sides(call)
     if field.peers or not rivals:
         rivals += torch_sides(call)
-    check(f"draw {number} of {operator}", call, ours, rivals[0])
+    check(f"draw {number} of {operator}", call, ours, judge_of(operator, call, rivals[0]))
     times = timed(field, operator, call, ours, {"peer_ms": contenders(rivals)} if field.peers else {})
     ratio = {"ratio": times["peer_ms"] / times["ms"]} if field.peers else {}
     return {"operator": operator, "draw": number, **times, **ratio, "notes": draw.notes}
@@ -126,7 +146,7 @@ def named_workload(field: Field, plain: ModuleType | None, name: str, data: Data
     operator = WORKLOADS[name].operator
     ours = build_side(field, field.bridge, operator, call)
     numpy = numpy_sides(call)
-    check(f"the crate on {name}", call, ours, numpy[0])
+    check(f"the crate on {name}", call, ours, judge_of(operator, call, numpy[0]))
     if not field.peers:
         return {"workload": name, **timed(field, operator, call, ours, {})}
 

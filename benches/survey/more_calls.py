@@ -114,8 +114,11 @@ def bincount(d: Draw) -> Call:
 
 def cumsum(d: Draw) -> Call:
     a = d.array(REAL)
-    names = dict(a=a, k=d.axis(a.shape))
-    return Call(names, "a, k", ["np.cumsum(a, k, a.dtype)"], ["a.cumsum(k, dtype=a.dtype)"])
+    k = d.axis(a.shape)
+    if a.dtype.kind in "iu":
+        # A total that overflows is an error, so each lane turns to zeros before it would.
+        a[np.cumsum(a, k) > np.iinfo(a.dtype).max] = 0
+    return Call(dict(a=a, k=k), "a, k", ["np.cumsum(a, k, a.dtype)"], ["a.cumsum(k, dtype=a.dtype)"])
 
 
 def sparse(i: Array, j: Array, shape: tuple[int, int], dtype: np.dtype) -> Any:
