@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# What the crate costs a user's release build: its own build time, a program's rebuild time, and bytes of code.
+# What the crate costs a user's release build: its build time beside ndarray's, a program's rebuild time, and bytes of code.
 set -euo pipefail
+export LC_NUMERIC=C
 crate=$(cd "$(dirname "$0")/.." && pwd)
 program=$(mktemp -d)
 trap 'rm -rf "$program"' EXIT
@@ -10,10 +11,12 @@ cargo add --quiet ndarray half
 cargo add --quiet ndarray-ops --path "$crate"
 export CARGO_TARGET_DIR=$crate/target/outside
 
-# timed LABEL prints how long a release build takes.
+# timed LABEL [ARGUMENT...] prints how long a release build takes, and leaves its processor time in `processor`.
 timed() {
-  local TIMEFORMAT="$1: %1R s (%1U s of processor time)"
-  time cargo build --quiet --release
+  local TIMEFORMAT='%1R %2U' clock
+  { time cargo build --quiet --release "${@:2}" 2>&3; } 3>&2 2>seconds
+  read -r clock processor <seconds
+  echo "$1: $clock s ($processor s of processor time)"
 }
 
 # stripped_bytes STATEMENT prints the size of a program that adds rows of `f32` by that statement.
@@ -35,9 +38,15 @@ RUST
     wc -c <"$CARGO_TARGET_DIR/release/user"
 }
 
-cargo build --quiet --release
-cargo clean --quiet --release --package ndarray-ops
+# Everything that the library depends on, so that it is itself built only once, under the clock.
+cargo tree --quiet --package ndarray-ops --edges normal --depth 1 --prefix none |
+  awk 'NR > 1 { print "--package", $1 "@" substr($2, 2) }' | xargs cargo build --quiet --release
+cargo clean --quiet --release --package ndarray --package ndarray-ops
+timed "ndarray, with its dependencies built" --package ndarray
+ndarray=$processor
 timed "The library under an empty program, with its dependencies built"
+awk -v ours="$processor" -v theirs="$ndarray" \
+  'BEGIN { printf "The library takes %.1f times the processor time of ndarray\n", ours / theirs }'
 
 cat >src/main.rs <<'RUST'
 use ndarray::prelude::*;
