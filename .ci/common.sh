@@ -45,15 +45,6 @@ need_conda() {
   PATH=$PATH:$prefix/bin
 }
 
-# need_crate COMMAND VERSION builds a program from crates.io, and puts it on the PATH.
-# It runs only briefly, so nothing is optimised, whatever its own manifest asks.
-need_crate() {
-  local prefix=$tools/$1-$2
-  [ -x "$prefix/bin/$1" ] || cargo install --quiet --locked --debug --root "$prefix" "$1@$2" \
-    --config profile.dev.debug=false --config 'profile.dev.package."*".opt-level=0'
-  PATH=$prefix/bin:$PATH
-}
-
 # need_rust VERSION [TARGET] makes `cargo` that toolchain, from conda-forge if micromamba is there and else from rustup.
 need_rust() {
   if command -v micromamba >/dev/null; then
