@@ -8,12 +8,14 @@
 //!
 //! `cargo run --release --example kmeans [TABLE.npy [K]]`. The wine data is credited in `data/README.md`.
 
+mod npy;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 use ndarray::prelude::*;
-use ndarray_npy::{ReadNpyError, ReadNpyExt, read_npy, write_npy};
+use ndarray_npy::{ReadNpyExt, write_npy};
 use ndarray_ops::{prelude::*, reduce::Mean};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -21,21 +23,11 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Clusters the rows of a table, and saves each one's cluster, or -1 if it has a gap, in target/recipes/labels.npy.
 #[derive(Parser)]
 struct Arguments {
-    /// A .npy file of a 2-D float32 or float64 array [default: the UCI wine data]
+    /// A .npy file of a 2-D array of real numbers [default: the UCI wine data]
     table: Option<PathBuf>,
     /// The number of clusters
     #[arg(default_value_t = 3)]
     k: usize,
-}
-
-fn load(path: &Path) -> Result<Array2<f64>> {
-    if path.is_dir() {
-        return Err("it is a directory".into());
-    }
-    match read_npy::<_, Array2<f32>>(path) {
-        Err(ReadNpyError::WrongDescriptor(_)) => Ok(read_npy(path)?),
-        table => Ok(table?.par_cast()?),
-    }
 }
 
 /// Gives each column a mean of 0 and a spread of 1, and drops those that do not vary.
@@ -116,10 +108,8 @@ fn run() -> Result<()> {
     let Arguments { table, k } = Arguments::parse();
     let labels = match table {
         Some(path) => {
-            let table = load(&path).map_err(|error| {
-                format!("cannot read {} as a 2-D float32 or float64 array: {error}", path.display())
-            })?;
-            cluster(table.view(), k)?
+            let table = npy::Table::open(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+            cluster(table.rows(..)?.view(), k)?
         }
         None => wines()?,
     };

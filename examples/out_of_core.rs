@@ -10,6 +10,8 @@
 //!
 //! `cargo run --release --example out_of_core [TABLE.npy]`
 
+mod npy;
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -18,8 +20,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use indicatif::ProgressIterator;
 use ndarray::prelude::*;
-use ndarray_npy::{ViewMutNpyExt, ViewNpyError, ViewNpyExt};
-use ndarray_ops::{Primitive, prelude::*};
+use ndarray_npy::ViewMutNpyExt;
+use ndarray_ops::prelude::*;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -29,28 +31,31 @@ const CHUNK_ELEMENTS: usize = 1 << 18;
 /// Saves a row for each group in target/recipes/means.npy: the group's number, then its mean of each other column.
 #[derive(Parser)]
 struct Arguments {
-    /// A .npy file of a 2-D float32 or float64 array, whose first column numbers the groups [default: a sample]
+    /// A .npy file of a 2-D array of real numbers, whose first column numbers the groups [default: a sample]
     table: Option<PathBuf>,
 }
 
 /// A row for each group that occurs, in ascending order: its number, then its means.
-fn group_means<A: Primitive>(table: ArrayView2<A>) -> Result<Array2<f64>> {
-    let width = table.ncols();
+fn group_means(path: &Path) -> Result<Array2<f64>> {
+    let table = npy::Table::open(path)?;
+    let (height, width) = table.shape;
     if width < 2 {
-        return Err(format!("expected a column of groups and one or more of values, not {:?}", table.shape()).into());
+        return Err(format!("expected a column of groups and one or more of values, not [{height}, {width}]").into());
     }
 
     // A group gets a row of `sums` when it first occurs.
     let mut row_of_group = BTreeMap::new();
     let mut sums = Array2::zeros((0, width));
-    for chunk in table.axis_chunks_iter(Axis(0), CHUNK_ELEMENTS.div_ceil(width)).progress() {
-        let mut chunk = chunk.par_cast::<f64>()?;
+    let step = CHUNK_ELEMENTS.div_ceil(width);
+    for start in (0..height).step_by(step).progress() {
+        let mut chunk = table.rows(start..height.min(start + step))?;
         let found = chunk.column(0).par_unique_all()?;
         let mut rows = Vec::with_capacity(found.values.len());
-        for number in found.values {
+        for (number, first) in found.values.into_iter().zip(found.first) {
             let group = number as u32;
             if f64::from(group) != number {
-                return Err(format!("group {number} is not a whole number from 0 to {}", u32::MAX).into());
+                let (row, most) = (start + first, u32::MAX);
+                return Err(format!("row {row}: group {number} is not a whole number from 0 to {most}").into());
             }
             let next_row = row_of_group.len();
             rows.push(*row_of_group.entry(group).or_insert(next_row));
@@ -65,19 +70,6 @@ fn group_means<A: Primitive>(table: ArrayView2<A>) -> Result<Array2<f64>> {
     let mut means = sums.index_select(0, &rows)? / sums.slice(s![.., ..1]).index_select(0, &rows)?;
     aview1(&groups).cast_into(&mut means.column_mut(0))?;
     Ok(means)
-}
-
-fn group_means_of_file(path: &Path) -> Result<Array2<f64>> {
-    if path.is_dir() {
-        return Err("it is a directory".into());
-    }
-    // SAFETY: nothing may change the file while it is mapped.
-    let bytes = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
-    let explain = |error| format!("expected a 2-D float32 or float64 array: {error}");
-    match ArrayView2::<f32>::view_npy(&bytes) {
-        Err(ViewNpyError::WrongDescriptor(_)) => group_means(ArrayView2::<f64>::view_npy(&bytes).map_err(explain)?),
-        table => group_means(table.map_err(explain)?),
-    }
 }
 
 /// Writes 48 MB in which column `c` of group `g` is `g * c`, give or take 1 in turn.
@@ -103,7 +95,7 @@ fn run() -> Result<()> {
         write_sample(&sample)?;
     }
     let table = given.as_ref().unwrap_or(&sample);
-    let means = group_means_of_file(table).map_err(|error| format!("{}: {error}", table.display()))?;
+    let means = group_means(table).map_err(|error| format!("{}: {error}", table.display()))?;
     if given.is_none() {
         assert_eq!(means, Array2::from_shape_fn((5, 4), |(group, column)| (group * column.max(1)) as f64));
     }

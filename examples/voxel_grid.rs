@@ -1,15 +1,18 @@
-//! Thins a point cloud to one mean point, and one majority label, for each voxel.
+//! Thins a point cloud to one point for each voxel: the mean of each column, or its majority for a column of labels.
 //!
 //! ```python
-//! cloud = cloud[np.isfinite(cloud).all(1)]
+//! cloud = cloud[np.isfinite(cloud[:, :3]).all(1)]
 //! _, voxel = np.unique(np.floor(cloud[:, :3] / size), axis=0, return_inverse=True)
-//! means = np.stack([np.bincount(voxel, x) / np.bincount(voxel) for x in cloud.T[:3]], 1)
-//! pairs, votes = np.unique(np.stack([voxel, cloud[:, 3]], 1), axis=0, return_counts=True)
+//! voxel, x = voxel[~np.isnan(column)], column[~np.isnan(column)]  # and so on, for each column
+//! means = np.bincount(voxel, x) / np.bincount(voxel)
+//! pairs, votes = np.unique(np.stack([voxel, x], 1), axis=0, return_counts=True)
 //! ranked = pairs[np.argsort(-votes, stable=True)]
 //! labels = ranked[np.unique(ranked[:, 0], return_index=True)[1], 1]
 //! ```
 //!
-//! `cargo run --release --example voxel_grid -- [CLOUD.npy] [--size SIZE]`
+//! `cargo run --release --example voxel_grid -- [CLOUD.npy] [--size SIZE] [--label COLUMN]`
+
+mod npy;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use ndarray::prelude::*;
-use ndarray_npy::{ReadNpyError, read_npy, write_npy};
+use ndarray_npy::write_npy;
 use ndarray_ops::{prelude::*, reduce::Mean};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -31,53 +34,65 @@ const PALETTE: [[u8; 3]; 5] = [[200, 60, 50], [170, 140, 90], [30, 130, 60], [50
 /// Saves a float64 row for each voxel in target/recipes/voxels.npy, and draws the cloud before and after.
 #[derive(Parser)]
 struct Arguments {
-    /// A .npy file of float32 or float64 rows: x, y, z and perhaps a whole-number label [default: a sample]
+    /// A .npy file with a row for each point: x, y, z, then any columns such as intensity or r, g, b [default: a sample]
     cloud: Option<PathBuf>,
     /// The side of a voxel, in the unit of the points
     #[arg(long, default_value_t = 0.5, allow_negative_numbers = true)]
     size: f64,
+    /// A column of whole-number labels, counted from 0, which takes a vote instead of a mean
+    #[arg(long, value_name = "COLUMN", requires = "cloud")]
+    label: Option<usize>,
 }
 
-/// Reads the rows that have no NaN or infinity. As `f64`, they can be summed even in map coordinates.
-fn load(path: &Path) -> Result<Array2<f64>> {
-    if path.is_dir() {
-        return Err("it is a directory".into());
+/// Reads the rows whose x, y and z are finite. As `f64`, they can be summed even in map coordinates.
+fn load(path: &Path, label: Option<usize>) -> Result<Array2<f64>> {
+    let cloud = npy::Table::open(path)?.rows(..)?;
+    // A few rows of many columns are a cloud that was saved transposed.
+    if cloud.ncols() < 3 || cloud.ncols() > cloud.nrows().max(16) {
+        return Err(format!("expected a row for each point, starting with x, y, z, not {:?}", cloud.shape()).into());
     }
-    let explain = |error| format!("cannot read a 2-D float32 or float64 array: {error}");
-    let cloud: Array2<f64> = match read_npy::<_, Array2<f32>>(path) {
-        Err(ReadNpyError::WrongDescriptor(_)) => read_npy(path).map_err(explain)?,
-        cloud => cloud.map_err(explain)?.par_cast()?,
-    };
-    if !matches!(cloud.ncols(), 3 | 4) {
-        return Err(format!("expected the shape [N, 3], or [N, 4] with labels, not {:?}", cloud.shape()).into());
+    if let Some(column) = label {
+        if !(3..cloud.ncols()).contains(&column) {
+            return Err(format!("--label {column} is not a column after x, y, z in {:?}", cloud.shape()).into());
+        }
+        // From 2^53 on, two integers can become one `f64`.
+        let is_label = |x: f64| x.is_nan() || (x.fract() == 0.0 && x.abs() < 2_f64.powi(53));
+        if let Some((row, x)) = cloud.column(column).indexed_iter().find(|&(_, &x)| !is_label(x)) {
+            return Err(format!("row {row}: label {x} is not a whole number between -2^53 and 2^53").into());
+        }
     }
-    let cloud = cloud.par_compress(0, cloud.map_axis(Axis(1), |row| row.iter().all(|x| x.is_finite())))?;
-    if let Some(label) = cloud.slice(s![.., 3..]).iter().find(|label| label.fract() != 0.0) {
-        return Err(format!("label {label} is not a whole number").into());
+    let placed = cloud.slice(s![.., ..3]).map_axis(Axis(1), |point| point.iter().all(|x| x.is_finite()));
+    if !placed.iter().any(|&flag| flag) {
+        return Err(format!("none of its {} rows has a finite x, y and z", cloud.nrows()).into());
     }
-    Ok(cloud)
+    Ok(cloud.par_compress(0, placed)?)
 }
 
-/// The commonest label in each voxel, or the least of those that tie.
-fn majority(voxel_of_point: &Array1<usize>, labels: ArrayView1<f64>) -> Result<Array1<f64>> {
+/// Gives each voxel its commonest label, or the least of those that tie.
+fn vote(mut winners: ArrayViewMut1<f64>, voxel_of_point: &Array1<usize>, labels: Array1<f64>) -> Result<()> {
     // Only pairs that occur are counted: a table of voxels by labels could be vast.
-    let pairs = [voxel_of_point.cast::<f64>()?.view(), labels].stack(1)?.par_unique_slices(0)?;
+    let pairs = [voxel_of_point.cast::<f64>()?, labels].stack(1)?.par_unique_slices(0)?;
     let ranked = pairs.values.take(0, pairs.counts.par_argsort(0, Sort::Descending)?)?;
-    let winners = ranked.column(0).par_unique_all()?.first;
-    Ok(ranked.column(1).take(0, winners)?)
+    let voxels = ranked.column(0).cast::<usize>()?.par_unique_all()?;
+    Ok(winners.index_copy(0, voxels.values, ranked.column(1).take(0, voxels.first)?)?)
 }
 
-fn thin(cloud: &Array2<f64>, size: f64) -> Result<Array2<f64>> {
-    let points = cloud.slice(s![.., ..3]);
-    let cells = (&points / size).floor();
+fn thin(cloud: &Array2<f64>, size: f64, label: Option<usize>) -> Result<Array2<f64>> {
+    let cells = (&cloud.slice(s![.., ..3]) / size).floor();
     if !size.is_normal() || size < 0.0 || cells.is_any_infinite() {
         return Err(format!("cannot make a grid with a voxel size of {size:?}").into());
     }
     let voxels = cells.par_unique_slices(0)?;
-    let mut thinned = Array2::zeros((voxels.counts.len(), cloud.ncols()));
-    thinned.slice_mut(s![.., ..3]).par_index_reduce(0, &voxels.inverse, points, Mean.exclude_self())?;
-    if cloud.ncols() == 4 {
-        thinned.column_mut(3).assign(&majority(&voxels.inverse, cloud.column(3))?);
+    // A NaN is a gap in its own column only. It remains where a voxel has nothing else.
+    let mut thinned = Array2::from_elem((voxels.counts.len(), cloud.ncols()), f64::NAN);
+    for (number, column) in cloud.columns().into_iter().enumerate() {
+        let known = column.mapv(|x| !x.is_nan());
+        let (voxel_of_point, values) = (voxels.inverse.masked_select(&known)?, column.masked_select(&known)?);
+        if label == Some(number) {
+            vote(thinned.column_mut(number), &voxel_of_point, values)?;
+        } else {
+            thinned.column_mut(number).par_index_reduce(0, &voxel_of_point, values, Mean.exclude_self())?;
+        }
     }
     Ok(thinned)
 }
@@ -115,7 +130,7 @@ fn scene() -> Array2<f64> {
 }
 
 /// Draws the two clouds side by side, to one scale and with a colour for each label.
-fn draw(before: &Array2<f64>, after: &Array2<f64>, path: &Path) -> Result<()> {
+fn draw(before: &Array2<f64>, after: &Array2<f64>, label: Option<usize>, path: &Path) -> Result<()> {
     let both = [before, after].cat(0)?;
     let seen = both.slice(s![.., ..3]).dot(&aview2(&CAMERA));
     let seen = &seen - seen.fold_axis(Axis(0), f64::INFINITY, |least, x| x.min(*least));
@@ -123,8 +138,8 @@ fn draw(before: &Array2<f64>, after: &Array2<f64>, path: &Path) -> Result<()> {
     let mut pixels = (&seen / extent * (SIDE - 1) as f64).cast::<usize>()?;
     pixels.slice_mut(s![before.nrows().., 1]).mapv_inplace(|column| column + SIDE);
 
-    // A cloud with no fourth column gets one label for all.
-    let labels = both.take_padded(1, 3, Pad::Constant(0.0))?;
+    // A cloud with no labels reads beyond its last column, and gets one for all.
+    let labels = both.take_padded(1, label.unwrap_or(both.ncols()), Pad::Constant(0.0))?;
     let colours = aview2(&PALETTE).take_padded(0, labels.par_unique_all()?.inverse, Pad::Wrap)?;
     // The last write to a pixel wins, so the nearest point goes last.
     let order = seen.column(2).par_argsort(0, Sort::Ascending)?;
@@ -140,12 +155,12 @@ fn draw(before: &Array2<f64>, after: &Array2<f64>, path: &Path) -> Result<()> {
 }
 
 fn run() -> Result<()> {
-    let Arguments { cloud: given, size } = Arguments::parse();
-    let cloud = match &given {
-        Some(path) => load(path).map_err(|error| format!("{}: {error}", path.display()))?,
-        None => scene(),
+    let Arguments { cloud: given, size, label } = Arguments::parse();
+    let (cloud, label) = match &given {
+        Some(path) => (load(path, label).map_err(|error| format!("{}: {error}", path.display()))?, label),
+        None => (scene(), Some(3)),
     };
-    let thinned = thin(&cloud, size)?;
+    let thinned = thin(&cloud, size, label)?;
     if given.is_none() {
         assert_eq!(thinned, thin_by_hand(&cloud, size));
     }
@@ -155,8 +170,11 @@ fn run() -> Result<()> {
     let picture_path = folder.join("voxels.png");
     std::fs::create_dir_all(folder)?;
     write_npy(&voxels_path, &thinned)?;
-    draw(&cloud, &thinned, &picture_path)?;
+    draw(&cloud, &thinned, label, &picture_path)?;
     println!("{} finite points in {} voxels: {}", cloud.nrows(), thinned.nrows(), voxels_path.display());
+    if label.is_none() && cloud.ncols() > 3 {
+        println!("every column is averaged: if one holds labels, name it with --label");
+    }
     println!("picture: {}", picture_path.display());
     Ok(())
 }

@@ -54,6 +54,13 @@ def test_several_rounds_give_the_bits_of_numpy(dtype: type, order: str, tmp_path
     assert_array_equal(result(tmp_path, "table.npy"), group_means(table), strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["<i4", ">f2"])
+def test_other_real_types_are_read(dtype: str, tmp_path: Path) -> None:
+    table = np.random.default_rng(0).integers(5, size=(20, 3))
+    np.save(tmp_path / "table.npy", table.astype(dtype))
+    assert_array_equal(result(tmp_path, "table.npy"), group_means(table), strict=True)
+
+
 @pytest.mark.parametrize("rows", [0, 2])
 def test_processes_may_outnumber_rows_and_groups(rows: int, tmp_path: Path) -> None:
     table = np.array([[2**32 - 1, 0.1], [2**32 - 1, 0.2]])[:rows]
@@ -66,7 +73,7 @@ def test_a_bad_group_on_one_process_ends_all(process: int, group: str, tmp_path:
     table = np.ones((3, 2))
     table[process, 0] = float(group)
     np.save(tmp_path / "table.npy", table)
-    message = f"error on process {process}: table.npy: group {group} is not a whole number"
+    message = f"error on process {process}: table.npy: row {process}: group {group} is not a whole number"
     assert message in refusal(tmp_path, "-n", "3", PROGRAM, "table.npy")
 
 

@@ -1,9 +1,11 @@
 """The recipes on files as users have them, against NumPy and Pillow. `.ci/recipes` builds them first."""
 
 import os
+import re
 import resource
 import statistics
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from PIL import ExifTags, Image, ImageOps
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "target/release/examples"
 RESULTS = {"kmeans": "labels.npy", "out_of_core": "means.npy", "preprocess": "batch.npy", "voxel_grid": "voxels.npy"}
+TABLE_RECIPES = ["kmeans", "out_of_core", "voxel_grid"]
+REAL_TYPES = ["?", "i1", "u1", *(order + kind for order in "<>" for kind in "i2 i4 i8 u2 u4 u8 f2 f4 f8".split())]
 PHOTOGRAPH = ROOT / "examples/data/chelsea.jpg"
 # It counts the heap and the stacks, but not a file that is mapped for reading.
 MEMORY_LIMIT = 100 << 20
@@ -38,9 +42,13 @@ def result(recipe: str, *arguments: str | Path) -> np.ndarray:
     return np.load(path)
 
 
-def refusal(recipe: str, path: Path) -> str:
-    finished = run(recipe, path)
+def refusal(recipe: str, path: Path, *options: str) -> str:
+    earlier = ROOT / "target/recipes" / RESULTS[recipe]
+    earlier.parent.mkdir(exist_ok=True)
+    earlier.write_bytes(b"an earlier result")
+    finished = run(recipe, path, *options)
     assert finished.returncode == 1
+    assert earlier.read_bytes() == b"an earlier result"
     assert str(path) in finished.stderr
     return finished.stderr.replace(str(path), "")
 
@@ -54,15 +62,17 @@ def group_means(table: np.ndarray) -> np.ndarray:
     return np.array([table[table[:, 0] == group].mean(0, dtype=np.float64) for group in np.unique(table[:, 0])])
 
 
-def thinned(cloud: np.ndarray, size: float) -> np.ndarray:
-    cloud = cloud[np.isfinite(cloud).all(1)].astype(np.float64)
+def thinned(cloud: np.ndarray, size: float, label: int | None = None) -> np.ndarray:
+    def summarise(number: int, column: np.ndarray) -> float:
+        known = column[~np.isnan(column)]
+        if len(known) == 0:
+            return np.nan
+        return min(statistics.multimode(known)) if number == label else known.mean()
+
+    cloud = cloud[np.isfinite(cloud[:, :3]).all(1)].astype(np.float64)
     voxels = np.floor(cloud[:, :3] / size)
-    rows = []
-    for voxel in np.unique(voxels, axis=0):
-        inside = cloud[(voxels == voxel).all(1)]
-        majority = [min(statistics.multimode(labels)) for labels in inside.T[3:]]
-        rows.append([*inside[:, :3].mean(0), *majority])
-    return np.array(rows)
+    groups = [cloud[(voxels == voxel).all(1)] for voxel in np.unique(voxels, axis=0)]
+    return np.array([[summarise(number, column) for number, column in enumerate(group.T)] for group in groups])
 
 
 @pytest.mark.parametrize("recipe", RESULTS)
@@ -84,10 +94,44 @@ def test_a_missing_file_is_named(recipe: str, tmp_path: Path) -> None:
     assert "No such file" in refusal(recipe, tmp_path / "missing")
 
 
-@pytest.mark.parametrize("recipe", ["kmeans", "out_of_core", "voxel_grid"])
-@pytest.mark.parametrize("table", [np.zeros((4, 2), np.int64), np.zeros((4, 2, 2), np.float32), np.zeros(4)])
-def test_other_arrays_are_refused(recipe: str, table: np.ndarray, tmp_path: Path) -> None:
-    assert "2-D float32 or float64" in refusal(recipe, save(tmp_path, table))
+@pytest.mark.parametrize("recipe", TABLE_RECIPES)
+@pytest.mark.parametrize("dtype", REAL_TYPES)
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_any_real_type_gives_the_result_of_float64(recipe: str, dtype: str, order: str, tmp_path: Path) -> None:
+    # Negative values wrap to the top of an unsigned type.
+    table = np.random.default_rng(0).integers([0, -100, -100], [3, 100, 100], (30, 3)).astype(dtype, order=order)
+    expected = result(recipe, save(tmp_path, table.astype(np.float64, order="C")))
+    assert_array_equal(result(recipe, save(tmp_path, table)), expected, strict=True)
+
+
+@pytest.mark.parametrize("recipe", TABLE_RECIPES)
+@pytest.mark.parametrize("shape", [(), (4,), (4, 3, 2)])
+def test_another_rank_is_named(recipe: str, shape: tuple, tmp_path: Path) -> None:
+    assert f"the shape {list(shape)}, but a 2-D table" in refusal(recipe, save(tmp_path, np.zeros(shape)))
+
+
+@pytest.mark.parametrize("recipe", TABLE_RECIPES)
+@pytest.mark.parametrize("dtype", ["<c8", "<U2", "|O", "<M8[s]", [("x", "<f4"), ("y", "<f4")]])
+def test_another_type_is_named(recipe: str, dtype: str | list, tmp_path: Path) -> None:
+    assert f"dtype is {dtype}, but real numbers" in refusal(recipe, save(tmp_path, np.zeros((4, 3), dtype)))
+
+
+@pytest.mark.parametrize("recipe", TABLE_RECIPES)
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (np.savez, "such as .npz, but one array from np.save"),
+        (np.savez_compressed, "such as .npz, but one array from np.save"),
+        (np.savetxt, "no .npy header"),
+        (lambda file, table: None, "no .npy header"),
+        (lambda file, table: (np.save(file, table), file.truncate(file.tell() - 9)), "10 numbers for 4 by 3"),
+        (lambda file, table: (np.save(file, table), np.save(file, table)), "cut short or added to"),
+    ],
+)
+def test_another_kind_of_file_is_named(recipe: str, write: Callable, message: str, tmp_path: Path) -> None:
+    with open(tmp_path / "table", "wb") as file:
+        write(file, np.ones((4, 3)))
+    assert message in refusal(recipe, tmp_path / "table")
 
 
 @pytest.mark.parametrize("constant", [0.1, 0, -1e300, 1e-310])
@@ -136,8 +180,11 @@ def test_out_of_core_finds_no_groups_in_no_rows(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("group", [-1, 0.5, np.nan, 2**32])
-def test_out_of_core_refuses_a_bad_group(group: float, tmp_path: Path) -> None:
-    assert "not a whole number" in refusal("out_of_core", save(tmp_path, np.array([[0, 1], [group, 1]], np.float64)))
+@pytest.mark.parametrize("row", [1, 140_000])
+def test_out_of_core_names_the_row_of_a_bad_group(group: float, row: int, tmp_path: Path) -> None:
+    table = np.ones((150_000, 2))
+    table[row:, 0] = group
+    assert re.search(f"row {row}: group .* is not a whole number", refusal("out_of_core", save(tmp_path, table)))
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
@@ -182,18 +229,44 @@ def test_voxel_grid_thins_a_cloud(dtype: type, order: str, columns: int, origin:
     cloud = np.c_[random.random((3000, 3)) * 4 + origin, random.choice([-(2**40), -1, 0, 7, 2**40], 3000)]
     cloud[[5, 50, 500, 600], [0, 2, 3, 1]] = [np.nan, np.nan, np.nan, np.inf]
     cloud = cloud[:, :columns].astype(dtype, order=order)
-    voxels = result("voxel_grid", save(tmp_path, cloud), "--size", "0.7")
-    assert_allclose(voxels, thinned(cloud, 0.7), rtol=0, atol=1e-7, strict=True)
+    options, label = (["--label", "3"], 3) if columns == 4 else ([], None)
+    voxels = result("voxel_grid", save(tmp_path, cloud), "--size", "0.7", *options)
+    assert_allclose(voxels, thinned(cloud, 0.7, label), rtol=0, atol=1e-7, strict=True)
+
+
+@pytest.mark.parametrize(("columns", "label"), [(4, None), (6, None), (7, None), (7, 4), (7, 6)])
+def test_voxel_grid_averages_intensity_and_colour(columns: int, label: int | None, tmp_path: Path) -> None:
+    random = np.random.default_rng(0)
+    cloud = np.c_[random.random((500, 4)) * 3, random.integers(256, size=(500, 3))][:, :columns]
+    cloud[random.random(cloud.shape) < 0.1] = np.nan
+    options = ["--label", str(label)] if label else []
+    assert_allclose(result("voxel_grid", save(tmp_path, cloud), *options), thinned(cloud, 0.5, label), strict=True)
+
+
+def test_voxel_grid_says_that_it_averages_whole_numbers(tmp_path: Path) -> None:
+    path = save(tmp_path, np.array([[0, 0, 0, 10], [0, 0, 0, 10], [0, 0, 0, 40]], np.float32))
+    assert_array_equal(result("voxel_grid", path), [[0, 0, 0, 20]])
+    assert "--label" in run("voxel_grid", path).stdout
+
+
+def test_voxel_grid_keeps_a_point_with_no_label(tmp_path: Path) -> None:
+    path = save(tmp_path, np.array([[0, 0, 0, np.nan], [0, 0, 0, np.nan], [0.375, 0, 0, 7], [-5, 0, 0, np.nan]]))
+    assert_array_equal(result("voxel_grid", path, "--label", "3"), [[-5, 0, 0, np.nan], [0.125, 0, 0, 7]])
+
+
+def test_voxel_grid_keeps_a_cloud_with_no_label_at_all(tmp_path: Path) -> None:
+    cloud = np.array([[1, 2, 3, np.nan]])
+    assert_array_equal(result("voxel_grid", save(tmp_path, cloud), "--label", "3"), cloud)
 
 
 def test_voxel_grid_takes_many_labels_far_apart_in_little_memory(tmp_path: Path) -> None:
     cloud = np.arange(50_000.0)[:, None] * [1e6, -1e6, 1e6, -3]
-    assert_array_equal(result("voxel_grid", save(tmp_path, cloud)), cloud)
+    assert_array_equal(result("voxel_grid", save(tmp_path, cloud), "--label", "3"), cloud)
 
 
 @pytest.mark.parametrize("cloud", [np.zeros((0, 3)), np.zeros((0, 4)), np.full((2, 4), np.nan)])
-def test_voxel_grid_finds_no_voxels_in_no_points(cloud: np.ndarray, tmp_path: Path) -> None:
-    assert result("voxel_grid", save(tmp_path, cloud)).shape == (0, cloud.shape[1])
+def test_voxel_grid_refuses_a_cloud_of_no_points(cloud: np.ndarray, tmp_path: Path) -> None:
+    assert f"none of its {len(cloud)} rows" in refusal("voxel_grid", save(tmp_path, cloud))
 
 
 def test_voxel_grid_draws_a_single_point(tmp_path: Path) -> None:
@@ -202,13 +275,26 @@ def test_voxel_grid_draws_a_single_point(tmp_path: Path) -> None:
         assert (half < 255).any()
 
 
-@pytest.mark.parametrize("shape", [(5, 2), (5, 6), (3, 100)])
+@pytest.mark.parametrize("shape", [(5, 2), (3, 100), (6, 100)])
 def test_voxel_grid_names_a_wrong_shape(shape: tuple, tmp_path: Path) -> None:
     assert f"not {list(shape)}" in refusal("voxel_grid", save(tmp_path, np.zeros(shape)))
 
 
-def test_voxel_grid_refuses_intensities_as_labels(tmp_path: Path) -> None:
-    assert "label 0.25 is not a whole number" in refusal("voxel_grid", save(tmp_path, np.full((2, 4), 0.25)))
+@pytest.mark.parametrize("label", [0.25, np.inf, 2**53 + 1])
+def test_voxel_grid_names_the_row_of_a_bad_label(label: float, tmp_path: Path) -> None:
+    cloud = np.array([[0, 0, 0, 1], [0, 0, 0, 1], [0, 0, 0, label]])
+    message = refusal("voxel_grid", save(tmp_path, cloud), "--label", "3")
+    assert re.search("row 2: label .* is not a whole number", message)
+
+
+def test_voxel_grid_counts_dropped_rows_when_it_names_one(tmp_path: Path) -> None:
+    cloud = np.array([[np.nan, 0, 0, 1], [0, 0, 0, 0.5]])
+    assert "row 1: label 0.5" in refusal("voxel_grid", save(tmp_path, cloud), "--label", "3")
+
+
+@pytest.mark.parametrize("column", ["2", "4"])
+def test_voxel_grid_refuses_a_bad_label_column(column: str, tmp_path: Path) -> None:
+    assert f"--label {column} is not" in refusal("voxel_grid", save(tmp_path, np.ones((2, 4))), "--label", column)
 
 
 @pytest.mark.parametrize("size", ["0", "-1", "nan", "inf", "1e-320"])

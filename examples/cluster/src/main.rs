@@ -16,8 +16,11 @@
 //!
 //! `cargo build --release && mpirun -n 2 target/release/cluster [TABLE.npy] [--output MEANS.npy]`
 
+#[path = "../../npy/mod.rs"]
+mod npy;
+
 use std::fmt::Display;
-use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use atomicwrites::{AllowOverwrite, AtomicFile};
@@ -25,8 +28,8 @@ use clap::Parser;
 use mpi::datatype::{Partition, PartitionMut};
 use mpi::{Count, topology::SimpleCommunicator as World, traits::*};
 use ndarray::prelude::*;
-use ndarray_npy::{ViewNpyError, ViewNpyExt, WriteNpyExt};
-use ndarray_ops::{Primitive, prelude::*};
+use ndarray_npy::WriteNpyExt;
+use ndarray_ops::prelude::*;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -36,7 +39,7 @@ const ROUND_ELEMENTS: usize = 1 << 20;
 /// Saves a row for each group: the group's number, then its mean of each other column. Start it with mpirun.
 #[derive(Parser)]
 struct Arguments {
-    /// A .npy file of a 2-D float32 or float64 array, whose first column numbers the groups [default: a sample]
+    /// A .npy file of a 2-D array of real numbers, whose first column numbers the groups [default: a sample]
     table: Option<PathBuf>,
     /// Where the first process saves the result
     #[arg(long, default_value = "target/recipes/cluster_means.npy")]
@@ -68,10 +71,10 @@ fn exchange(world: &World, rows: &Array2<f64>, destinations: Array1<u32>) -> Res
     Ok(incoming)
 }
 
-/// The process that owns each group.
-fn owners(world: &World, groups: ArrayView1<f64>) -> Result<Array1<u32>> {
-    if let Some(group) = groups.iter().find(|&&group| f64::from(group as u32) != group) {
-        return Err(format!("group {group} is not a whole number from 0 to {}", u32::MAX).into());
+/// The process that owns each group, for the table's rows from `start` on.
+fn owners(world: &World, groups: ArrayView1<f64>, start: usize) -> Result<Array1<u32>> {
+    if let Some((row, group)) = (start..).zip(groups).find(|&(_, &group)| f64::from(group as u32) != group) {
+        return Err(format!("row {row}: group {group} is not a whole number from 0 to {}", u32::MAX).into());
     }
     // Scrambled, so that groups numbered in tens do not all go to one of ten processes.
     Ok(groups.mapv(|group| (group as u32).wrapping_mul(0x9E37_79B9).swap_bytes() % world.size() as u32))
@@ -87,23 +90,29 @@ fn merge(rows: &Array2<f64>) -> Result<Array2<f64>> {
 }
 
 /// On the first process, a row for each group in ascending order: its number, then its means. On the others, no rows.
-fn group_means<A: Primitive>(world: &World, table: ArrayView2<A>) -> Result<Array2<f64>> {
-    let (height, width) = table.dim();
+fn group_means(
+    world: &World,
+    (height, width): (usize, usize),
+    read_rows: impl Fn(Range<usize>) -> Result<Array2<f64>>,
+) -> Result<Array2<f64>> {
     if width < 2 {
-        return Err(format!("expected a column of groups and one or more of values, not {:?}", table.shape()).into());
+        return Err(format!("expected a column of groups and one or more of values, not [{height}, {width}]").into());
     }
     // With a stale copy of the file, a process would wait for rounds that never come.
     let mut agreed = [height, width];
     world.process_at_rank(0).broadcast_into(&mut agreed[..]);
     if agreed != [height, width] {
-        return Err(format!("the shape is {:?} here, but {agreed:?} on process 0", table.shape()).into());
+        return Err(format!("the shape is [{height}, {width}] here, but {agreed:?} on process 0").into());
     }
 
     let mut sums = Array2::zeros((0, width + 1));
     let mut merged_rows = 0;
-    for round in table.axis_chunks_iter(Axis(0), ROUND_ELEMENTS.div_ceil(width)) {
-        let share = round.split_even(0, world.size() as usize)?[world.rank() as usize].cast::<f64>()?;
-        let arrived = exchange(world, &share, owners(world, share.column(0))?)?;
+    let (rank, processes) = (world.rank() as usize, world.size() as usize);
+    let step = ROUND_ELEMENTS.div_ceil(width);
+    for round in (0..height).step_by(step) {
+        let [start, end] = [rank, rank + 1].map(|rank| round + step.min(height - round) * rank / processes);
+        let share = read_rows(start..end)?;
+        let arrived = exchange(world, &share, owners(world, share.column(0), start)?)?;
         // Summed like the others, a last column of ones counts the rows of each group.
         sums.append(Axis(0), arrived.pad(&[(0, 0), (0, 1)], Pad::Constant(1.0))?.view())?;
         // Merging sorts every group, so it waits until the rows have doubled.
@@ -121,24 +130,14 @@ fn group_means<A: Primitive>(world: &World, table: ArrayView2<A>) -> Result<Arra
 }
 
 fn group_means_of_file(world: &World, path: &Path) -> Result<Array2<f64>> {
-    if path.is_dir() {
-        return Err("it is a directory".into());
-    }
-    // SAFETY: nothing may change the file while it is mapped.
-    let bytes = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
-    let explain = |error| format!("expected a 2-D float32 or float64 array: {error}");
-    match ArrayView2::<f32>::view_npy(&bytes) {
-        Err(ViewNpyError::WrongDescriptor(_)) => {
-            group_means(world, ArrayView2::<f64>::view_npy(&bytes).map_err(explain)?)
-        }
-        table => group_means(world, table.map_err(explain)?),
-    }
+    let table = npy::Table::open(path)?;
+    group_means(world, table.shape, |range| table.rows(range))
 }
 
 /// Holds the result for a made-up table against a plain loop, bit for bit.
 fn group_means_of_sample(world: &World) -> Result<Array2<f64>> {
     let table = Array2::from(Vec::from_iter((0..600_000).map(|row| [f64::from(row % 5), f64::from(row).sqrt()])));
-    let means = group_means(world, table.view())?;
+    let means = group_means(world, table.dim(), |range| Ok(table.slice(s![range, ..]).to_owned()))?;
     assert_eq!(means.nrows(), if world.rank() == 0 { 5 } else { 0 });
     for (group, row) in means.outer_iter().enumerate() {
         let values = table.slice(s![group..;5, 1]);
