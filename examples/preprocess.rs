@@ -2,9 +2,9 @@
 //!
 //! ```python
 //! *colours, alpha = np.unstack(image, axis=2)
-//! usable = (alpha >= OPAQUE) & (image[..., :3].min(2) < BLOWN_OUT)
+//! usable = alpha >= OPAQUE
 //! histogram = sum(np.bincount(plane[usable], minlength=1 << 16) for plane in colours)
-//! plane = (histogram.cumsum() / histogram.sum())[plane]
+//! plane = histogram.cumsum()[plane]
 //! plane = (plane - plane[usable].mean()) / plane[usable].std()
 //! plane[~usable] = 0
 //! batch = np.stack([np.pad(np.stack(planes), ...) for planes in images])
@@ -12,24 +12,25 @@
 //!
 //! `cargo run --release --example preprocess [IMAGE]...`
 
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
 use ndarray::prelude::*;
 use ndarray_ops::prelude::*;
 use rayon::prelude::*;
+use zune_jpeg::{JpegDecoder, zune_core::options::DecoderOptions};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Larger images are scaled down to fit a square of this side.
-const SIDE: u32 = 256;
+const SIDE: usize = 256;
 /// Levels have 16 bits, so that a deep image keeps all of its own. One step of an 8-bit image is this many.
 const STEP: u16 = 257;
 const LEVELS: usize = 1 << 16;
 const OPAQUE: u16 = 128 * STEP;
-const BLOWN_OUT: u16 = 250 * STEP;
 
 /// Saves photographs as a normalised NCHW batch in target/recipes/batch.npy, and draws them before and after.
 #[derive(Parser)]
@@ -39,46 +40,66 @@ struct Arguments {
     images: Vec<PathBuf>,
 }
 
-/// Reads an image the right way up, as (height, width, RGBA).
-fn load(path: &Path) -> Result<Array3<u16>> {
+/// Reads an image the right way up.
+fn load(path: &Path) -> Result<DynamicImage> {
     if path.is_dir() {
         return Err("it is a directory".into());
     }
-    let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+    let bytes = std::fs::read(path)?;
+    let format = image::guess_format(&bytes)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(&bytes), format).into_decoder()?;
     // A damaged header can claim any size.
     Limits::default().reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    if image.width().max(image.height()) > SIDE {
-        image = image.thumbnail(SIDE, SIDE);
-    }
+    let (orientation, (width, height)) = (decoder.orientation()?, decoder.dimensions());
+    let mut image = if format == ImageFormat::Jpeg {
+        // `image` turns off this decoder's strict mode, and so fills what a file lacks with grey.
+        let strict = DecoderOptions::default().set_strict_mode(true).set_max_width(1 << 16).set_max_height(1 << 16);
+        let pixels = JpegDecoder::new_with_options(Cursor::new(&bytes), strict).decode();
+        let pixels = pixels.map_err(|error| format!("the JPEG is cut short or damaged: {error}"))?;
+        RgbImage::from_raw(width, height, pixels).ok_or("the JPEG cannot be read as RGB")?.into()
+    } else {
+        DynamicImage::from_decoder(decoder)?
+    };
     image.apply_orientation(orientation);
-    let shape = (image.height() as usize, image.width() as usize, 4);
-    Ok(Array3::from_shape_vec(shape, image.into_rgba16().into_raw())?)
+    Ok(image)
+}
+
+/// Averages blocks of pixels into (height, width, RGBA). Each weighs as much as its alpha, so no hidden colour shows.
+fn shrink(image: DynamicImage) -> Result<Array3<u16>> {
+    let longest = SIDE.max(image.width().max(image.height()) as usize);
+    let block = |position: u32| position as usize * SIDE / longest;
+    let columns = Vec::from_iter((0..image.width()).map(block));
+    // The weighted colours, their weight, and the number of pixels.
+    let mut sums = Array3::zeros((block(image.height() - 1) + 1, block(image.width() - 1) + 1, 5));
+    for y in 0..image.height() {
+        let row = image.crop_imm(0, y, image.width(), 1).into_rgba16();
+        let terms = row.pixels().map(|pixel| pixel.0.map(u64::from)).map(|[r, g, b, a]| [r * a, g * a, b * a, a, 1]);
+        sums.index_axis_mut(Axis(0), block(y)).index_add(0, &columns, Array2::from(Vec::from_iter(terms)))?;
+    }
+    let divisors = sums.take(2, [3, 3, 3, 4])?.mapv(|divisor| divisor.max(1));
+    Ok((&sums.slice(s![.., .., ..4]) / &divisors).cast()?)
 }
 
 /// Equalises the contrast and standardises each channel, giving (RGB, height, width).
 fn normalise(image: &Array3<u16>) -> Result<Array3<f32>> {
     let mut colours = image.unbind_copy(2)?;
-    colours.pop();
-    // Transparent and blown-out pixels say nothing about the scene.
-    let usable =
-        image.map_axis(Axis(2), |rgba| rgba[3] >= OPAQUE && rgba.iter().take(3).any(|&level| level < BLOWN_OUT));
+    // Transparent pixels say nothing about the scene.
+    let usable = colours.remove(3).mapv(|alpha| alpha >= OPAQUE);
 
     let mut histogram = Array1::zeros(LEVELS);
     for plane in &colours {
         histogram += &plane.masked_select(&usable)?.bincount(LEVELS)?;
     }
-    let total = histogram.sum();
-    assert_eq!(total, 3 * usable.iter().filter(|&&flag| flag).count());
-    let curve = histogram.cumsum(0)?.cast::<f32>()? / total.max(1) as f32;
+    assert_eq!(histogram.sum(), 3 * usable.iter().filter(|&&flag| flag).count());
+    // Whole numbers add up exactly, so a channel of one level gives zeros and not magnified rounding.
+    let ranks = histogram.cumsum(0)?.cast::<f64>()?;
 
     let standardise = |plane: &Array2<u16>| -> Result<Array2<f32>> {
-        let plane = curve.take(0, plane)?;
+        let plane = ranks.take(0, plane)?;
         let sample = plane.masked_select(&usable)?;
-        let mut plane = (plane - sample.mean().unwrap_or(0.0)) / sample.std(0.0).max(0.01);
+        let mut plane = (plane - sample.mean().unwrap_or(0.0)) / sample.std(0.0).max(f64::EPSILON);
         plane.masked_fill(!&usable, 0.0)?;
-        Ok(plane)
+        Ok(plane.cast()?)
     };
     Ok(colours.iter().map(standardise).collect::<Result<Vec<_>>>()?.stack(0)?)
 }
@@ -98,7 +119,7 @@ fn run() -> Result<()> {
     if paths.is_empty() {
         paths.extend(["chelsea.jpg", "coffee.jpg", "camera.png"].map(|name| root.join("examples/data").join(name)));
     }
-    let read = |path: &PathBuf| load(path).map_err(|error| format!("cannot read {}: {error}", path.display()).into());
+    let read = |path: &PathBuf| shrink(load(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?);
     let images: Vec<_> = paths.par_iter().map(read).collect::<Result<_>>()?;
     let normalised: Vec<_> = images.par_iter().map(normalise).collect::<Result<_>>()?;
     let batch = normalised.par_stack_padded(PadAt::End, 0.0)?;

@@ -75,6 +75,11 @@ def thinned(cloud: np.ndarray, size: float, label: int | None = None) -> np.ndar
     return np.array([[summarise(number, column) for number, column in enumerate(group.T)] for group in groups])
 
 
+def batch_of(folder: Path, pixels: np.ndarray) -> np.ndarray:
+    Image.fromarray(pixels).save(folder / "image.png")
+    return result("preprocess", folder / "image.png")
+
+
 @pytest.mark.parametrize("recipe", RESULTS)
 @pytest.mark.parametrize("flag", ["--help", "-h"])
 def test_help_prints_the_usage(recipe: str, flag: str) -> None:
@@ -214,6 +219,58 @@ def test_preprocess_keeps_every_level_of_12_bit_data(scale: int, tmp_path: Path)
     # Each level is as common as the next, so equalising leaves the ramp straight.
     step = batch.shape[-1] // 64
     assert_allclose(batch[0, 0, ::step, ::step], (levels - levels.mean()) / levels.std(), atol=1e-3)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_preprocess_reads_a_jpeg_as_pillow_does(mode: str, progressive: bool, tmp_path: Path) -> None:
+    path = tmp_path / "whole.jpg"
+    Image.open(PHOTOGRAPH).convert(mode).save(path, progressive=progressive)
+    expected = batch_of(tmp_path, np.array(Image.open(path).convert("RGB")))
+    # Phones append a video or a depth map.
+    path.write_bytes(path.read_bytes() + b"more" * 100)
+    assert np.abs(result("preprocess", path) - expected).mean() < 0.02
+
+
+@pytest.mark.parametrize(("name", "progressive"), [("cut.jpg", False), ("cut.jpg", True), ("cut.png", False)])
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.99])
+def test_preprocess_refuses_a_file_cut_short(name: str, progressive: bool, share: float, tmp_path: Path) -> None:
+    path = tmp_path / name
+    Image.open(PHOTOGRAPH).save(path, progressive=progressive)
+    os.truncate(path, int(path.stat().st_size * share))
+    assert ("cut short" if name == "cut.jpg" else "end of file") in refusal("preprocess", path)
+
+
+@pytest.mark.parametrize("white_share", [0.001, 0.5, 0.999])
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB"])
+@pytest.mark.parametrize("scale", [1, 2])
+def test_preprocess_standardises_black_and_white(white_share: float, mode: str, scale: int, tmp_path: Path) -> None:
+    white = np.random.default_rng(0).random((40, 256)) < white_share
+    Image.fromarray(white.repeat(scale, 0).repeat(scale, 1)).convert(mode).save(tmp_path / "scan.png")
+    expected = (white - white.mean()) / white.std()
+    assert_allclose(result("preprocess", tmp_path / "scan.png"), [[expected] * 3], atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(50, 60), (301, 700)])
+def test_preprocess_ignores_the_colour_under_transparent_pixels(shape: tuple, tmp_path: Path) -> None:
+    random = np.random.default_rng(0)
+    pixels = random.integers(256, size=(*shape, 4), dtype=np.uint8)
+    pixels[..., 3] = random.choice([0, 200, 255], shape)
+    expected = batch_of(tmp_path, pixels)
+    assert expected.std() > 0.5
+    pixels[pixels[..., 3] == 0] = [255, 0, 255, 0]
+    assert_array_equal(batch_of(tmp_path, pixels), expected)
+
+
+def test_preprocess_finds_no_contrast_in_one_colour_of_any_alpha(tmp_path: Path) -> None:
+    pixels = np.full((301, 700, 4), [200, 30, 77, 0], np.uint8)
+    pixels[..., 3] = np.random.default_rng(0).integers(256, size=(301, 700))
+    assert not batch_of(tmp_path, pixels).any()
+
+
+def test_preprocess_ignores_an_opaque_alpha_channel(tmp_path: Path) -> None:
+    image = Image.open(PHOTOGRAPH).resize((700, 301))
+    assert_array_equal(batch_of(tmp_path, np.array(image.convert("RGBA"))), batch_of(tmp_path, np.array(image)))
 
 
 def test_preprocess_refuses_text() -> None:
