@@ -11,6 +11,8 @@ type Outcome = Result<Value, Box<dyn Error>>;
 
 #[allow(unused, clippy::all, reason = "every call binds all of its input, whether its spelling needs it or not")]
 mod calls {
+    use std::num::Wrapping;
+
     use half::{bf16, f16};
     use ndarray::prelude::*;
     use ndarray_ops::{cat_cast, prelude::*, reduce::*};

@@ -55,6 +55,14 @@ def many_ones(mark: str | None, slot_shape: tuple[int, ...], index_rank: int = 1
     ]
 
 
+def beyond_f32(index_rank: int) -> Input:
+    """16-bit terms whose sum is lost in `f32`, and kept in `f64`."""
+    values = np.stack([CANCELLING] * 2, 1)
+    return Input("16-bit", a=np.zeros((1, 2), f16), k=0, i=np.zeros(values.shape[:index_rank], np.int64), v=values)
+
+
+CANCELLING = np.array([32768, 0.001, -32768], f16)
+ROUNDED_TWICE = ints([2**24 + 2**16 + 1])
 SUBTRACT = Code(rust="|slot: &mut _, value: &_| std::ops::SubAssign::sub_assign(slot, value)")
 SQUARE_MASK = mask([[1, 0, 1], [0, 0, 1], [1, 1, 0]])
 
@@ -137,6 +145,8 @@ CASTS = [
     Input(a=ints([-1, 300, 2**40]), T=np.dtype(np.uint8)),
     Input(a=ints([2**24 + 1, 2**62 + 2**38 + 1]), T=np.dtype(f32)),
     Input("range", a=np.array([-1.5, 300], f32), T=np.dtype(np.uint8)),
+    Input("rounding", a=ROUNDED_TWICE, T=np.dtype(bf16)),
+    Input("rounding", a=-ROUNDED_TWICE.astype(np.int32), T=np.dtype(bf16)),
     Input(a=np.array([1 + 2**-11 + 2**-40]), T=np.dtype(f16)),
     Input(a=np.array([1 + 2**-8 + 2**-40]), T=np.dtype(bf16)),
 ]
@@ -151,7 +161,19 @@ LANES = [
 ]
 ROWS = ints([[2, 1], [1, 9], [2, 0], [1, 9]])
 DISTINCT = [Input(a=ROWS), Input(a=count(0)), Input(a=mask([1, 0, 1])), Input("nan", a=np.abs(TIED))]
-LONG_SUMS = [np.ones(5000, f16), np.array([[1e8, 1, -1e8, 1]], f32).T]
+LONG_SUM = np.array([[1e8, 1, -1e8, 1]], f32).T
+OVERFLOWING = [
+    Input("overflow", a=np.array([200, 100], np.uint8), k=0),
+    Input("overflow", a=ints([[-(2**63), -1, 5]]), k=1),
+]
+RUNNING_16_BIT = [Input("16-bit", a=terms, k=0) for terms in [np.full(6000, 0.5, f16), np.ones(5000, bf16), CANCELLING]]
+SCORES = [
+    Input(s=np.array([2, 0.0, -0.0, np.inf, 2], f32), k=0),
+    Input("ranking", s=TIED, k=1),
+    Input("ranking", s=TIED.T.astype(f16), k=0),
+]
+FLAGS = [Input(m=SQUARE_MASK, k=0), Input(m=SQUARE_MASK, k=-1), Input(m=mask([1] * 300), k=0)]
+NO_FLAGS = Input("empty", a=count(2, 3, dtype=np.int32), m=mask([]), v=count(3, dtype=np.int32))
 
 INPUTS: dict[str, list[Input]] = {
     "a.index_get(ix![&i, .., &j])": [
@@ -168,8 +190,14 @@ INPUTS: dict[str, list[Input]] = {
     "a.index_put(ix![&i, &j], &v)": PAIRS,
     "a.index_put_reduce(ix![&i, &j], &v, Sum)": [
         *PAIRS,
-        Input(a=np.zeros((1, 1), bf16), i=ints([0] * 5000), j=ints([0]), v=np.ones(5000, bf16)),
+        Input("16-bit", a=np.zeros((1, 1), bf16), i=ints([0] * 5000), j=ints([0]), v=np.ones(5000, bf16)),
     ],
+    "a.index_put_reduce(ix![&i], &v, Sum)": many_ones("16-bit", ()),
+    "a.index_add(k, i.flatten(), &v)": many_ones("16-bit", ()),
+    "a.index_get(ix![&m])": [NO_FLAGS],
+    "a.index_put(ix![&m], 0)": [NO_FLAGS],
+    "a.index_put(ix![&m], &v)": [NO_FLAGS],
+    "a.index_get(ix![.., &m.flatnonzero()?])": [NO_FLAGS, Input(a=floats(2, 3), m=mask([1, 0, 1]))],
     "a.index_put_with(ix![&i], &v, closure)": [
         given.replace(ufunc=Code(python=np.subtract), closure=SUBTRACT) for given in SLICE_WRITES
     ],
@@ -180,8 +208,9 @@ INPUTS: dict[str, list[Input]] = {
     "a.index_add(k, &i, &v)": [
         *SLICE_WRITES,
         *SUMS,
-        *many_ones(None, ()),
+        *many_ones("16-bit", ()),
         *many_ones("16-bit", (2,)),
+        beyond_f32(1),
         crowded("16-bit", bf16),
         crowded("16-bit", f16),
     ],
@@ -196,8 +225,9 @@ INPUTS: dict[str, list[Input]] = {
     "a.scatter_add(k, &i, &v)": [
         *ELEMENTS,
         *SUMS,
-        *many_ones("16-bit", ()),
-        *many_ones("16-bit", (2,), 2),
+        *many_ones(None, ()),
+        *many_ones(None, (2,), 2),
+        beyond_f32(2),
         crowded(None, f32, (300, 20)),
         crowded("16-bit", bf16, (300, 20)),
         crowded("16-bit", f16, (300, 20)),
@@ -241,6 +271,7 @@ INPUTS: dict[str, list[Input]] = {
         Input(x=count(2, dtype=np.uint8), y=floats(0), k=0, T=np.dtype(f16)),
         Input(x=ints([2**24 + 1]), y=count(1), k=0, T=np.dtype(np.int32)),
         Input("range", x=np.array([-1.5, 300], f32), y=count(1), k=0, T=np.dtype(np.uint8)),
+        Input("rounding", x=ROUNDED_TWICE, y=count(1), k=0, T=np.dtype(bf16)),
         Input(x=np.array([1 + 2**-8 + 2**-40]), y=count(1), k=0, T=np.dtype(bf16)),
     ],
     "p.stack(k)": PARTS,
@@ -305,6 +336,8 @@ INPUTS: dict[str, list[Input]] = {
     "a.sorted(k, Sort::Ascending)": LANES,
     "a.argsort(k, Sort::Ascending)": LANES,
     "a.argsort(k, Sort::Descending)": LANES,
+    "s.argsort(k, Sort::Descending)": SCORES,
+    "(-&s).topk(0, n, Sort::Ascending)?.1": [Input(s=TIED[0], n=n) for n in (3, 35)],
     "a.argsort(0, Sort::Ascending)?.slice_move(s![..;-1])": [Input(a=TIED[0])],
     "a.argsort_slices(0, Sort::Ascending)": [Input(a=ROWS), Input(a=TIED.reshape(-1, 2)), Input(a=floats(0, 2))],
     "a.topk(k, n, Sort::Descending)": [
@@ -323,17 +356,38 @@ INPUTS: dict[str, list[Input]] = {
     "a.unique()": DISTINCT,
     "a.unique_all()": DISTINCT,
     "a.unique_slices(k)": [Input(a=ROWS, k=0), Input(a=ROWS.T, k=-1), Input("nan", a=np.abs(TIED), k=1)],
+    "a.map_axis(Axis(1), |row| (row[0], row[1])).unique_all()?.first": [
+        Input(a=np.array([[1, np.nan], [0, 0], [2, np.nan], [3, 0]])),
+        Input("nan", a=np.array([[1, np.nan], [1, np.nan]])),
+    ],
     "i.bincount(n)": [Input(i=ints([4, 0, 4]), n=2), Input(i=np.array([1], np.uint8), n=4), Input(i=ints([]), n=0)],
     "a.cumsum(k)": [
         Input(a=floats(2, 3, dtype=np.float64), k=0),
         Input(a=ROWS, k=-1),
         Input(a=floats(0, 2), k=0),
         Input("totals", a=np.array([-0.0, -0.0, 1.0]), k=0),
-        Input("totals", a=np.array([100, 100], np.int8), k=0),
-        *[Input("totals", a=terms, k=0) for terms in LONG_SUMS],
+        Input("totals", a=np.array([100, 20], np.int8), k=0),
+        Input("totals", a=LONG_SUM, k=0),
+        *OVERFLOWING,
+        *RUNNING_16_BIT,
     ],
-    "i.cast::<i64>()?.cumsum(k)": [Input(i=np.array([100, 100], np.int8), k=0), Input(i=SQUARE_MASK, k=1)],
-    "x.accumulate(k, WideSum)": [Input(x=terms, k=0) for terms in [*LONG_SUMS, np.ones((5000, 2), bf16)]],
+    "a.cumsum_cast::<T>(k)": [
+        Input(a=np.array([200, 100], np.uint8), k=0, T=np.dtype(np.int32)),
+        Input(a=SQUARE_MASK, k=-1, T=np.dtype(f32)),
+        Input(a=np.array([1.5, 1.5, -0.5]), k=0, T=np.dtype(np.int64)),
+        Input("totals", a=LONG_SUM, k=0, T=np.dtype(f32)),
+        *[given.replace(T=given.variables["a"].dtype) for given in OVERFLOWING + RUNNING_16_BIT],
+    ],
+    "i.cumsum_cast::<i64>(k)": [
+        Input(i=np.array([100, 100], np.int8), k=0),
+        Input("overflow", i=ints([2**63 - 1, 1]), k=0),
+    ],
+    "u.cumsum_cast::<u64>(k)": [Input(u=np.array([200, 100], np.uint8), k=0)],
+    "m.cumsum_cast::<i64>(k)": FLAGS,
+    "m.accumulate(k, Max)": FLAGS,
+    "a.mapv(Wrapping).cumsum(k)?.mapv(|total| total.0)": OVERFLOWING,
+    "a.mapv(Wrapping).accumulate(k, Prod)?.mapv(|total| total.0)": OVERFLOWING,
+    "x.accumulate(k, WideSum)": [Input(x=LONG_SUM, k=0)],
     "a.accumulate(k, Max)": [
         Input(a=floats(2, 3), k=1),
         Input(a=ROWS, k=0),
@@ -343,5 +397,6 @@ INPUTS: dict[str, list[Input]] = {
         crowded(None, f32).replace(j=np.arange(300) * 7 % 300, n=3, m=300),
         Input(a=floats(3), i=ints([]), j=ints([]), v=count(2), n=3, m=2),
         Input("negative", a=floats(3), i=ints([0, 2]), j=ints([-1, 0]), v=count(2), n=3, m=2),
+        *[given.replace(j=np.arange(5000), n=1, m=5000) for given in many_ones("16-bit", ())],
     ],
 }

@@ -11,6 +11,7 @@ bf16 = ml_dtypes.bfloat16
 RUST_TYPES = {
     "bool": "bool",
     "uint8": "u8",
+    "uint64": "u64",
     "int8": "i8",
     "int32": "i32",
     "int64": "i64",
