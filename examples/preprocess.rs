@@ -92,7 +92,7 @@ fn normalise(image: &Array3<u16>) -> Result<Array3<f32>> {
     }
     assert_eq!(histogram.sum(), 3 * usable.iter().filter(|&&flag| flag).count());
     // Whole numbers add up exactly, so a channel of one level gives zeros and not magnified rounding.
-    let ranks = histogram.cumsum(0)?.cast::<f64>()?;
+    let ranks = histogram.cumsum_cast::<f64>(0)?;
 
     let standardise = |plane: &Array2<u16>| -> Result<Array2<f32>> {
         let plane = ranks.take(0, plane)?;
