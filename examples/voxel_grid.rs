@@ -34,7 +34,7 @@ const PALETTE: [[u8; 3]; 5] = [[200, 60, 50], [170, 140, 90], [30, 130, 60], [50
 /// Saves a float64 row for each voxel in target/recipes/voxels.npy, and draws the cloud before and after.
 #[derive(Parser)]
 struct Arguments {
-    /// A .npy file with a row for each point: x, y, z, then any columns such as intensity or r, g, b [default: a sample]
+    /// A .npy file with a row for each point: x, y, z, then others such as intensity or r, g, b [default: a sample]
     cloud: Option<PathBuf>,
     /// The side of a voxel, in the unit of the points
     #[arg(long, default_value_t = 0.5, allow_negative_numbers = true)]
