@@ -40,13 +40,10 @@ pub enum Error {
         item: Option<usize>,
         /// Its shape.
         found: Vec<usize>,
-        /// How it must relate to `expected`, in words for the message.
-        rule: &'static str,
         /// The shape that it was held against.
         expected: Vec<usize>,
-        /// What the message says in place of `rule` and `expected`. It is not part of the API.
-        #[doc(hidden)]
-        detail: Option<Box<str>>,
+        /// What is wrong with it, in words for the message.
+        rule: Box<str>,
     },
     /// A range in [`ix!`](crate::ix) leaves its axis, has a step of 0, or is written backwards as in NumPy.
     #[non_exhaustive]
@@ -147,28 +144,29 @@ pub enum Error {
 }
 
 impl Error {
+    /// For a shape that must relate to another by this rule.
     #[cold]
-    pub(crate) fn mismatch(argument: &'static str, found: &[usize], rule: &'static str, expected: &[usize]) -> Self {
-        Self::ShapeMismatch { argument, item: None, found: found.into(), rule, expected: expected.into(), detail: None }
+    pub(crate) fn mismatch(argument: &'static str, found: &[usize], rule: &str, expected: &[usize]) -> Self {
+        Self::misfit(argument, found, expected, format_args!("must {rule} {expected:?}"))
     }
 
+    /// For a shape that has this fault.
     #[cold]
-    pub(crate) fn item_mismatch(
+    pub(crate) fn misfit(
         argument: &'static str,
-        item: usize,
         found: &[usize],
-        rule: &'static str,
         expected: &[usize],
+        fault: fmt::Arguments<'_>,
     ) -> Self {
-        let item = Some(item);
-        Self::ShapeMismatch { argument, item, found: found.into(), rule, expected: expected.into(), detail: None }
+        let rule = alloc::fmt::format(fault).into();
+        Self::ShapeMismatch { argument, item: None, found: found.into(), expected: expected.into(), rule }
     }
 
-    /// Words a mismatch by the one thing that is wrong.
+    /// Says which of a list of arguments it is about.
     #[cold]
-    pub(crate) fn saying(mut self, words: fmt::Arguments<'_>) -> Self {
-        if let Self::ShapeMismatch { detail, .. } = &mut self {
-            *detail = Some(alloc::fmt::format(words).into());
+    pub(crate) fn in_item(mut self, place: usize) -> Self {
+        if let Self::ShapeMismatch { item, .. } = &mut self {
+            *item = Some(place);
         }
         self
     }
@@ -200,13 +198,10 @@ impl fmt::Display for Error {
                 }
                 Ok(())
             }
-            Self::ShapeMismatch { argument, item, found, rule, expected, detail } => {
+            Self::ShapeMismatch { argument, item, found, rule, .. } => {
                 f.write_str(argument)?;
                 item.iter().try_for_each(|item| write!(f, " {item}"))?;
-                match detail {
-                    Some(detail) => write!(f, " of shape {found:?} {detail}"),
-                    None => write!(f, " of shape {found:?} must {rule} {expected:?}"),
-                }
+                write!(f, " of shape {found:?} {rule}")
             }
             Self::InvalidRange { start, end, step, axis, len } => {
                 write!(f, "range {start}..")?;

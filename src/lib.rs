@@ -123,15 +123,19 @@ extern crate alloc;
 extern crate std;
 
 mod args;
+mod drive;
 mod error;
 mod kernel;
+mod machine;
+mod memory;
 mod ops;
 mod order;
 mod plan;
+mod primitive;
 pub mod reduce;
 mod simd;
 mod strided;
-mod tuning;
+mod threads;
 
 pub use args::{
     AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Scalar, Side,
@@ -139,6 +143,8 @@ pub use args::{
 };
 pub use error::{Error, Result};
 pub use ops::*;
+#[cfg(ndarray_ops_span)]
+pub use threads::span::{Span, take_span};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -20,16 +20,15 @@
 //! [`Mean`], [`WideSum`] and a [`Sum`] of 16-bit floats take scratch memory in proportion to the smaller of the updates
 //! and the destination. So does `exclude_self` on elements that are not primitives.
 
-use core::cmp::Ordering;
 use core::ops::{Add, Mul};
 
-use ndarray::{Array, Dimension};
 use num_traits::Float;
 
-use crate::Result;
-use crate::kernel::{Rule, as_u128};
-use crate::order::totals::Totals;
-use crate::plan::{Accumulate, Finish, Reduce, Running, Update};
+use crate::drive::{Method, Mover, Scanner, SegmentMethod};
+use crate::kernel::fold::{Adding, Choosing, Multiplying};
+use crate::plan::accumulate::Accumulate;
+use crate::plan::{Reduce, Write};
+use crate::primitive::is;
 
 /// A way to combine values of type `A` into a slot. This trait is sealed.
 #[diagnostic::on_unimplemented(
@@ -136,82 +135,119 @@ impl<A: Clone + PartialOrd> Accumulation<A> for Min {}
 impl<A: Clone + PartialOrd> Accumulation<A> for Max {}
 impl<A: Float> Accumulation<A> for WideSum {}
 
-/// Each of these is a rule for primitives, and the same as a function for any other type.
 macro_rules! folds {
-    ($($name:ident for [$($bounds:tt)+] by $combine:ident;)+) => {$(
+    ($($name:ident for [$($bounds:tt)+] by $fold:ty;)+) => {$(
+        impl<A: Clone + $($bounds)+> Write<A> for $name {
+            #[inline(always)]
+            fn method(self) -> Method<A> {
+                Method::folding::<$fold>()
+            }
+
+            fn mover(self) -> Mover<A> {
+                Mover::cloning()
+            }
+        }
+
         impl<A: Clone + $($bounds)+> Reduce<A> for $name {
-            fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-                update.fold(Rule::$name, include_self, $combine)
+            #[inline(always)]
+            fn method_without_self(self) -> Method<A> {
+                Method::folding_without_self::<$fold>()
+            }
+
+            #[inline(always)]
+            fn segment_method(self) -> SegmentMethod<A> {
+                SegmentMethod::folding::<$fold, false>()
             }
         }
 
         impl<A: Clone + $($bounds)+> Accumulate<A> for $name {
-            fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>> {
-                running.by_rule(Rule::$name, $combine)
+            #[inline(always)]
+            fn scanner(self) -> Scanner<A> {
+                Scanner::folding::<$fold>()
             }
         }
     )+};
 }
 
 folds! {
-    Sum for [Add<Output = A>] by add;
-    Prod for [Mul<Output = A>] by multiply;
-    Min for [PartialOrd] by keep_least;
-    Max for [PartialOrd] by keep_greatest;
+    Sum for [Add<Output = A>] by Adding;
+    Prod for [Mul<Output = A>] by Multiplying;
+    Min for [PartialOrd] by Choosing<false>;
+    Max for [PartialOrd] by Choosing<true>;
 }
 
-fn add<A: Clone + Add<Output = A>>(slot: &mut A, value: &A) {
-    match as_u128(slot, value) {
-        Some((slot, value)) => *slot = slot.wrapping_add(value),
-        None => *slot = slot.clone() + value.clone(),
+/// Only `f32` has a wider sum than its plain one.
+impl<A: Float> Write<A> for WideSum {
+    #[inline(always)]
+    fn method(self) -> Method<A> {
+        if is::<A, f32>() { Method::summing_widely(true, false) } else { Sum.method() }
     }
-}
 
-fn multiply<A: Clone + Mul<Output = A>>(slot: &mut A, value: &A) {
-    match as_u128(slot, value) {
-        Some((slot, value)) => *slot = slot.wrapping_mul(value),
-        None => *slot = slot.clone() * value.clone(),
-    }
-}
-
-fn keep_least<A: Clone + PartialOrd>(slot: &mut A, value: &A) {
-    replace_if(Ordering::Less, slot, value);
-}
-
-fn keep_greatest<A: Clone + PartialOrd>(slot: &mut A, value: &A) {
-    replace_if(Ordering::Greater, slot, value);
-}
-
-#[allow(clippy::eq_op, reason = "only NaN differs from itself")]
-fn replace_if<A: Clone + PartialOrd>(better: Ordering, slot: &mut A, value: &A) {
-    if value.partial_cmp(slot).map_or_else(|| value != value, |ordering| ordering == better) {
-        slot.clone_from(value);
+    fn mover(self) -> Mover<A> {
+        Mover::cloning()
     }
 }
 
 impl<A: Float> Reduce<A> for WideSum {
-    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-        update.sum_widely(include_self, Finish::Sum)
+    #[inline(always)]
+    fn method_without_self(self) -> Method<A> {
+        if is::<A, f32>() { Method::summing_widely(false, false) } else { Sum.method_without_self() }
+    }
+
+    #[inline(always)]
+    fn segment_method(self) -> SegmentMethod<A> {
+        SegmentMethod::summing_widely(false)
     }
 }
 
 impl<A: Float> Accumulate<A> for WideSum {
-    fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>> {
-        match Totals::wide::<A>() {
-            Some(totals) => running.fold(Some(totals), add),
-            None => running.by_rule(Rule::Sum, add),
-        }
+    #[inline(always)]
+    fn scanner(self) -> Scanner<A> {
+        Scanner::summing_widely()
+    }
+}
+
+impl<A: Float> Write<A> for Average {
+    #[inline(always)]
+    fn method(self) -> Method<A> {
+        Method::summing_widely(true, true)
+    }
+
+    fn mover(self) -> Mover<A> {
+        Mover::cloning()
     }
 }
 
 impl<A: Float> Reduce<A> for Average {
-    fn reduce(self, update: Update<'_, '_, A>, include_self: bool) -> Result<()> {
-        update.sum_widely(include_self, Finish::Mean)
+    #[inline(always)]
+    fn method_without_self(self) -> Method<A> {
+        Method::summing_widely(false, true)
+    }
+
+    #[inline(always)]
+    fn segment_method(self) -> SegmentMethod<A> {
+        SegmentMethod::summing_widely(true)
+    }
+}
+
+impl<A, R: Reduce<A>> Write<A> for WithSelf<R> {
+    #[inline(always)]
+    fn method(self) -> Method<A> {
+        if self.included { self.reduction.method() } else { self.reduction.method_without_self() }
+    }
+
+    fn mover(self) -> Mover<A> {
+        self.reduction.mover()
     }
 }
 
 impl<A, R: Reduce<A>> Reduce<A> for WithSelf<R> {
-    fn reduce(self, update: Update<'_, '_, A>, _: bool) -> Result<()> {
-        self.reduction.reduce(update, self.included)
+    fn method_without_self(self) -> Method<A> {
+        self.method()
+    }
+
+    #[inline(always)]
+    fn segment_method(self) -> SegmentMethod<A> {
+        self.reduction.segment_method().including_self(self.included)
     }
 }

@@ -4,7 +4,7 @@ use half::{bf16, f16};
 use ndarray::Axis;
 use num_complex::Complex;
 
-use crate::kernel::Convert;
+use crate::kernel::convert::Convert;
 
 pub trait Whole: Copy {
     /// Wide enough for every value, so that none is narrowed before it is checked.

@@ -5,10 +5,9 @@ use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInc
 
 use ndarray::{ArrayBase, ArrayRef, ArrayView, Data, Dimension, NewAxis, Slice};
 
-use super::Integer;
-use super::element::Whole;
-use crate::kernel::Integers;
-use crate::strided::View;
+use super::element::{Integer, Whole};
+use super::held::{IndexArray, MaskArray};
+use crate::strided::{Input, View};
 
 /// Spells an advanced index, as NumPy does between square brackets.
 ///
@@ -76,16 +75,16 @@ pub enum Indexer<'a> {
     NewAxis,
     /// One position.
     #[non_exhaustive]
-    Position(i128),
+    Position(#[doc(hidden)] i128),
     /// A range with a step.
     #[non_exhaustive]
-    Range(Span),
+    Range(#[doc(hidden)] Span),
     /// An array of positions.
     #[non_exhaustive]
-    Array(Integers<'a>),
+    Array(#[doc(hidden)] IndexArray<'a>),
     /// A mask over one or more axes.
     #[non_exhaustive]
-    Mask(View<'a, bool>),
+    Mask(#[doc(hidden)] MaskArray<'a>),
 }
 
 impl Indexer<'_> {
@@ -112,12 +111,14 @@ fn after(last: impl Integer) -> Option<i128> {
 macro_rules! ranges {
     ($([$($generics:tt)*] |$range:ident: $type:ty| $start:expr, $end:expr, $step:expr;)+) => {$(
         impl<$($generics)*> From<$type> for Span {
+            #[inline]
             fn from($range: $type) -> Self {
                 Self { start: $start, end: $end, step: $step }
             }
         }
 
         impl<$($generics)*> From<$type> for Indexer<'_> {
+            #[inline]
             fn from(range: $type) -> Self {
                 Self::Range(range.into())
             }
@@ -149,7 +150,9 @@ impl From<NewAxis> for Indexer<'_> {
 
 pub trait Indexing: Sized {
     #[doc(hidden)]
-    fn indexer(view: View<'_, Self>) -> Indexer<'_>;
+    fn borrowed(input: Input<'_, Self>) -> Indexer<'_>;
+    #[doc(hidden)]
+    fn owned(view: View<'_, Self>) -> Indexer<'_>;
 }
 
 /// An element of an array in [`ix!`](crate::ix): an [`Integer`], or `bool` for a mask. This trait is sealed.
@@ -159,32 +162,53 @@ impl IndexElement for bool {}
 impl<I: Integer> IndexElement for I {}
 
 impl Indexing for bool {
-    fn indexer(view: View<'_, Self>) -> Indexer<'_> {
-        Indexer::Mask(view)
+    #[inline(always)]
+    fn borrowed(input: Input<'_, Self>) -> Indexer<'_> {
+        Indexer::Mask(MaskArray::borrowed(input))
+    }
+
+    fn owned(view: View<'_, Self>) -> Indexer<'_> {
+        Indexer::Mask(MaskArray::owned(view))
     }
 }
 
 impl<I: Integer> Indexing for I {
-    fn indexer(view: View<'_, Self>) -> Indexer<'_> {
-        Indexer::Array(Integers::new(view))
+    #[inline(always)]
+    fn borrowed(input: Input<'_, Self>) -> Indexer<'_> {
+        Indexer::Array(IndexArray::borrowed(input))
+    }
+
+    fn owned(view: View<'_, Self>) -> Indexer<'_> {
+        Indexer::Array(IndexArray::owned(view))
     }
 }
 
 macro_rules! arrays {
-    ($([$($generics:tt)*] $type:ty => $view:path;)+) => {$(
+    ($([$($generics:tt)*] $type:ty => $input:path;)+) => {$(
         impl<'a, T: IndexElement, $($generics)*> From<$type> for Indexer<'a> {
+            #[inline(always)]
             fn from(array: $type) -> Self {
-                T::indexer($view(array))
+                T::borrowed($input(array))
             }
         }
     )+};
 }
 
 arrays! {
-    [] &'a [T] => View::of_slice;
-    [] &'a Vec<T> => View::of_slice;
-    [const N: usize] &'a [T; N] => View::of_array;
-    [D: Dimension] &'a ArrayRef<T, D> => View::of;
-    [D: Dimension] ArrayView<'a, T, D> => View::of_view;
-    [S: Data<Elem = T>, D: Dimension] &'a ArrayBase<S, D, T> => View::of;
+    [] &'a [T] => Input::of_slice;
+    [] &'a Vec<T> => Input::of_slice;
+    [const N: usize] &'a [T; N] => Input::of_array;
+    [D: Dimension] &'a ArrayRef<T, D> => Input::of;
+    [S: Data<Elem = T>, D: Dimension] &'a ArrayBase<S, D, T> => Input::of;
+}
+
+impl<'a, T: IndexElement, D: Dimension> From<ArrayView<'a, T, D>> for Indexer<'a> {
+    /// The view holds its own shape, which must be copied unless it is that of a slice.
+    #[inline]
+    fn from(view: ArrayView<'a, T, D>) -> Self {
+        match view.to_slice() {
+            Some(list) if view.ndim() == 1 => T::borrowed(Input::of_slice(list)),
+            _ => T::owned(View::of_view(view)),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! What callers pass and get. The traits are sealed, so an argument cannot answer one way when checked and another when used.
 
 mod element;
+mod held;
 mod indexer;
 mod operand;
 mod part;

@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 
 use ndarray::{ArrayBase, ArrayRef, Data, Dimension, Ix0, Ix1};
 
-use super::Scalar;
-use crate::strided::View;
+use super::element::Scalar;
+use crate::strided::Input;
 
 pub trait Viewable<A> {
     #[doc(hidden)]
-    fn as_operand(&self) -> View<'_, A>;
+    fn as_operand(&self) -> Input<'_, A>;
 }
 
 /// Elements of type `A` that an operator reads where they lie: an array, a view, a slice, a `Vec` or a bare
@@ -28,8 +28,8 @@ pub trait Operand<A>: Viewable<A> {
 macro_rules! operands {
     ($([$($generics:tt)*] $type:ty => $dim:ty, $view:path;)+) => {$(
         impl<$($generics)*> Viewable<A> for $type {
-            #[inline]
-            fn as_operand(&self) -> View<'_, A> {
+            #[inline(always)]
+            fn as_operand(&self) -> Input<'_, A> {
                 $view(self)
             }
         }
@@ -41,13 +41,13 @@ macro_rules! operands {
 }
 
 operands! {
-    [A: Scalar] A => Ix0, View::of_scalar;
-    [A] &[A] => Ix1, View::of_slice;
-    [A] Vec<A> => Ix1, View::of_slice;
-    [A] &Vec<A> => Ix1, View::of_slice;
-    [A, const N: usize] [A; N] => Ix1, View::of_array;
-    [A, const N: usize] &[A; N] => Ix1, View::of_array;
-    [A, D: Dimension] &ArrayRef<A, D> => D, View::of;
-    [A, S: Data<Elem = A>, D: Dimension] ArrayBase<S, D, A> => D, View::of;
-    [A, S: Data<Elem = A>, D: Dimension] &ArrayBase<S, D, A> => D, View::of;
+    [A: Scalar] A => Ix0, Input::of_scalar;
+    [A] &[A] => Ix1, Input::of_slice;
+    [A] Vec<A> => Ix1, Input::of_slice;
+    [A] &Vec<A> => Ix1, Input::of_slice;
+    [A, const N: usize] [A; N] => Ix1, Input::of_array;
+    [A, const N: usize] &[A; N] => Ix1, Input::of_array;
+    [A, D: Dimension] &ArrayRef<A, D> => D, Input::of;
+    [A, S: Data<Elem = A>, D: Dimension] ArrayBase<S, D, A> => D, Input::of;
+    [A, S: Data<Elem = A>, D: Dimension] &ArrayBase<S, D, A> => D, Input::of;
 }

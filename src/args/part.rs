@@ -2,8 +2,10 @@
 
 use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dimension};
 
-use super::Primitive;
-use crate::kernel::Source;
+use super::element::Primitive;
+use crate::drive::Mover;
+use crate::drive::join::Source;
+use crate::strided::Input;
 
 /// Seals the extension traits, and lets their methods be written once, beside their documentation.
 pub trait Receiver<T: ?Sized> {
@@ -102,6 +104,8 @@ impl<A, D, P: Writable<A, D> + ?Sized> Writable<A, D> for &mut P {
 
 pub trait Convertible<B, D> {
     #[doc(hidden)]
+    fn lens(&self) -> &[usize];
+    #[doc(hidden)]
     fn as_source(&self) -> Source<'_, B>;
 }
 
@@ -112,13 +116,21 @@ pub trait CastPart<B, D>: Convertible<B, D> + Sync {}
 impl<B, D, P: Convertible<B, D> + Sync> CastPart<B, D> for P {}
 
 impl<A: Primitive, B: Primitive, S: Data<Elem = A>, D: Dimension> Convertible<B, D> for ArrayBase<S, D, A> {
+    fn lens(&self) -> &[usize] {
+        self.shape()
+    }
+
     fn as_source(&self) -> Source<'_, B> {
-        Source::converted(self)
+        Source::new(Input::of(self), Mover::converting())
     }
 }
 
 impl<A: Primitive, B: Primitive, D: Dimension> Convertible<B, D> for &ArrayRef<A, D> {
+    fn lens(&self) -> &[usize] {
+        self.shape()
+    }
+
     fn as_source(&self) -> Source<'_, B> {
-        Source::converted(self)
+        Source::new(Input::of(self), Mover::converting())
     }
 }

@@ -1,31 +1,25 @@
-//! The few jobs that all operators share. Each file or folder here is one kernel, and `support` serves them all.
+//! The loops over elements, one file for each job. Each works on slices, or on rows that are evenly spaced slices.
 //!
-//! A kernel's entry is a safe function. It takes typed views, asserts that they fit each other, and forgets their
-//! element type. From there the kernel only computes offsets, and hands blocks of them to an [`Op`]. So the walking
-//! is compiled once, in this crate, and a user's element type costs no more than one small loop.
+//! Moves are compiled here, once for each width. A loop that depends on the element type is small and generic, and is
+//! compiled in the program that uses it. Drivers call both through pointers, and so are compiled once.
 
-mod choose;
-mod coordinates;
-mod copy;
-mod extend;
-mod join;
-pub(crate) mod lanes;
-mod select;
-mod support;
-pub(crate) mod tiny;
-
-pub(crate) use choose::choose;
-pub(crate) use coordinates::coordinates;
-pub(crate) use copy::{apply, copy, repeat};
-pub(crate) use extend::{Border, extend, extend_each, tile};
-pub(crate) use join::{JoinAxis, Source, join, split_into, split_new};
-pub(crate) use select::{
-    AxisIndex, AxisRole, BadIndex, Picker, Prepared, Selection, Totalling, TotalsError, put, put_or_restore,
-    put_totals, take,
-};
-pub(crate) use support::{Buffer, Integers, Op, Repeats, Tally, Threads, Workers, Written, reserve, zeros};
-
-pub(crate) use crate::simd::convert::Convert;
-pub(crate) use crate::simd::index::{Beyond, Bounds, Padding};
-pub(crate) use crate::simd::mean::divide_by_hits;
-pub(crate) use crate::simd::{Kind, Rule, as_u128, f64_to_half, half_to_f64, identity, overflows};
+pub(crate) mod ahead;
+mod channels;
+pub(crate) mod choose;
+pub(crate) mod convert;
+pub(crate) mod copy;
+pub(crate) mod deal;
+pub(crate) mod extreme;
+pub(crate) mod fold;
+pub(crate) mod index;
+pub(crate) mod mask;
+pub(crate) mod picks;
+pub(crate) mod rows;
+pub(crate) mod rule;
+pub(crate) mod scan;
+pub(crate) mod scatter;
+pub(crate) mod segments;
+pub(crate) mod sort;
+#[cfg(all(test, feature = "std"))]
+mod tests;
+pub(crate) mod transpose;

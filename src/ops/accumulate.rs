@@ -3,11 +3,12 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
-use crate::plan::Running;
+use crate::drive::Mover;
+use crate::plan::accumulate::{self, Accumulate};
 use crate::reduce::{Accumulation, Sum, Summable};
-use crate::strided::View;
-use crate::{AxisArg, CastExt, Primitive, Result};
+use crate::strided::Input;
+use crate::threads::Threads;
+use crate::{AxisArg, Primitive, Result};
 
 /// Keeps running totals along an axis, strictly in order.
 ///
@@ -32,8 +33,9 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("cumprod", "cummax", "cummin", "scan"))]
+    #[inline]
     fn accumulate(&self, axis: impl AxisArg, by: impl Accumulation<A>) -> Result<Array<A, D>> {
-        by.accumulate(Running { array: View::of(self.this()), axis: axis.exact(), threads: Threads::ONE })
+        accumulate::of_own_type(Input::of(self.this()), axis.exact(), by.scanner(), Threads::ONE)
     }
 
     /// [`accumulate`](Self::accumulate) on the current rayon pool, with the same bits.
@@ -42,7 +44,7 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Send + Sync,
     {
-        by.accumulate(Running { array: View::of(self.this()), axis: axis.exact(), threads: Threads::pool() })
+        accumulate::of_own_type(Input::of(self.this()), axis.exact(), by.scanner(), Threads::pool())
     }
 
     /// [`accumulate`](Self::accumulate) by [`Sum`].
@@ -61,6 +63,7 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![[1, 2], [3, 4]].cumsum(1)?, array![[1, 3], [3, 7]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn cumsum(&self, axis: impl AxisArg) -> Result<Array<A, D>>
     where
         A: Summable,
@@ -92,11 +95,13 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![true, false, true].cumsum_cast::<usize>(0)?, array![1, 1, 2]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn cumsum_cast<B: Primitive + Summable>(&self, axis: impl AxisArg) -> Result<Array<B, D>>
     where
         A: Primitive,
     {
-        self.this().cast::<B>()?.cumsum(axis)
+        let threads = (Threads::ONE, Threads::ONE);
+        accumulate::of_copy(Input::of(self.this()), axis.exact(), Mover::converting(), Sum.scanner(), threads)
     }
 
     /// [`cumsum_cast`](Self::cumsum_cast) on the current rayon pool, with the same bits.
@@ -105,7 +110,8 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Primitive,
     {
-        self.this().par_cast::<B>()?.par_cumsum(axis)
+        let threads = (Threads::pool(), Threads::pool());
+        accumulate::of_copy(Input::of(self.this()), axis.exact(), Mover::converting(), Sum.scanner(), threads)
     }
 }
 

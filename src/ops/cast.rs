@@ -3,9 +3,9 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::{self, New};
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{Primitive, Result};
 
 /// Converts between [`Primitive`] element types.
@@ -30,14 +30,15 @@ pub trait CastExt<A: Primitive, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("astype"))]
+    #[inline]
     fn cast<B: Primitive>(&self) -> Result<Array<B, D>> {
-        plan::cast(View::of(self.this()), New::ARRAY, Threads::ONE)
+        plan::cast(Input::of(self.this()), New::array(), Threads::ONE)
     }
 
     /// [`cast`](Self::cast) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_cast<B: Primitive>(&self) -> Result<Array<B, D>> {
-        plan::cast(View::of(self.this()), New::ARRAY, Threads::pool())
+        plan::cast(Input::of(self.this()), New::array(), Threads::pool())
     }
 
     /// [`cast`](Self::cast) into `out`.
@@ -55,14 +56,15 @@ pub trait CastExt<A: Primitive, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![1.0, 0.0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn cast_into<B: Primitive>(&self, out: &mut ArrayRef<B, impl Dimension>) -> Result<()> {
-        plan::cast(View::of(self.this()), out, Threads::ONE)
+        plan::cast(Input::of(self.this()), out, Threads::ONE)
     }
 
     /// [`cast_into`](Self::cast_into) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_cast_into<B: Primitive>(&self, out: &mut ArrayRef<B, impl Dimension>) -> Result<()> {
-        plan::cast(View::of(self.this()), out, Threads::pool())
+        plan::cast(Input::of(self.this()), out, Threads::pool())
     }
 }
 

@@ -5,11 +5,11 @@ use core::ops::Add;
 use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
-use crate::plan::along::{self, Along};
+use crate::plan::along::{self, Rules};
 use crate::plan::{Assign, New, Target};
 use crate::reduce::{Reduction, Sum};
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result};
 
 /// Reads and writes single elements, by an index array that has the rank of `self`.
@@ -39,11 +39,17 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("GatherElements"))]
+    #[inline]
     fn gather<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), New::ARRAY, Threads::ONE)
+        along::read(
+            Input::of(self.this()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::ONE,
+        )
     }
 
     /// [`gather`](Self::gather) on the current rayon pool, with the same bits.
@@ -53,9 +59,9 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Clone + Send + Sync,
     {
         along::read(
-            View::of(self.this()),
-            Along::elements(axis.exact(), index.as_operand()),
-            New::ARRAY,
+            Input::of(self.this()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
+            New::array(),
             Threads::pool(),
         )
     }
@@ -75,6 +81,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![[3, 2]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn gather_into<I: Integer>(
         &self,
         axis: impl AxisArg,
@@ -84,7 +91,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone,
     {
-        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), out, Threads::ONE)
+        along::read(Input::of(self.this()), Rules::Gather.along(axis.exact(), index.as_operand()), out, Threads::ONE)
     }
 
     /// [`gather_into`](Self::gather_into) on the current rayon pool, with the same bits.
@@ -98,7 +105,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::read(View::of(self.this()), Along::elements(axis.exact(), index.as_operand()), out, Threads::pool())
+        along::read(Input::of(self.this()), Rules::Gather.along(axis.exact(), index.as_operand()), out, Threads::pool())
     }
 
     /// [`gather`](Self::gather) by NumPy's rules: the other axes broadcast, and negative indices count from the end.
@@ -120,11 +127,17 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("take_along_dim"))]
+    #[inline]
     fn take_along_axis<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        along::take_along_axis(View::of(self.this()), axis.exact(), index.as_operand(), New::ARRAY, Threads::ONE)
+        along::read(
+            Input::of(self.this()),
+            Rules::AlongAxis.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::ONE,
+        )
     }
 
     /// [`take_along_axis`](Self::take_along_axis) on the current rayon pool, with the same bits.
@@ -133,7 +146,12 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::take_along_axis(View::of(self.this()), axis.exact(), index.as_operand(), New::ARRAY, Threads::pool())
+        along::read(
+            Input::of(self.this()),
+            Rules::AlongAxis.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::pool(),
+        )
     }
 
     /// [`scatter`](Self::scatter) by NumPy's rules: the other axes and the values broadcast, and negative indices
@@ -154,6 +172,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![[7, 0, 9], [7, 0, 9]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn put_along_axis<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -164,7 +183,13 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Clone,
     {
         let target = Target::in_place(self.this_mut());
-        along::put_along_axis(target, axis.exact(), index.as_operand(), values.as_operand(), Threads::ONE)
+        along::write(
+            target,
+            Rules::AlongAxis.along(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            Assign,
+            Threads::ONE,
+        )
     }
 
     /// [`put_along_axis`](Self::put_along_axis) on the current rayon pool, with the same bits.
@@ -179,7 +204,13 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Clone + Send + Sync,
     {
         let target = Target::in_place(self.this_mut());
-        along::put_along_axis(target, axis.exact(), index.as_operand(), values.as_operand(), Threads::pool())
+        along::write(
+            target,
+            Rules::AlongAxis.along(axis.exact(), index.as_operand()),
+            values.as_operand(),
+            Assign,
+            Threads::pool(),
+        )
     }
 
     /// Assigns one value for each index, where the last of a repeated index wins.
@@ -201,13 +232,14 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("ScatterElements", "one_hot"))]
+    #[inline]
     fn scatter<I: Integer>(&mut self, axis: impl AxisArg, index: impl Operand<I>, values: impl Operand<A>) -> Result<()>
     where
         A: Clone,
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::elements(axis.exact(), index.as_operand()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Assign,
             Threads::ONE,
@@ -227,7 +259,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::elements(axis.exact(), index.as_operand()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Assign,
             Threads::pool(),
@@ -251,6 +283,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(histograms, array![[2, 1], [0, 3]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn scatter_add<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -262,7 +295,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::elements(axis.exact(), index.as_operand()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
             Threads::ONE,
@@ -282,7 +315,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::elements(axis.exact(), index.as_operand()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
             Threads::pool(),
@@ -306,6 +339,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(least, array![[9, 2]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn scatter_reduce<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -315,7 +349,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     ) -> Result<()> {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::elements(axis.exact(), index.as_operand()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             reduction,
             Threads::ONE,
@@ -336,7 +370,7 @@ pub trait ScatterExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::elements(axis.exact(), index.as_operand()),
+            Rules::Gather.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             reduction,
             Threads::pool(),

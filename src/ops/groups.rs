@@ -5,11 +5,12 @@ use core::fmt;
 use ndarray::{Array1, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::{Integers, Threads, reserve};
-use crate::plan::Target;
-use crate::plan::groups::{self, Arrangement};
+use crate::drive::IntegerInput;
+use crate::plan::groups::{self, Arrangement, collect};
 use crate::reduce::Reduction;
-use crate::{AxisArg, Error, Integer, Operand, Result};
+use crate::strided::Slots;
+use crate::threads::Threads;
+use crate::{AxisArg, Integer, Operand, Result};
 
 /// A 1-D index that was checked and arranged once, for [`group_reduce`](crate::GroupExt::group_reduce).
 ///
@@ -39,13 +40,13 @@ impl Groups {
     /// [`ShapeMismatch`](Error::ShapeMismatch) unless the labels are 1-D. [`IndexOutOfRange`](Error::IndexOutOfRange)
     /// for a label outside `0..groups`. [`TooLarge`](Error::TooLarge).
     pub fn new<I: Integer>(labels: impl Operand<I>, groups: usize) -> Result<Self> {
-        Arrangement::strictly(&Integers::new(labels.as_operand()), groups, Threads::<I>::ONE.workers()).map(Self)
+        Arrangement::strictly(IntegerInput::of(labels.as_operand()), groups, Threads::<I>::ONE.workers()).map(Self)
     }
 
     /// [`new`](Self::new) on the current rayon pool, with the same result.
     #[cfg(feature = "rayon")]
     pub fn par_new<I: Integer>(labels: impl Operand<I>, groups: usize) -> Result<Self> {
-        Arrangement::strictly(&Integers::new(labels.as_operand()), groups, Threads::<I>::pool().workers()).map(Self)
+        Arrangement::strictly(IntegerInput::of(labels.as_operand()), groups, Threads::<I>::pool().workers()).map(Self)
     }
 
     /// [`new`](Self::new) where a label outside `0..groups`, such as -1 for noise, is in no group.
@@ -60,13 +61,13 @@ impl Groups {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     pub fn skipping<I: Integer>(labels: impl Operand<I>, groups: usize) -> Result<Self> {
-        Arrangement::skipping(&Integers::new(labels.as_operand()), groups, Threads::<I>::ONE.workers()).map(Self)
+        Arrangement::skipping(IntegerInput::of(labels.as_operand()), groups, Threads::<I>::ONE.workers()).map(Self)
     }
 
     /// [`skipping`](Self::skipping) on the current rayon pool, with the same result.
     #[cfg(feature = "rayon")]
     pub fn par_skipping<I: Integer>(labels: impl Operand<I>, groups: usize) -> Result<Self> {
-        Arrangement::skipping(&Integers::new(labels.as_operand()), groups, Threads::<I>::pool().workers()).map(Self)
+        Arrangement::skipping(IntegerInput::of(labels.as_operand()), groups, Threads::<I>::pool().workers()).map(Self)
     }
 
     /// Group `g` is the slices `offsets[g]..offsets[g + 1]`, as with the `indptr` of a CSR matrix.
@@ -83,7 +84,7 @@ impl Groups {
     /// ```
     #[doc(alias("indptr"))]
     pub fn from_offsets<I: Integer>(offsets: impl Operand<I>) -> Result<Self> {
-        Arrangement::from_offsets(&Integers::new(offsets.as_operand())).map(Self)
+        Arrangement::from_offsets(IntegerInput::of(offsets.as_operand())).map(Self)
     }
 
     /// The same groups for values that have `len` slices, where position `k` reads slice `source[k]`.
@@ -96,7 +97,7 @@ impl Groups {
     /// `0..len`. [`TooLarge`](Error::TooLarge).
     #[doc(alias("embedding_bag", "message_passing"))]
     pub fn reading<I: Integer>(&self, source: impl Operand<I>, len: usize) -> Result<Self> {
-        self.0.reading(&Integers::new(source.as_operand()), len).map(Self)
+        self.0.reading(IntegerInput::of(source.as_operand()), len).map(Self)
     }
 
     /// The slices that the groups read: those of the first in index order, then those of the second, and so on.
@@ -104,7 +105,7 @@ impl Groups {
     /// # Errors
     /// [`TooLarge`](Error::TooLarge) if the memory is refused.
     pub fn order(&self) -> Result<Array1<usize>> {
-        collect(self.0.order())
+        collect(self.0.grouping().grouped()).map(Array1::from)
     }
 
     /// Where each group starts in [`order`](Self::order), and then the end.
@@ -112,7 +113,7 @@ impl Groups {
     /// # Errors
     /// [`TooLarge`](Error::TooLarge) if the memory is refused.
     pub fn offsets(&self) -> Result<Array1<usize>> {
-        collect(self.0.offsets().iter().copied())
+        collect(self.0.grouping().offsets().iter().copied()).map(Array1::from)
     }
 
     /// How many slices each group reads.
@@ -120,23 +121,17 @@ impl Groups {
     /// # Errors
     /// [`TooLarge`](Error::TooLarge) if the memory is refused.
     pub fn counts(&self) -> Result<Array1<usize>> {
-        collect(self.0.offsets().windows(2).map(|pair| pair[1] - pair[0]))
+        collect(self.0.grouping().offsets().windows(2).map(|pair| pair[1] - pair[0])).map(Array1::from)
     }
 }
 
 impl fmt::Debug for Groups {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Groups")
-            .field("groups", &self.0.groups())
-            .field("slices", &self.0.slices())
+            .field("groups", &self.0.grouping().groups())
+            .field("slices", &self.0.grouping().slices())
             .finish_non_exhaustive()
     }
-}
-
-fn collect(numbers: impl ExactSizeIterator<Item = usize>) -> Result<Array1<usize>> {
-    let mut all = reserve(numbers.len()).ok_or_else(|| Error::too_large(&[numbers.len()]))?;
-    all.extend(numbers);
-    Ok(Array1::from(all))
 }
 
 /// Reduces by [`Groups`].
@@ -167,6 +162,7 @@ pub trait GroupExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("segment_sum", "segment_reduce", "reduceat", "embedding_bag", "groupby"))]
+    #[inline]
     fn group_reduce(
         &mut self,
         axis: impl AxisArg,
@@ -174,8 +170,8 @@ pub trait GroupExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         values: impl Operand<A>,
         reduction: impl Reduction<A>,
     ) -> Result<()> {
-        let target = Target::in_place(self.this_mut());
-        groups::reduce(target, axis.exact(), &groups.0, values.as_operand(), reduction, Threads::ONE)
+        let table = Slots::of(self.this_mut());
+        groups::reduce(table, axis.exact(), &groups.0, values.as_operand(), reduction, Threads::ONE)
     }
 
     /// [`group_reduce`](Self::group_reduce) on the current rayon pool, with the same bits.
@@ -190,8 +186,8 @@ pub trait GroupExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Send + Sync,
     {
-        let target = Target::in_place(self.this_mut());
-        groups::reduce(target, axis.exact(), &groups.0, values.as_operand(), reduction, Threads::pool())
+        let table = Slots::of(self.this_mut());
+        groups::reduce(table, axis.exact(), &groups.0, values.as_operand(), reduction, Threads::pool())
     }
 }
 

@@ -3,10 +3,10 @@
 use ndarray::{ArrayBase, ArrayD, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
-use crate::plan::{self, Assign, New, Target};
+use crate::plan::{New, Target, advanced};
 use crate::reduce::Reduction;
-use crate::strided::View;
+use crate::strided::{Input, Slots};
+use crate::threads::Threads;
 use crate::{Indexer, Operand, Result};
 
 /// Reads and writes by an advanced index, spelt with [`ix!`](crate::ix).
@@ -35,11 +35,12 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("fancy_indexing", "getitem", "GatherND"))]
+    #[inline]
     fn index_get(&self, index: &[Indexer<'_>]) -> Result<ArrayD<A>>
     where
         A: Clone,
     {
-        plan::index_get(View::of(self.this()), index, New::ARRAY, Threads::ONE)
+        advanced::index_get(Input::of(self.this()), index, None, New::array(), Threads::ONE)
     }
 
     /// [`index_get`](Self::index_get) on the current rayon pool, with the same bits.
@@ -48,7 +49,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_get(View::of(self.this()), index, New::ARRAY, Threads::pool())
+        advanced::index_get(Input::of(self.this()), index, None, New::array(), Threads::pool())
     }
 
     /// [`index_get`](Self::index_get) into `out`.
@@ -66,11 +67,12 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![7, 5]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_get_into(&self, index: &[Indexer<'_>], out: &mut ArrayRef<A, impl Dimension>) -> Result<()>
     where
         A: Clone,
     {
-        plan::index_get(View::of(self.this()), index, out, Threads::ONE)
+        advanced::index_get(Input::of(self.this()), index, None, out, Threads::ONE)
     }
 
     /// [`index_get_into`](Self::index_get_into) on the current rayon pool, with the same bits.
@@ -79,7 +81,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_get(View::of(self.this()), index, out, Threads::pool())
+        advanced::index_get(Input::of(self.this()), index, None, out, Threads::pool())
     }
 
     /// Assigns values to the elements that an index selects.
@@ -104,11 +106,12 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("setitem", "ScatterND"))]
+    #[inline]
     fn index_put(&mut self, index: &[Indexer<'_>], values: impl Operand<A>) -> Result<()>
     where
         A: Clone,
     {
-        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), Assign, Threads::ONE)
+        advanced::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), Threads::ONE)
     }
 
     /// [`index_put`](Self::index_put) on the current rayon pool, with the same bits.
@@ -117,7 +120,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), Assign, Threads::pool())
+        advanced::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), Threads::pool())
     }
 
     /// [`index_put`](Self::index_put) on a copy of `self` in `out`.
@@ -135,6 +138,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![1, 9, 3]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_put_into(
         &self,
         index: &[Indexer<'_>],
@@ -144,7 +148,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone,
     {
-        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), Assign, Threads::ONE)
+        advanced::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), Threads::ONE)
     }
 
     /// [`index_put_into`](Self::index_put_into) on the current rayon pool, with the same bits.
@@ -158,7 +162,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), Assign, Threads::pool())
+        advanced::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), Threads::pool())
     }
 
     /// Combines values into the elements that an index selects, by a [reduction](crate::reduce).
@@ -178,13 +182,20 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("add.at", "histogram2d"))]
+    #[inline]
     fn index_put_reduce(
         &mut self,
         index: &[Indexer<'_>],
         values: impl Operand<A>,
         reduction: impl Reduction<A>,
     ) -> Result<()> {
-        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), reduction, Threads::ONE)
+        advanced::index_put_reduce(
+            Target::in_place(self.this_mut()),
+            index,
+            values.as_operand(),
+            reduction,
+            Threads::ONE,
+        )
     }
 
     /// [`index_put_reduce`](Self::index_put_reduce) on the current rayon pool, with the same bits.
@@ -198,7 +209,13 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Send + Sync,
     {
-        plan::index_put(Target::in_place(self.this_mut()), index, values.as_operand(), reduction, Threads::pool())
+        advanced::index_put_reduce(
+            Target::in_place(self.this_mut()),
+            index,
+            values.as_operand(),
+            reduction,
+            Threads::pool(),
+        )
     }
 
     /// [`index_put_reduce`](Self::index_put_reduce) on a copy of `self` in `out`.
@@ -216,6 +233,7 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![1, 200, 3]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_put_reduce_into(
         &self,
         index: &[Indexer<'_>],
@@ -223,7 +241,13 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         reduction: impl Reduction<A>,
         out: &mut ArrayRef<A, impl Dimension>,
     ) -> Result<()> {
-        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), reduction, Threads::ONE)
+        advanced::index_put_reduce(
+            Target::copy_of(self.this(), out)?,
+            index,
+            values.as_operand(),
+            reduction,
+            Threads::ONE,
+        )
     }
 
     /// [`index_put_reduce_into`](Self::index_put_reduce_into) on the current rayon pool, with the same bits.
@@ -238,7 +262,13 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Send + Sync,
     {
-        plan::index_put(Target::copy_of(self.this(), out)?, index, values.as_operand(), reduction, Threads::pool())
+        advanced::index_put_reduce(
+            Target::copy_of(self.this(), out)?,
+            index,
+            values.as_operand(),
+            reduction,
+            Threads::pool(),
+        )
     }
 
     /// Calls `combine(slot, value)` on each selected element and its value, in row-major order.
@@ -258,13 +288,14 @@ pub trait IndexExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("ufunc.at"))]
+    #[inline]
     fn index_put_with<B>(
         &mut self,
         index: &[Indexer<'_>],
         values: impl Operand<B>,
         combine: impl FnMut(&mut A, &B),
     ) -> Result<()> {
-        plan::index_put_with(self.this_mut(), index, values.as_operand(), combine)
+        advanced::index_put_with(Slots::of(self.this_mut()), index, values.as_operand(), combine)
     }
 }
 

@@ -3,8 +3,8 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::{New, join};
+use crate::threads::Threads;
 use crate::{AxisArg, CastPart, PadAt, Part, Primitive, Result};
 
 /// Joins a slice, array or `Vec` of arrays, views or references.
@@ -29,11 +29,12 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("concatenate", "concat"))]
+    #[inline]
     fn cat(&self, axis: impl AxisArg) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        join::cat_new(self.this(), axis.exact(), Threads::ONE)
+        join::cat(self.this(), axis.exact(), New::array(), Threads::ONE)
     }
 
     /// [`cat`](Self::cat) on the current rayon pool, with the same bits.
@@ -42,7 +43,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::cat_new(self.this(), axis.exact(), Threads::pool())
+        join::cat(self.this(), axis.exact(), New::array(), Threads::pool())
     }
 
     /// [`cat`](Self::cat) into `out`.
@@ -60,6 +61,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// assert_eq!(out, array![1, 2, 3]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn cat_into(&self, axis: impl AxisArg, out: &mut ArrayRef<A, impl Dimension>) -> Result<()>
     where
         A: Clone,
@@ -92,11 +94,12 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// assert_eq!([&x, &y].stack(-1)?, array![[1, 4], [2, 5], [3, 6]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn stack(&self, axis: impl AxisArg) -> Result<Array<A, D::Larger>>
     where
         A: Clone,
     {
-        join::stack(self.this(), axis.exact(), New::ARRAY, Threads::ONE)
+        join::stack(self.this(), axis.exact(), New::array(), Threads::ONE)
     }
 
     /// [`stack`](Self::stack) on the current rayon pool, with the same bits.
@@ -105,7 +108,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     where
         A: Clone + Send + Sync,
     {
-        join::stack(self.this(), axis.exact(), New::ARRAY, Threads::pool())
+        join::stack(self.this(), axis.exact(), New::array(), Threads::pool())
     }
 
     /// [`stack`](Self::stack) into `out`.
@@ -123,6 +126,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// assert_eq!(batch, array![[1, 2], [3, 4]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn stack_into(&self, axis: impl AxisArg, out: &mut ArrayRef<A, impl Dimension>) -> Result<()>
     where
         A: Clone,
@@ -158,6 +162,7 @@ pub trait JoinExt<P: Part<A, D>, A, D: Dimension>: Receiver<[P]> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("pad_sequence", "collate"))]
+    #[inline]
     fn stack_padded(&self, at: PadAt, fill: A) -> Result<Array<A, D::Larger>>
     where
         A: Clone,
@@ -195,7 +200,7 @@ impl<P: Part<A, D>, A, D: Dimension> JoinExt<P, A, D> for [P] {}
 /// # Ok::<(), ndarray_ops::Error>(())
 /// ```
 pub fn cat_cast<B: Primitive, D: Dimension>(parts: &[&dyn CastPart<B, D>], axis: impl AxisArg) -> Result<Array<B, D>> {
-    join::cat_cast(parts, axis.exact(), New::ARRAY, Threads::ONE)
+    join::cat_cast(parts, axis.exact(), New::array(), Threads::ONE)
 }
 
 /// [`cat_cast`] on the current rayon pool, with the same bits.
@@ -204,7 +209,7 @@ pub fn par_cat_cast<B: Primitive, D: Dimension>(
     parts: &[&dyn CastPart<B, D>],
     axis: impl AxisArg,
 ) -> Result<Array<B, D>> {
-    join::cat_cast(parts, axis.exact(), New::ARRAY, Threads::pool())
+    join::cat_cast(parts, axis.exact(), New::array(), Threads::pool())
 }
 
 /// [`cat_cast`] into `out`.

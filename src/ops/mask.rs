@@ -3,9 +3,9 @@
 use ndarray::{Array, Array1, Array2, ArrayBase, ArrayRef, DataMut, DimMax, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::{Target, masks};
-use crate::strided::View;
+use crate::strided::{Input, Slots};
+use crate::threads::Threads;
 use crate::{AxisArg, Operand, Result};
 
 /// Reads and writes where a mask is true.
@@ -31,11 +31,12 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("filter"))]
+    #[inline]
     fn masked_select(&self, mask: impl Operand<bool>) -> Result<Array1<A>>
     where
         A: Clone,
     {
-        masks::masked_select(View::of(self.this()), mask.as_operand(), Threads::ONE)
+        masks::masked_select(Input::of(self.this()), mask.as_operand(), Threads::ONE)
     }
 
     /// [`masked_select`](Self::masked_select) on the current rayon pool, with the same bits.
@@ -44,7 +45,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::masked_select(View::of(self.this()), mask.as_operand(), Threads::pool())
+        masks::masked_select(Input::of(self.this()), mask.as_operand(), Threads::pool())
     }
 
     /// [`masked_select`](Self::masked_select) into the front of `out`, returning how many elements it wrote.
@@ -62,11 +63,12 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![1, 3, 0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn masked_select_into(&self, mask: impl Operand<bool>, out: &mut ArrayRef<A, impl Dimension>) -> Result<usize>
     where
         A: Clone,
     {
-        masks::masked_select_into(View::of(self.this()), mask.as_operand(), out, Threads::ONE)
+        masks::masked_select_into(Input::of(self.this()), mask.as_operand(), out, Threads::ONE)
     }
 
     /// [`masked_select_into`](Self::masked_select_into) on the current rayon pool, with the same bits.
@@ -75,7 +77,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::masked_select_into(View::of(self.this()), mask.as_operand(), out, Threads::pool())
+        masks::masked_select_into(Input::of(self.this()), mask.as_operand(), out, Threads::pool())
     }
 
     /// Copies the slices of an axis where a 1-D mask is true.
@@ -94,11 +96,12 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a.compress(0, &[true, false, true])?, array![[1, 2], [5, 6]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn compress(&self, axis: impl AxisArg, mask: impl Operand<bool>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        masks::compress(View::of(self.this()), axis.exact(), mask.as_operand(), Threads::ONE)
+        masks::compress(Input::of(self.this()), axis.exact(), mask.as_operand(), Threads::ONE)
     }
 
     /// [`compress`](Self::compress) on the current rayon pool, with the same bits.
@@ -107,7 +110,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::compress(View::of(self.this()), axis.exact(), mask.as_operand(), Threads::pool())
+        masks::compress(Input::of(self.this()), axis.exact(), mask.as_operand(), Threads::pool())
     }
 
     /// Sets the elements where the mask is true to one value.
@@ -126,11 +129,12 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![1.0, 0.0, 3.0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn masked_fill(&mut self, mask: impl Operand<bool>, value: A) -> Result<()>
     where
         A: Clone,
     {
-        masks::masked_fill(Target::in_place(self.this_mut()), mask.as_operand(), &value, Threads::ONE)
+        masks::masked_fill(Slots::of(self.this_mut()), mask.as_operand(), &value, Threads::ONE)
     }
 
     /// [`masked_fill`](Self::masked_fill) on the current rayon pool, with the same bits.
@@ -139,7 +143,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        masks::masked_fill(Target::in_place(self.this_mut()), mask.as_operand(), &value, Threads::pool())
+        masks::masked_fill(Slots::of(self.this_mut()), mask.as_operand(), &value, Threads::pool())
     }
 
     /// Assigns the elements of `source`, of any shape, to those where the mask is true, both in row-major order.
@@ -160,6 +164,7 @@ pub trait MaskExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![[0, 8], [9, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn masked_scatter(&mut self, mask: impl Operand<bool>, source: impl Operand<A>) -> Result<()>
     where
         A: Clone,
@@ -205,14 +210,15 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("nonzero"))]
+    #[inline]
     fn argwhere(&self) -> Result<Array2<usize>> {
-        masks::argwhere(View::of(self.this()), Threads::ONE)
+        masks::argwhere(Input::of(self.this()), Threads::ONE)
     }
 
     /// [`argwhere`](Self::argwhere) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_argwhere(&self) -> Result<Array2<usize>> {
-        masks::argwhere(View::of(self.this()), Threads::pool())
+        masks::argwhere(Input::of(self.this()), Threads::pool())
     }
 
     /// Lists the row-major position of each true element.
@@ -230,14 +236,15 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("nonzero"))]
+    #[inline]
     fn flatnonzero(&self) -> Result<Array1<usize>> {
-        masks::flatnonzero(View::of(self.this()), Threads::ONE)
+        masks::flatnonzero(Input::of(self.this()), Threads::ONE)
     }
 
     /// [`flatnonzero`](Self::flatnonzero) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_flatnonzero(&self) -> Result<Array1<usize>> {
-        masks::flatnonzero(View::of(self.this()), Threads::pool())
+        masks::flatnonzero(Input::of(self.this()), Threads::pool())
     }
 
     /// Takes each element from `if_true` where `self` is true, and from `if_false` elsewhere.
@@ -258,6 +265,7 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// ```
     #[doc(alias("where"))]
     #[allow(clippy::type_complexity)]
+    #[inline]
     fn if_else<A, T: Operand<A>, F: Operand<A>>(
         &self,
         if_true: T,
@@ -268,7 +276,7 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
         D: DimMax<T::Dim>,
         Larger<D, T::Dim>: DimMax<F::Dim>,
     {
-        masks::if_else(View::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::ONE)
+        masks::if_else(Input::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::ONE)
     }
 
     /// [`if_else`](Self::if_else) on the current rayon pool, with the same bits.
@@ -284,7 +292,7 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
         D: DimMax<T::Dim>,
         Larger<D, T::Dim>: DimMax<F::Dim>,
     {
-        masks::if_else(View::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::pool())
+        masks::if_else(Input::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::pool())
     }
 }
 

@@ -3,9 +3,9 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::rearrange;
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Pad, Result};
 
 /// Repeats, tiles, rolls and pads.
@@ -29,11 +29,12 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("repeat"))]
+    #[inline]
     fn repeat_interleave<I: Integer>(&self, axis: impl AxisArg, counts: impl Operand<I>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        rearrange::repeat_interleave(View::of(self.this()), axis.exact(), counts.as_operand(), Threads::ONE)
+        rearrange::repeat_interleave(Input::of(self.this()), axis.exact(), counts.as_operand(), Threads::ONE)
     }
 
     /// [`repeat_interleave`](Self::repeat_interleave) on the current rayon pool, with the same bits.
@@ -42,7 +43,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::repeat_interleave(View::of(self.this()), axis.exact(), counts.as_operand(), Threads::pool())
+        rearrange::repeat_interleave(Input::of(self.this()), axis.exact(), counts.as_operand(), Threads::pool())
     }
 
     /// Repeats the whole array along each axis.
@@ -61,11 +62,12 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("repeat"))]
+    #[inline]
     fn tile(&self, times: &[usize]) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        rearrange::tile(View::of(self.this()), times, Threads::ONE)
+        rearrange::tile(Input::of(self.this()), times, Threads::ONE)
     }
 
     /// [`tile`](Self::tile) on the current rayon pool, with the same bits.
@@ -74,7 +76,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::tile(View::of(self.this()), times, Threads::pool())
+        rearrange::tile(Input::of(self.this()), times, Threads::pool())
     }
 
     /// Shifts the slices of an axis towards its end, and those that fall off come back at its start.
@@ -92,11 +94,12 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![1, 2, 3].roll(0, -1)?, array![2, 3, 1]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn roll(&self, axis: impl AxisArg, shift: impl Integer) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        rearrange::roll(View::of(self.this()), axis.exact(), shift.exact(), Threads::ONE)
+        rearrange::roll(Input::of(self.this()), axis.exact(), shift.exact(), Threads::ONE)
     }
 
     /// [`roll`](Self::roll) on the current rayon pool, with the same bits.
@@ -105,7 +108,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::roll(View::of(self.this()), axis.exact(), shift.exact(), Threads::pool())
+        rearrange::roll(Input::of(self.this()), axis.exact(), shift.exact(), Threads::pool())
     }
 
     /// [`roll`](Self::roll) with one shift for each axis, in one pass.
@@ -125,11 +128,12 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("fftshift"))]
+    #[inline]
     fn roll_axes<I: Integer>(&self, shifts: impl Operand<I>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        rearrange::roll_axes(View::of(self.this()), shifts.as_operand(), Threads::ONE)
+        rearrange::roll_axes(Input::of(self.this()), shifts.as_operand(), Threads::ONE)
     }
 
     /// [`roll_axes`](Self::roll_axes) on the current rayon pool, with the same bits.
@@ -138,7 +142,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::roll_axes(View::of(self.this()), shifts.as_operand(), Threads::pool())
+        rearrange::roll_axes(Input::of(self.this()), shifts.as_operand(), Threads::pool())
     }
 
     /// Extends each axis by `(before, after)` elements, which may be more than it has.
@@ -159,11 +163,12 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a.pad(&[(2, 1)], Pad::Reflect)?, array![3, 2, 1, 2, 3, 2]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn pad(&self, widths: &[(usize, usize)], mode: Pad<A>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        rearrange::pad(View::of(self.this()), widths, &mode, Threads::ONE)
+        rearrange::pad(Input::of(self.this()), widths, &mode, Threads::ONE)
     }
 
     /// [`pad`](Self::pad) on the current rayon pool, with the same bits.
@@ -172,7 +177,7 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        rearrange::pad(View::of(self.this()), widths, &mode, Threads::pool())
+        rearrange::pad(Input::of(self.this()), widths, &mode, Threads::pool())
     }
 }
 

@@ -3,9 +3,9 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::search;
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{Operand, Result, Side};
 
 /// Looks values up, in the order that [`SortExt`](crate::SortExt) describes.
@@ -29,11 +29,12 @@ pub trait SearchExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("bucketize", "digitize"))]
+    #[inline]
     fn searchsorted<Q: Operand<A>>(&self, queries: Q, side: Side) -> Result<Array<usize, Q::Dim>>
     where
         A: PartialOrd,
     {
-        search::searchsorted(View::of(self.this()), queries.as_operand(), side, Threads::ONE)
+        search::searchsorted(Input::of(self.this()), queries.as_operand(), side, Threads::ONE)
     }
 
     /// [`searchsorted`](Self::searchsorted) on the current rayon pool, with the same bits.
@@ -42,7 +43,7 @@ pub trait SearchExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        search::searchsorted(View::of(self.this()), queries.as_operand(), side, Threads::pool())
+        search::searchsorted(Input::of(self.this()), queries.as_operand(), side, Threads::pool())
     }
 
     /// Whether each element is in a set of any shape. NaN is in no set.
@@ -60,11 +61,12 @@ pub trait SearchExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("in1d"))]
+    #[inline]
     fn isin(&self, set: impl Operand<A>) -> Result<Array<bool, D>>
     where
         A: PartialOrd,
     {
-        search::isin(View::of(self.this()), set.as_operand(), Threads::ONE)
+        search::isin(Input::of(self.this()), set.as_operand(), Threads::ONE)
     }
 
     /// [`isin`](Self::isin) on the current rayon pool, with the same bits.
@@ -73,7 +75,7 @@ pub trait SearchExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        search::isin(View::of(self.this()), set.as_operand(), Threads::pool())
+        search::isin(Input::of(self.this()), set.as_operand(), Threads::pool())
     }
 }
 

@@ -5,11 +5,11 @@ use core::ops::Add;
 use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
-use crate::plan::along::{self, Along};
-use crate::plan::{Assign, Target};
+use crate::plan::along::{self, Rules};
+use crate::plan::{Assign, New, Target};
 use crate::reduce::{Reduction, Sum};
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result};
 
 /// Reads and writes whole slices of one axis, by a 1-D list of indices in `0..len`.
@@ -41,11 +41,17 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("select"))]
+    #[inline]
     fn index_select<I: Integer>(&self, axis: impl AxisArg, index: impl Operand<I>) -> Result<Array<A, D>>
     where
         A: Clone,
     {
-        along::index_select(self.this(), axis.exact(), &index.as_operand(), Threads::ONE)
+        along::read(
+            Input::of(self.this()),
+            Rules::List.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::ONE,
+        )
     }
 
     /// [`index_select`](Self::index_select) on the current rayon pool, with the same bits.
@@ -54,7 +60,12 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::index_select(self.this(), axis.exact(), &index.as_operand(), Threads::pool())
+        along::read(
+            Input::of(self.this()),
+            Rules::List.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::pool(),
+        )
     }
 
     /// [`index_select`](Self::index_select) into `out`.
@@ -72,6 +83,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![[3, 4]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_select_into<I: Integer>(
         &self,
         axis: impl AxisArg,
@@ -81,7 +93,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone,
     {
-        along::read(View::of(self.this()), Along::slices(axis.exact(), index.as_operand()), out, Threads::ONE)
+        along::read(Input::of(self.this()), Rules::List.along(axis.exact(), index.as_operand()), out, Threads::ONE)
     }
 
     /// [`index_select_into`](Self::index_select_into) on the current rayon pool, with the same bits.
@@ -95,7 +107,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        along::read(View::of(self.this()), Along::slices(axis.exact(), index.as_operand()), out, Threads::pool())
+        along::read(Input::of(self.this()), Rules::List.along(axis.exact(), index.as_operand()), out, Threads::pool())
     }
 
     /// Adds slices of values to the listed slices of an axis, in index order.
@@ -118,6 +130,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("add.at", "segment_sum"))]
+    #[inline]
     fn index_add<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -129,7 +142,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
             Threads::ONE,
@@ -149,7 +162,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
             Threads::pool(),
@@ -171,6 +184,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(out, array![21, 2]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_add_into<I: Integer>(
         &self,
         axis: impl AxisArg,
@@ -183,7 +197,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::copy_of(self.this(), out)?,
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
             Threads::ONE,
@@ -204,7 +218,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::copy_of(self.this(), out)?,
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Sum,
             Threads::pool(),
@@ -227,6 +241,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![[2, 0, 1], [4, 0, 3]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_copy<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -238,7 +253,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Assign,
             Threads::ONE,
@@ -258,7 +273,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             Assign,
             Threads::pool(),
@@ -281,14 +296,15 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a, array![[0, 2, 0], [0, 5, 0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_fill<I: Integer>(&mut self, axis: impl AxisArg, index: impl Operand<I>, value: A) -> Result<()>
     where
         A: Clone,
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
-            View::of_scalar(&value),
+            Rules::List.along(axis.exact(), index.as_operand()),
+            Input::of_scalar(&value),
             Assign,
             Threads::ONE,
         )
@@ -302,8 +318,8 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
-            View::of_scalar(&value),
+            Rules::List.along(axis.exact(), index.as_operand()),
+            Input::of_scalar(&value),
             Assign,
             Threads::pool(),
         )
@@ -326,6 +342,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("maximum.at", "segment_max", "segment_mean"))]
+    #[inline]
     fn index_reduce<I: Integer>(
         &mut self,
         axis: impl AxisArg,
@@ -335,7 +352,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     ) -> Result<()> {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             reduction,
             Threads::ONE,
@@ -356,7 +373,7 @@ pub trait IndexAxisExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         along::write(
             Target::in_place(self.this_mut()),
-            Along::slices(axis.exact(), index.as_operand()),
+            Rules::List.along(axis.exact(), index.as_operand()),
             values.as_operand(),
             reduction,
             Threads::pool(),

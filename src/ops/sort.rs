@@ -3,9 +3,9 @@
 use ndarray::{Array, Array1, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::sort;
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Result, Sort};
 
 /// Sorts along an axis, and finds the best of each lane.
@@ -30,11 +30,12 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a.argsort(0, Sort::Descending)?, array![1, 0, 3, 2]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn argsort(&self, axis: impl AxisArg, order: Sort) -> Result<Array<usize, D>>
     where
         A: PartialOrd,
     {
-        sort::argsort(View::of(self.this()), axis.exact(), order, Threads::ONE)
+        sort::argsort(Input::of(self.this()), axis.exact(), order, Threads::ONE)
     }
 
     /// [`argsort`](Self::argsort) on the current rayon pool, with the same bits.
@@ -43,7 +44,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        sort::argsort(View::of(self.this()), axis.exact(), order, Threads::pool())
+        sort::argsort(Input::of(self.this()), axis.exact(), order, Threads::pool())
     }
 
     /// A copy with each lane of an axis in order. It is [`gather`](crate::ScatterExt::gather) of
@@ -62,11 +63,12 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("sort"))]
+    #[inline]
     fn sorted(&self, axis: impl AxisArg, order: Sort) -> Result<Array<A, D>>
     where
         A: Clone + PartialOrd,
     {
-        sort::sorted(View::of(self.this()), axis.exact(), order, Threads::ONE)
+        sort::sorted(Input::of(self.this()), axis.exact(), order, Threads::ONE)
     }
 
     /// [`sorted`](Self::sorted) on the current rayon pool, with the same bits.
@@ -75,7 +77,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        sort::sorted(View::of(self.this()), axis.exact(), order, Threads::pool())
+        sort::sorted(Input::of(self.this()), axis.exact(), order, Threads::pool())
     }
 
     /// The indices that sort the slices of an axis, each of which is compared in row-major order.
@@ -93,11 +95,12 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("lexsort"))]
+    #[inline]
     fn argsort_slices(&self, axis: impl AxisArg, order: Sort) -> Result<Array1<usize>>
     where
         A: PartialOrd,
     {
-        sort::argsort_slices(View::of(self.this()), axis.exact(), order, Threads::ONE)
+        sort::argsort_slices(Input::of(self.this()), axis.exact(), order, Threads::ONE)
     }
 
     /// [`argsort_slices`](Self::argsort_slices) on the current rayon pool, with the same bits.
@@ -106,7 +109,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        sort::argsort_slices(View::of(self.this()), axis.exact(), order, Threads::pool())
+        sort::argsort_slices(Input::of(self.this()), axis.exact(), order, Threads::pool())
     }
 
     /// The first `k` values of each lane's order, and their indices. `Descending` gives the greatest.
@@ -126,11 +129,12 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("argpartition", "TopK"))]
+    #[inline]
     fn topk(&self, axis: impl AxisArg, k: usize, order: Sort) -> Result<(Array<A, D>, Array<usize, D>)>
     where
         A: Clone + PartialOrd,
     {
-        sort::topk(View::of(self.this()), axis.exact(), k, order, Threads::ONE)
+        sort::topk(Input::of(self.this()), axis.exact(), k, order, Threads::ONE)
     }
 
     /// [`topk`](Self::topk) on the current rayon pool, with the same bits.
@@ -139,7 +143,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        sort::topk(View::of(self.this()), axis.exact(), k, order, Threads::pool())
+        sort::topk(Input::of(self.this()), axis.exact(), k, order, Threads::pool())
     }
 
     /// The index of each lane's first NaN, or else of its first greatest element.
@@ -158,11 +162,12 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("argmax"))]
+    #[inline]
     fn argmax_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>>
     where
         A: PartialOrd,
     {
-        sort::extreme(View::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
+        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
     }
 
     /// [`argmax_axis`](Self::argmax_axis) on the current rayon pool, with the same bits.
@@ -171,7 +176,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        sort::extreme(View::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
+        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
     }
 
     /// The index of each lane's first NaN, or else of its first least element.
@@ -189,11 +194,12 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("argmin"))]
+    #[inline]
     fn argmin_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>>
     where
         A: PartialOrd,
     {
-        sort::extreme(View::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
+        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
     }
 
     /// [`argmin_axis`](Self::argmin_axis) on the current rayon pool, with the same bits.
@@ -202,7 +208,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        sort::extreme(View::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
+        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
     }
 }
 

@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::{Op, Threads};
+use crate::drive::Mover;
 use crate::plan::split::{self, Divisible};
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, PartMut, Primitive, Result};
 
 /// Splits an array along an axis, into views or copies.
@@ -64,11 +65,12 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("deinterleave"))]
+    #[inline]
     fn unbind_copy(&self, axis: impl AxisArg) -> Result<Vec<Array<A, D::Smaller>>>
     where
         A: Clone,
     {
-        split::unbind_copy(View::of(self.this()), axis.exact(), Op::moving(true), Threads::ONE)
+        split::unbind_copy(Input::of(self.this()), axis.exact(), Mover::cloning(), Threads::ONE)
     }
 
     /// [`unbind_copy`](Self::unbind_copy) on the current rayon pool, with the same bits.
@@ -77,7 +79,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        split::unbind_copy(View::of(self.this()), axis.exact(), Op::moving(true), Threads::pool())
+        split::unbind_copy(Input::of(self.this()), axis.exact(), Mover::cloning(), Threads::pool())
     }
 
     /// [`unbind_copy`](Self::unbind_copy) into `outs`.
@@ -96,11 +98,12 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(columns, [array![1, 3], array![2, 4]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn unbind_into<E: Dimension>(&self, axis: impl AxisArg, outs: &mut [impl PartMut<A, E>]) -> Result<()>
     where
         A: Clone,
     {
-        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::moving(false), Threads::ONE)
+        split::unbind_into(Input::of(self.this()), axis.exact(), outs, Mover::cloning(), Threads::ONE)
     }
 
     /// [`unbind_into`](Self::unbind_into) on the current rayon pool, with the same bits.
@@ -109,7 +112,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::moving(false), Threads::pool())
+        split::unbind_into(Input::of(self.this()), axis.exact(), outs, Mover::cloning(), Threads::pool())
     }
 
     /// [`unbind_copy`](Self::unbind_copy), converting as [`cast`](crate::CastExt::cast) does.
@@ -127,11 +130,12 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(pixels.unbind_cast::<f32>(-1)?[0], array![10.0, 11.0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn unbind_cast<B: Primitive>(&self, axis: impl AxisArg) -> Result<Vec<Array<B, D::Smaller>>>
     where
         A: Primitive,
     {
-        split::unbind_copy(View::of(self.this()), axis.exact(), Op::converting(), Threads::ONE)
+        split::unbind_copy(Input::of(self.this()), axis.exact(), Mover::converting(), Threads::ONE)
     }
 
     /// [`unbind_cast`](Self::unbind_cast) on the current rayon pool, with the same bits.
@@ -140,7 +144,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Primitive,
     {
-        split::unbind_copy(View::of(self.this()), axis.exact(), Op::converting(), Threads::pool())
+        split::unbind_copy(Input::of(self.this()), axis.exact(), Mover::converting(), Threads::pool())
     }
 
     /// [`unbind_cast`](Self::unbind_cast) into `outs`.
@@ -157,6 +161,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(planes, array![[10.0], [20.0]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn unbind_cast_into<B: Primitive, E: Dimension>(
         &self,
         axis: impl AxisArg,
@@ -165,7 +170,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Primitive,
     {
-        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::converting(), Threads::ONE)
+        split::unbind_into(Input::of(self.this()), axis.exact(), outs, Mover::converting(), Threads::ONE)
     }
 
     /// [`unbind_cast_into`](Self::unbind_cast_into) on the current rayon pool, with the same bits.
@@ -178,7 +183,7 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Primitive,
     {
-        split::unbind_into(View::of(self.this()), axis.exact(), outs, Op::converting(), Threads::pool())
+        split::unbind_into(Input::of(self.this()), axis.exact(), outs, Mover::converting(), Threads::pool())
     }
 
     /// Cuts an axis into views of the given lengths.
@@ -222,18 +227,22 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
 }
 
 impl<A, D: Dimension> SplitExt<A, D> for ArrayRef<A, D> {
+    #[inline]
     fn unbind(&self, axis: impl AxisArg) -> Result<Vec<ArrayView<'_, A, D::Smaller>>> {
         split::unbind(self.view(), axis.exact())
     }
 
+    #[inline]
     fn unbind_mut(&mut self, axis: impl AxisArg) -> Result<Vec<ArrayViewMut<'_, A, D::Smaller>>> {
         split::unbind(self.view_mut(), axis.exact())
     }
 
+    #[inline]
     fn split_sizes<I: Integer>(&self, axis: impl AxisArg, sizes: impl Operand<I>) -> Result<Vec<ArrayView<'_, A, D>>> {
         split::split_sizes(self.view(), axis.exact(), sizes.as_operand())
     }
 
+    #[inline]
     fn split_even(&self, axis: impl AxisArg, pieces: usize) -> Result<Vec<ArrayView<'_, A, D>>> {
         split::split_even(self.view(), axis.exact(), pieces)
     }
@@ -255,6 +264,7 @@ pub trait SplitViewExt: Divisible {
     /// assert_eq!(rows[0], array![3, 4]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn unbind_move(self, axis: impl AxisArg) -> Result<Vec<Self::Slice>> {
         split::unbind(self, axis.exact())
     }
@@ -273,6 +283,7 @@ pub trait SplitViewExt: Divisible {
     /// assert_eq!(a, array![1, 0, 0]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn split_sizes_move<I: Integer>(self, axis: impl AxisArg, sizes: impl Operand<I>) -> Result<Vec<Self>> {
         split::split_sizes(self, axis.exact(), sizes.as_operand())
     }

@@ -3,9 +3,10 @@
 use ndarray::{Array, ArrayRef, DimAdd, Dimension};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
-use crate::plan::{self, along, padded};
-use crate::strided::View;
+use crate::plan::along::{self, Rules};
+use crate::plan::{New, advanced, padded};
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Indexer, Integer, Operand, Pad, Result};
 
 /// The rank `D` with one axis replaced by the rank `E`.
@@ -37,12 +38,18 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("embedding", "Gather"))]
+    #[inline]
     fn take<I: Integer, T: Operand<I>>(&self, axis: impl AxisArg, index: T) -> Result<Array<A, Replaced<D, T::Dim>>>
     where
         A: Clone,
         D::Smaller: DimAdd<T::Dim>,
     {
-        along::take_any_rank(View::of(self.this()), axis.exact(), index.as_operand(), Threads::ONE)
+        along::read(
+            Input::of(self.this()),
+            Rules::Take.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::ONE,
+        )
     }
 
     /// [`take`](Self::take) on the current rayon pool, with the same bits.
@@ -52,7 +59,12 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Clone + Send + Sync,
         D::Smaller: DimAdd<T::Dim>,
     {
-        along::take_any_rank(View::of(self.this()), axis.exact(), index.as_operand(), Threads::pool())
+        along::read(
+            Input::of(self.this()),
+            Rules::Take.along(axis.exact(), index.as_operand()),
+            New::array(),
+            Threads::pool(),
+        )
     }
 
     /// [`take`](Self::take) as if [`pad`](crate::RearrangeExt::pad) had extended the axis without end. So every
@@ -73,6 +85,7 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(a.take_padded(0, [-1, 1, 4], Pad::Wrap)?, array![30, 20, 20]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn take_padded<I: Integer, T: Operand<I>>(
         &self,
         axis: impl AxisArg,
@@ -83,7 +96,7 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Clone,
         D::Smaller: DimAdd<T::Dim>,
     {
-        padded::take_padded(View::of(self.this()), axis.exact(), index.as_operand(), &mode, Threads::ONE)
+        padded::take_padded(Input::of(self.this()), axis.exact(), index.as_operand(), &mode, Threads::ONE)
     }
 
     /// [`take_padded`](Self::take_padded) on the current rayon pool, with the same bits.
@@ -98,7 +111,7 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Clone + Send + Sync,
         D::Smaller: DimAdd<T::Dim>,
     {
-        padded::take_padded(View::of(self.this()), axis.exact(), index.as_operand(), &mode, Threads::pool())
+        padded::take_padded(Input::of(self.this()), axis.exact(), index.as_operand(), &mode, Threads::pool())
     }
 
     /// [`index_get`](crate::IndexExt::index_get) with a result of the rank `E`.
@@ -117,11 +130,12 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(diagonal, array![1, 4]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn index_get_as<E: Dimension>(&self, index: &[Indexer<'_>]) -> Result<Array<A, E>>
     where
         A: Clone,
     {
-        plan::index_get_as(View::of(self.this()), index, Threads::ONE)
+        advanced::index_get_as(Input::of(self.this()), index, Threads::ONE)
     }
 
     /// [`index_get_as`](Self::index_get_as) on the current rayon pool, with the same bits.
@@ -130,7 +144,7 @@ pub trait TakeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + Send + Sync,
     {
-        plan::index_get_as(View::of(self.this()), index, Threads::pool())
+        advanced::index_get_as(Input::of(self.this()), index, Threads::pool())
     }
 }
 

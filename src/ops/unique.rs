@@ -3,9 +3,9 @@
 use ndarray::{Array1, ArrayRef, Dimension, Ix1};
 
 use crate::args::Receiver;
-use crate::kernel::Threads;
 use crate::plan::unique;
-use crate::strided::View;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{AxisArg, Integer, Result, Unique};
 
 /// Finds and counts distinct values, in the order that [`SortExt`](crate::SortExt) describes.
@@ -26,11 +26,12 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![[30, 10], [30, 20]].unique()?, array![10, 20, 30]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn unique(&self) -> Result<Array1<A>>
     where
         A: Clone + PartialOrd,
     {
-        unique::unique(View::of(self.this()), Threads::ONE)
+        unique::unique(Input::of(self.this()), Threads::ONE)
     }
 
     /// [`unique`](Self::unique) on the current rayon pool, with the same bits.
@@ -39,7 +40,7 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        unique::unique(View::of(self.this()), Threads::pool())
+        unique::unique(Input::of(self.this()), Threads::pool())
     }
 
     /// [`unique`](Self::unique), with where each value first occurs, which one each element is, and their counts.
@@ -59,11 +60,12 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("unique_counts", "unique_inverse", "factorize"))]
+    #[inline]
     fn unique_all(&self) -> Result<Unique<A, Ix1, D>>
     where
         A: Clone + PartialOrd,
     {
-        unique::unique_all(View::of(self.this()), self.this().raw_dim(), Threads::ONE)
+        unique::unique_all(Input::of(self.this()), self.this().raw_dim(), Threads::ONE)
     }
 
     /// [`unique_all`](Self::unique_all) on the current rayon pool, with the same bits.
@@ -72,7 +74,7 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        unique::unique_all(View::of(self.this()), self.this().raw_dim(), Threads::pool())
+        unique::unique_all(Input::of(self.this()), self.this().raw_dim(), Threads::pool())
     }
 
     /// [`unique_all`](Self::unique_all) for the slices of an axis, each of which is compared in row-major order.
@@ -90,11 +92,12 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!((found.values, found.inverse), (array![[0, 5], [1, 1]], array![1, 0, 1]));
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    #[inline]
     fn unique_slices(&self, axis: impl AxisArg) -> Result<Unique<A, D, Ix1>>
     where
         A: Clone + PartialOrd,
     {
-        unique::unique_slices(View::of(self.this()), axis.exact(), Threads::ONE)
+        unique::unique_slices(Input::of(self.this()), axis.exact(), Threads::ONE)
     }
 
     /// [`unique_slices`](Self::unique_slices) on the current rayon pool, with the same bits.
@@ -103,7 +106,7 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        unique::unique_slices(View::of(self.this()), axis.exact(), Threads::pool())
+        unique::unique_slices(Input::of(self.this()), axis.exact(), Threads::pool())
     }
 
     /// How often each integer from 0 to the greatest occurs, in a list of at least `least_len`.
@@ -123,11 +126,12 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     #[doc(alias("histogram"))]
+    #[inline]
     fn bincount(&self, least_len: usize) -> Result<Array1<usize>>
     where
         A: Integer,
     {
-        unique::bincount(View::of(self.this()), least_len, Threads::ONE)
+        unique::bincount(Input::of(self.this()), least_len, Threads::ONE)
     }
 
     /// [`bincount`](Self::bincount) on the current rayon pool, with the same bits.
@@ -136,7 +140,7 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Integer,
     {
-        unique::bincount(View::of(self.this()), least_len, Threads::pool())
+        unique::bincount(Input::of(self.this()), least_len, Threads::pool())
     }
 }
 

@@ -8,17 +8,21 @@ use alloc::vec::Vec;
 use super::codec::Codec;
 use super::positions;
 use super::values::Lanes;
-use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::kernel::{Workers, reserve, zeros};
-use crate::simd::{Int, Isa, keep_store_whole, keep_turns_apart, vectorised};
-use crate::tuning::{FILTERED_PER_BEST, NETWORK_LEN};
+use crate::kernel::sort::NETWORK_LEN;
+use crate::memory::{NoMemory, Scratch, reserve, zeros};
+use crate::primitive::Int;
+use crate::simd::{Isa, keep_store_whole, keep_turns_apart, vectorised};
+use crate::threads::Workers;
+
+/// Elements of a lane for each one wanted, from which filtering beats sorting all.
+const FILTERED_PER_BEST: usize = 12;
 
 /// Writes as many positions for each lane as there are slots for.
 pub(super) fn find<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &mut Scratch) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = lanes;
     let k = slots.len() / (values.len() / len);
     if len <= NETWORK_LEN / 2 || len / k < FILTERED_PER_BEST {
-        let mut order = zeros(values.len()).ok_or(NoMemory)?;
+        let mut order = zeros(values.len())?;
         positions::sort(lanes, &mut order, scratch)?;
         slots.chunks_mut(k).zip(order.chunks(len)).for_each(|(best, order)| best.copy_from_slice(&order[..k]));
         return Ok(());
@@ -53,8 +57,8 @@ const GROUP: usize = u64::BITS as usize;
 impl<S: Int> Filter<S> {
     fn new(codec: Codec<S>, k: usize) -> Result<Self, NoMemory> {
         let groups = (2 * k).next_multiple_of(16);
-        let found = reserve(2 * groups).ok_or(NoMemory)?;
-        Ok(Self { codec, k, least: zeros(groups).ok_or(NoMemory)?, found })
+        let found = reserve(2 * groups)?;
+        Ok(Self { codec, k, least: zeros(groups)?, found })
     }
 
     fn keep(&mut self, candidate: (S, usize)) {
@@ -115,9 +119,10 @@ impl<S: Int> Filter<S> {
 /// One bit for each of up to 64 values, set if its key is at most `highest`.
 #[inline(always)]
 fn at_most<S: Int>(isa: Isa, codec: Codec<S>, values: &[S], highest: S) -> u64 {
-    let mut flags = [false; GROUP];
-    let mut test =
-        |values: &[S]| flags.iter_mut().zip(values).for_each(|(flag, &bits)| *flag = codec.key(bits) <= highest);
+    let mut flags = [0; GROUP];
+    let mut test = |values: &[S]| {
+        flags.iter_mut().zip(values).for_each(|(flag, &bits)| *flag = u8::from(codec.key(bits) <= highest))
+    };
     match values.first_chunk::<GROUP>() {
         Some(whole) => test(whole),
         None => test(values),

@@ -3,9 +3,10 @@
 use half::{bf16, f16};
 
 use crate::args::Sort;
-use crate::kernel::Workers;
-use crate::simd::{Int, Kind, vectorised_widest};
+use crate::primitive::{Int, Kind};
+use crate::simd::vectorised_widest;
 use crate::strided::Few;
+use crate::threads::Workers;
 
 /// Both zeros have one key, and so have all NaNs. Any other key gives back its bits.
 #[derive(Clone, Copy)]
@@ -16,6 +17,8 @@ pub(super) struct Codec<S> {
     inverted: S,
     /// The key of a NaN.
     nan: S,
+    /// The bits are a `bool`, of which any but 0 is true.
+    is_flag: bool,
 }
 
 impl<S: Int> Codec<S> {
@@ -29,8 +32,13 @@ impl<S: Int> Codec<S> {
             _ => None,
         };
         let reversal = if sort == Sort::Descending { !S::zero() } else { S::zero() };
-        let top = if matches!(kind, Kind::Unsigned(_)) { S::min_value() } else { S::zero() };
-        Self { infinity: infinity.map(S::wrapped), inverted: reversal ^ top, nan: S::max_value() ^ reversal }
+        let top = if kind == Kind::Unsigned { S::min_value() } else { S::zero() };
+        Self {
+            infinity: infinity.map(S::wrapped),
+            inverted: reversal ^ top,
+            nan: S::max_value() ^ reversal,
+            is_flag: kind == Kind::Bool,
+        }
     }
 
     /// The same order, but with NaN before everything.
@@ -57,7 +65,8 @@ impl<S: Int> Codec<S> {
     #[inline(always)]
     pub fn key_of<const IS_FLOAT: bool>(self, bits: S) -> S {
         if !IS_FLOAT {
-            return bits ^ self.inverted;
+            let is_true = S::BITS == 8 && self.is_flag && !bits.is_zero();
+            return if is_true { S::one() } else { bits } ^ self.inverted;
         }
         let infinity = self.infinity.unwrap_or(S::max_value());
         let size = bits & S::max_value();
@@ -85,6 +94,9 @@ impl<S: Int> Codec<S> {
 
     /// The values are not empty.
     pub fn survey(self, values: &[S], workers: Workers) -> Survey<S> {
+        if workers.is_one() {
+            return self.survey_alone(values);
+        }
         let piece = workers.piece_len(values.len());
         let mut surveys: Few<Option<Survey<S>>> = values.chunks(piece).map(|_| None).collect();
         workers.for_each(surveys.iter_mut().zip(values.chunks(piece)), |(survey, values)| {

@@ -4,40 +4,30 @@ use bytemuck::{cast, cast_slice};
 use itertools::izip;
 
 use super::codec::Codec;
-use super::keys;
-use super::values::Lanes;
-use crate::kernel::lanes::{NoMemory, Room, Scratch, Sheets};
-use crate::simd::{Int, extreme, keep_store_whole, keep_turns_apart, vectorised, vectorised_widest};
-use crate::strided::Few;
-use crate::tuning::{EXTREME_BLOCK, EXTREME_BLOCKS, VECTOR_LANE};
+use crate::kernel::extreme;
+use crate::memory::{NoMemory, Scratch};
+use crate::primitive::Int;
+use crate::simd::{keep_store_whole, keep_turns_apart, vectorised, vectorised_widest};
+
+/// Elements of a lane or a row from which vectors go along it.
+pub(super) const VECTOR_LANE: usize = 16;
+/// Bytes whose least key is found at a time, and of which the best are read again.
+const BLOCK: usize = 2 << 10;
 
 /// Writes a position for each lane.
-pub(super) fn of_lanes<S: Int>(
-    lanes: &Lanes<'_, S>,
-    slots: &mut [usize],
-    scratch: &mut Scratch,
-) -> Result<(), NoMemory> {
-    let &Lanes { codec, values, len, workers } = lanes;
+pub(super) fn of_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
     if len < VECTOR_LANE {
-        let keys = scratch.slots(values.len())?;
-        keys::map(keys, values, workers, move |bits| codec.key(bits));
-        one_by_one(keys, len, slots);
-    } else if len <= EXTREME_BLOCK / size_of::<S>() * EXTREME_BLOCKS {
-        of_short_lanes(codec, values, len, slots);
-    } else if workers.count() == 1 {
-        of_long_lanes(codec, values, len, slots);
-    } else {
-        let piece = workers.piece_len(len);
-        for (slot, lane) in slots.iter_mut().zip(values.chunks(len)) {
-            let mut found: Few<usize> = lane.chunks(piece).map(|_| 0).collect();
-            workers.for_each(found.chunks_mut(1).zip(lane.chunks(piece)), |(found, values)| {
-                of_long_lanes(codec, values, values.len(), found);
-            });
-            let positions = found.iter().enumerate().map(|(k, at)| k * piece + at);
-            *slot = positions.min_by_key(|&position| codec.key(lane[position])).expect("there is a piece");
+        if codec.is_float() {
+            one_by_one(move |bits| codec.key_of::<true>(bits), values, len, slots);
+        } else {
+            one_by_one(move |bits| codec.key_of::<false>(bits), values, len, slots);
         }
+    } else if len <= 3 * BLOCK / size_of::<S>() {
+        // Reading a block again would cost more than it saves.
+        of_short_lanes(codec, values, len, slots);
+    } else {
+        of_long_lanes(codec, values, len, slots);
     }
-    Ok(())
 }
 
 /// The lanes are no longer than a few blocks.
@@ -73,13 +63,13 @@ fn of_short_lanes_by<S: Int>(key: impl Fn(S) -> S + Copy, values: &[S], len: usi
     );
 }
 
-/// The lanes are keys, and too short for a vector.
+/// The lanes are too short for a vector.
 #[inline(never)]
-fn one_by_one<S: Int>(keys: &[S], len: usize, slots: &mut [usize]) {
-    for (slot, keys) in slots.iter_mut().zip(keys.chunks_exact(len)) {
-        let mut least = keys[0];
+fn one_by_one<S: Int>(key: impl Fn(S) -> S, values: &[S], len: usize, slots: &mut [usize]) {
+    for (slot, lane) in slots.iter_mut().zip(values.chunks(len)) {
+        let mut least = S::max_value();
         let mut found = 0;
-        for (position, &key) in keys.iter().enumerate().skip(1) {
+        for (position, key) in lane.iter().map(|&bits| key(bits)).enumerate() {
             found = core::hint::select_unpredictable(key < least, position, found);
             least = least.min(key);
             keep_turns_apart();
@@ -114,7 +104,7 @@ fn in_groups<S: Int, P: Int>(key: impl Fn(S) -> S, lane: &[S]) -> usize {
 /// Finds the first block with the least key, and then its place in that block.
 #[inline(never)]
 fn of_long_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
-    let block_len = EXTREME_BLOCK / size_of::<S>();
+    let block_len = BLOCK / size_of::<S>();
     for (slot, lane) in slots.chunks_mut(1).zip(values.chunks(len)) {
         let end = len.min(block_len * (best_block(codec, lane, block_len) + 1));
         // A last block that is short takes in keys from the one before it, all of which are greater.
@@ -162,13 +152,15 @@ fn extreme_float<S: Int>(codec: Codec<S>, values: &[S]) -> Option<S> {
     }
 }
 
-/// Writes a row of positions for each sheet, one for each column.
-pub(super) fn of_columns<S: Int>(codec: Codec<S>, sheets: &Sheets<'_>, room: &mut Room<'_>) -> Result<(), NoMemory> {
-    let &Sheets { count, rows, width, pitch, .. } = sheets;
-    let values: &[S] = &cast_slice(sheets.input.as_bytes().expect("the input is row-major"))[sheets.first..];
+/// Writes a position for each of the first `width` columns of each sheet, whose rows are `pitch` apart.
+pub(super) fn of_columns<S: Int>(
+    codec: Codec<S>,
+    values: &[S],
+    [rows, pitch, width]: [usize; 3],
+    slots: &mut [usize],
+) -> Result<(), NoMemory> {
     let mut scratch = Scratch::default();
     let (least, found) = scratch.slots::<S>(2 * width)?.split_at_mut(width);
-    let slots = room.take::<usize>(count * width);
     // Rows are numbered in the keys' own type, so that both fill a vector alike. That goes only so far.
     let band = usize::try_from(S::max_value().into()).unwrap_or(usize::MAX);
     vectorised(

@@ -2,14 +2,20 @@
 
 use core::cmp::Ordering;
 
-use super::real::search_cost;
-use crate::args::{Side, Sort};
-use crate::kernel::lanes::{NoMemory, Results};
-use crate::kernel::{Threads, Workers, Written, zeros};
-use crate::strided::View;
-use crate::tuning::{BATCH_BYTES, COMPARED_COST, COMPARED_STEPS};
+use bytemuck::cast_slice_mut;
 
-type Outcome = Result<Written, NoMemory>;
+use super::search::search_cost;
+use crate::args::{Side, Sort};
+use crate::drive::lanes::Results;
+use crate::memory::{NoMemory, zeros};
+use crate::primitive::as_flag;
+use crate::strided::{View, partition_point};
+use crate::threads::{Threads, Workers};
+
+/// How many times the work is that of the same on primitives.
+const SLOWER: usize = 8;
+
+type Outcome = Result<(), NoMemory>;
 
 #[allow(clippy::eq_op, reason = "only NaN differs from itself")]
 #[inline]
@@ -20,12 +26,18 @@ fn is_nan<A: PartialOrd>(value: &A) -> bool {
 /// The crate's one order. Where `partial_cmp` has no answer, NaN is above everything, and equal to itself.
 #[inline]
 fn compare<A: PartialOrd>(a: &A, b: &A) -> Ordering {
+    if let Some((a, b)) = as_flag(a).zip(as_flag(b)) {
+        return a.cmp(&b);
+    }
     a.partial_cmp(b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b)))
 }
 
 /// Whether two values are one in that order.
 #[inline]
 pub(crate) fn are_alike<A: PartialOrd>(a: &A, b: &A) -> bool {
+    if let Some((a, b)) = as_flag(a).zip(as_flag(b)) {
+        return a == b;
+    }
     (a == b) | (is_nan(a) && is_nan(b) && a.partial_cmp(b).is_none())
 }
 
@@ -54,13 +66,14 @@ fn map_lanes<A>(
     job: impl Fn(&View<'_, A>, &mut [usize], &mut [usize]) + Sync,
 ) -> Outcome {
     let lent = threads.lend(array);
-    let wanted = results.layout().dims[axis].len;
-    let batch = (BATCH_BYTES / size_of::<usize>() / wanted.max(1)).max(1);
-    let workers = threads.workers().worth(array.len(), COMPARED_COST);
-    results.by_lanes(axis, batch, [workers, Workers::ONE], &|lanes, [scratch, _], room| {
+    let wanted = results.len.max(1);
+    let workers = threads.workers().worth(array.len(), SLOWER * super::keys::SORT_COST);
+    results.by_lanes((1024 / wanted).max(1), [workers, Workers::ONE], &|lanes, slots, [scratch, _]| {
         let array = lent.view();
         let scratch = scratch.slots(scratch_len)?;
-        lanes.for_each(|lane| job(&array.lane(axis, lane), scratch, room.take(wanted)));
+        lanes
+            .zip(cast_slice_mut(slots).chunks_mut(wanted))
+            .for_each(|(lane, slots)| job(&array.lane(axis, lane), scratch, slots));
         Ok(())
     })
 }
@@ -97,76 +110,57 @@ pub(crate) fn extreme<A: PartialOrd>(
 }
 
 /// Of the first axis.
-pub(crate) fn argsort_slices<A: PartialOrd>(
-    array: &View<'_, A>,
-    sort: Sort,
-    results: Results<'_>,
-    threads: Threads<A>,
-) -> Outcome {
+pub(crate) fn argsort_slices<A: PartialOrd>(array: &View<'_, A>, sort: Sort, order: &mut [usize]) {
     let width: usize = array.layout().lens().skip(1).product();
-    let lent = threads.lend(&array.clone().merged());
-    results.in_pieces(1, 1, Workers::ONE, &|slices, room| {
-        let array = lent.view();
-        sort_positions(room.take(slices.len()), slices.len(), sort, &|a, b| {
-            let mut columns = (0..width).map(|k| compare(array.get(a * width + k), array.get(b * width + k)));
-            columns.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
-        });
-        Ok(())
-    })
+    let array = array.clone().merged();
+    sort_positions(order, order.len(), sort, &|a, b| {
+        let mut columns = (0..width).map(|k| compare(array.get(a * width + k), array.get(b * width + k)));
+        columns.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
+    });
 }
 
-/// The first position in `0..len` of which `is_before` does not hold.
-fn partition_point(len: usize, is_before: impl Fn(usize) -> bool) -> usize {
-    let mut rest = 0..len;
-    while !rest.is_empty() {
-        let middle = rest.start + rest.len() / 2;
-        rest = if is_before(middle) { middle + 1..rest.end } else { rest.start..middle };
-    }
-    rest.start
+/// Sets each slot to the `answer` for its query, given a view to search.
+fn map_queries<A, T: Send>(
+    queries: &View<'_, A>,
+    searched: &View<'_, A>,
+    slots: &mut [T],
+    threads: Threads<A>,
+    answer: impl Fn(&View<'_, A>, &A) -> T + Sync,
+) {
+    let workers = threads.workers().worth(queries.len(), SLOWER / 2 * search_cost(searched.len()));
+    let (queries, searched) = (threads.lend(&queries.clone().merged()), threads.lend(searched));
+    let piece = workers.piece_len(slots.len());
+    workers.for_each(slots.chunks_mut(piece).enumerate(), |(k, slots)| {
+        let (queries, searched) = (queries.view(), searched.view());
+        slots.iter_mut().zip(k * piece..).for_each(|(slot, at)| *slot = answer(searched, queries.get(at)));
+    });
 }
 
 pub(crate) fn searchsorted<A: PartialOrd>(
     sorted: &View<'_, A>,
     queries: &View<'_, A>,
     side: Side,
-    results: Results<'_>,
+    slots: &mut [usize],
     threads: Threads<A>,
 ) -> Outcome {
-    let workers = threads.workers().worth(queries.len(), COMPARED_STEPS * search_cost(sorted.len()));
-    let pieces = workers.pieces(queries.len());
-    let sorted = threads.lend(sorted);
-    let queries = threads.lend(&queries.clone().merged());
     let last_before = if side == Side::Right { Ordering::Equal } else { Ordering::Less };
-    results.in_pieces(1, pieces, workers, &|positions, room| {
-        let sorted = sorted.view();
-        let queries = queries.view();
-        for (slot, query) in room.take(positions.len()).iter_mut().zip(positions.map(|at| queries.get(at))) {
-            *slot = partition_point(sorted.len(), |at| compare(sorted.get(at), query) <= last_before);
-        }
-        Ok(())
-    })
+    map_queries(queries, sorted, slots, threads, |sorted, query| {
+        partition_point(0..sorted.len(), |at| compare(sorted.get(at), query) <= last_before)
+    });
+    Ok(())
 }
 
 pub(crate) fn isin<A: PartialOrd>(
     queries: &View<'_, A>,
     set: &View<'_, A>,
-    results: Results<'_>,
+    flags: &mut [u8],
     threads: Threads<A>,
 ) -> Outcome {
-    let set = set.clone().merged();
-    let mut order = zeros(set.len()).ok_or(NoMemory)?;
+    let mut order = zeros(set.len())?;
     sort_positions(&mut order, set.len(), Sort::Ascending, &|a, b| compare(set.get(a), set.get(b)));
-    let workers = threads.workers().worth(queries.len(), COMPARED_STEPS * search_cost(set.len()));
-    let pieces = workers.pieces(queries.len());
-    let set = threads.lend(&set);
-    let queries = threads.lend(&queries.clone().merged());
-    results.in_pieces(1, pieces, workers, &|positions, room| {
-        let set = set.view();
-        let queries = queries.view();
-        for (flag, query) in room.take_flags(positions.len()).iter_mut().zip(positions.map(|at| queries.get(at))) {
-            let place = partition_point(order.len(), |at| compare(set.get(order[at]), query).is_lt());
-            *flag = order.get(place).is_some_and(|&at| set.get(at) == query);
-        }
-        Ok(())
-    })
+    map_queries(queries, set, flags, threads, |set, query| {
+        let place = partition_point(0..order.len(), |at| compare(set.get(order[at]), query).is_lt());
+        u8::from(order.get(place).is_some_and(|&at| set.get(at) == query))
+    });
+    Ok(())
 }

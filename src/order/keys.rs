@@ -3,10 +3,16 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::kernel::Workers;
-use crate::simd::sort::{partition, sample, sort_lanes};
-use crate::simd::{Int, vectorised_widest};
-use crate::tuning::{ORDER_COST, SAMPLES_PER_BUCKET};
+use crate::kernel::sort::{partition, sample, sort_lanes};
+use crate::primitive::Int;
+use crate::simd::vectorised_widest;
+use crate::strided::cut;
+use crate::threads::Workers;
+
+/// The work of sorting one key.
+pub(super) const SORT_COST: usize = 32;
+/// Keys that are looked at for each bucket of a shared sort, which makes them all one size within a tenth or so.
+const SAMPLES_PER_BUCKET: usize = 64;
 
 /// Sets each slot to what `convert` makes of the value beside it.
 pub(super) fn map<T: Send, S: Copy + Sync>(
@@ -15,13 +21,17 @@ pub(super) fn map<T: Send, S: Copy + Sync>(
     workers: Workers,
     convert: impl Fn(S) -> T + Copy + Sync,
 ) {
-    let piece = workers.piece_len(values.len());
-    workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), |(slots, values)| {
+    let run = |(slots, values): (&mut [T], &[S])| {
         vectorised_widest(
             #[inline(always)]
             move |_| slots.iter_mut().zip(values).for_each(|(slot, &value)| *slot = convert(value)),
         );
-    });
+    };
+    if workers.is_one() {
+        return run((slots, values));
+    }
+    let piece = workers.piece_len(values.len());
+    workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), run);
 }
 
 /// Sets one table of `counts` for each `piece` of the values to how often `number` gives each of its positions.
@@ -43,7 +53,7 @@ pub(super) fn count<S: Copy + Sync>(
 
 /// Sorts each lane of `len` keys. `spare` is as long as `keys`, and is overwritten.
 pub(super) fn sort<K: Int>(keys: &mut [K], spare: &mut [K], len: usize, workers: Workers) {
-    match workers.worth(len, ORDER_COST) {
+    match workers.worth(len, SORT_COST) {
         workers if workers.count() == 1 => sort_lanes(keys, spare, len),
         workers => {
             keys.chunks_mut(len).zip(spare.chunks_mut(len)).for_each(|(keys, spare)| sort_shared(keys, spare, workers));
@@ -85,11 +95,6 @@ fn divide<K: Int>(from: &mut [K], to: &mut [K], first: usize, pivots: &[K], foun
     let low = partition(from, to, pivot);
     divide(&mut to[..low], &mut from[..low], first, &pivots[..middle], &mut found[..=middle]);
     divide(&mut to[low..], &mut from[low..], first + low, &pivots[middle + 1..], &mut found[middle + 1..]);
-}
-
-/// Pieces of these lengths, from the front. Panics if they do not fit.
-pub(super) fn cut<T>(mut items: &mut [T], lens: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
-    lens.map(move |len| items.split_off_mut(..len).expect("the pieces fit"))
 }
 
 /// Cuts sorted items into pieces of `piece` or more, and never between two that are `tied`.

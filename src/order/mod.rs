@@ -1,4 +1,4 @@
-//! Sorting, searching, counting and running totals: safe code on slices, behind the lane driver.
+//! Sorting, searching and counting: safe code on slices, behind the lane driver.
 //!
 //! Real primitives are told apart only by their width. A [`Codec`](codec::Codec) turns their bits into integer keys that
 //! are in the same order. Every other type goes through [`general`].
@@ -9,13 +9,14 @@ mod best;
 mod codec;
 pub(crate) mod count;
 mod extreme;
+mod extreme_axis;
 pub(crate) mod general;
 mod keys;
 mod positions;
 mod real;
 mod search;
 mod slices;
-pub(crate) mod totals;
 mod values;
 
-pub(crate) use real::Reals;
+pub(crate) use real::{Real, Reals};
+pub(crate) use search::SEARCHED_PER_QUERY;

@@ -8,11 +8,20 @@ use alloc::vec::Vec;
 use super::codec::{Codec, Survey};
 use super::keys;
 use super::values::Lanes;
-use crate::kernel::Workers;
-use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::simd::{Int, vectorised};
-use crate::strided::lens_to_starts;
-use crate::tuning::{CHECKED_KEYS, FEW_TIES, MOST_SCATTERED_KEYS, SHORT_POSITION_BITS};
+use crate::memory::{NoMemory, Scratch};
+use crate::primitive::Int;
+use crate::simd::vectorised;
+use crate::strided::{cut, lens_to_starts};
+use crate::threads::Workers;
+
+/// Possible keys up to which each position can be written straight to its place.
+const MOST_SCATTERED_KEYS: usize = 1 << 12;
+/// Bits of a position up to which it shares 32 with the top of its key.
+const SHORT_POSITION_BITS: u32 = 10;
+/// Tied positions up to which comparing them beats packing them anew.
+pub(super) const FEW_TIES: usize = 24;
+/// Keys that are fetched at a time, to see whether ties are in order already.
+const CHECKED_KEYS: usize = 128;
 
 /// Writes, for each lane, the positions of its values in order.
 pub(super) fn sort<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &mut Scratch) -> Result<(), NoMemory> {
@@ -53,7 +62,7 @@ fn by_counting<S: Int>(
         // Each piece gets slots of its own for each key.
         let mut rooms: Vec<Vec<_>> = (0..pieces).map(|_| Vec::with_capacity(keys)).collect();
         let lens = (0..keys).flat_map(|key| counts[key..].iter().step_by(keys).copied());
-        keys::cut(slots, lens).enumerate().for_each(|(k, room)| rooms[k % pieces].push(room.iter_mut()));
+        cut(slots, lens).enumerate().for_each(|(k, room)| rooms[k % pieces].push(room.iter_mut()));
         workers.for_each(rooms.into_iter().zip(values.chunks(piece)).enumerate(), |(k, (mut rooms, values))| {
             for (position, &bits) in (k * piece..).zip(values) {
                 *rooms[height(bits)].next().expect("it was counted") = position;
@@ -91,10 +100,10 @@ fn by_packing<S: Int, K: Int>(
             continue;
         }
         let pieces = || keys::between_ties(packed, workers.piece_len(len), tied);
-        let pieces = pieces().zip(keys::cut(slots, pieces().map(|piece| piece.len())));
+        let pieces = pieces().zip(cut(slots, pieces().map(|piece| piece.len())));
         workers.try_for_each(pieces, |(piece, slots)| {
             let mut refiner = Refiner::default();
-            let mut runs = keys::cut(slots, packed[piece].chunk_by(tied).map(<[K]>::len)).filter(|run| run.len() > 1);
+            let mut runs = cut(slots, packed[piece].chunk_by(tied).map(<[K]>::len)).filter(|run| run.len() > 1);
             runs.try_for_each(|run| refiner.sort(codec, run, |position| values[position]))
         })?;
     }

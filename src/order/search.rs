@@ -6,10 +6,23 @@ use core::hint::select_unpredictable;
 use super::codec::{Codec, Survey};
 use super::keys;
 use crate::args::Side;
-use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::kernel::{Workers, zeros};
-use crate::simd::{Int, vectorised_widest};
-use crate::tuning::{CACHE_BLOCK, COMPARED_SET, SEARCHED_PER_QUERY, SEARCHES_AT_ONCE};
+use crate::machine::SECOND_CACHE;
+use crate::memory::{NoMemory, Scratch, zeros};
+use crate::primitive::Int;
+use crate::simd::vectorised_widest;
+use crate::threads::Workers;
+
+/// Binary searches that take their steps together.
+const SEARCHES_AT_ONCE: usize = 16;
+/// Sorted values for each query, up to which a pass over them all is repaid.
+pub(crate) const SEARCHED_PER_QUERY: usize = 16;
+/// Values of a set up to which each element is compared with all.
+const COMPARED_SET: usize = 12;
+
+/// The work of one binary search among so many keys.
+pub(super) fn search_cost(len: usize) -> usize {
+    6 * (len.max(1).ilog2() as usize + 2)
+}
 
 /// Sets each slot to how many of the `sorted`, which are not empty, have a key below that of its query.
 ///
@@ -38,16 +51,22 @@ fn count_below<S: Int>(sorted: &[S], key: impl Fn(S) -> S, queries: &[S], slots:
 pub(super) enum Haystack<'a, S> {
     /// As they are, where there are too few queries to repay turning them all into keys.
     Bits(&'a [S]),
-    Keys(Vec<S>),
+    Keys(&'a [S]),
 }
 
 impl<'a, S: Int> Haystack<'a, S> {
-    pub fn new(codec: Codec<S>, sorted: &'a [S], queries: usize, workers: Workers) -> Result<Self, NoMemory> {
+    pub fn new(
+        codec: Codec<S>,
+        sorted: &'a [S],
+        queries: usize,
+        scratch: &'a mut Scratch,
+        workers: Workers,
+    ) -> Result<Self, NoMemory> {
         if queries < sorted.len() / SEARCHED_PER_QUERY {
             return Ok(Self::Bits(sorted));
         }
-        let mut keys = zeros(sorted.len()).ok_or(NoMemory)?;
-        keys::map(&mut keys, sorted, workers.worth(sorted.len(), size_of::<S>()), move |bits| codec.key(bits));
+        let keys = scratch.slots(sorted.len())?;
+        keys::map(keys, sorted, workers.worth(sorted.len(), size_of::<S>()), move |bits| codec.key(bits));
         Ok(Self::Keys(keys))
     }
 
@@ -64,10 +83,7 @@ impl<'a, S: Int> Haystack<'a, S> {
         let step = if side == Side::Right { S::one() } else { S::zero() };
         let wanted = scratch.slots(queries.len())?;
         keys::map(wanted, queries, Workers::ONE, move |bits| codec.key(bits).wrapping_add(&step));
-        let sorted = match self {
-            Self::Bits(sorted) => sorted,
-            Self::Keys(keys) => &keys[..],
-        };
+        let (Self::Bits(sorted) | Self::Keys(sorted)) = self;
         match self {
             _ if sorted.is_empty() => {}
             Self::Bits(_) => count_below(sorted, |bits| codec.key(bits), wanted, slots),
@@ -87,7 +103,7 @@ pub(super) enum Set<S> {
     /// Few enough to compare with all.
     Few(Vec<S>),
     /// A flag for each key from the least to the greatest, and one more that is not set.
-    Table(Survey<S>, Vec<bool>),
+    Table(Survey<S>, Vec<u8>),
     Sorted(Vec<S>),
 }
 
@@ -102,11 +118,11 @@ impl<S: Int> Set<S> {
             return Ok(Self::Few(keys));
         }
         let survey = Survey { least: keys[0], greatest: keys[keys.len() - 1], loses_bits: false };
-        let Some(len) = survey.keys_within(queries.saturating_mul(8).min(CACHE_BLOCK)) else {
+        let Some(len) = survey.keys_within(queries.saturating_mul(8).min(SECOND_CACHE / 2)) else {
             return Ok(Self::Sorted(keys));
         };
-        let mut table = zeros(len + 1).ok_or(NoMemory)?;
-        keys.iter().for_each(|&key| table[survey.height(key) as usize] = true);
+        let mut table = zeros(len + 1)?;
+        keys.iter().for_each(|&key| table[survey.height(key) as usize] = 1);
         Ok(Self::Table(survey, table))
     }
 
@@ -115,7 +131,7 @@ impl<S: Int> Set<S> {
         &self,
         codec: Codec<S>,
         queries: &[S],
-        flags: &mut [bool],
+        flags: &mut [u8],
         scratch: &mut Scratch,
     ) -> Result<(), NoMemory> {
         let wanted = scratch.slots(queries.len())?;
@@ -125,7 +141,7 @@ impl<S: Int> Set<S> {
                 #[inline(always)]
                 move |_| {
                     for &key in keys {
-                        flags.iter_mut().zip(&*wanted).for_each(|(flag, &wanted)| *flag |= wanted == key);
+                        flags.iter_mut().zip(&*wanted).for_each(|(flag, &wanted)| *flag |= u8::from(wanted == key));
                     }
                 },
             ),
@@ -140,7 +156,7 @@ impl<S: Int> Set<S> {
                 for (flags, wanted) in flags.chunks_mut(places.len()).zip(wanted.chunks(places.len())) {
                     count_below(keys, |key| key, wanted, &mut places);
                     for ((flag, &key), place) in flags.iter_mut().zip(wanted).zip(places) {
-                        *flag = keys[place.min(keys.len() - 1)] == key;
+                        *flag = u8::from(keys[place.min(keys.len() - 1)] == key);
                     }
                 }
             }

@@ -5,14 +5,18 @@ use alloc::vec::Vec;
 
 use super::codec::Codec;
 use super::keys;
-use super::positions::{self, Refiner};
+use super::positions::{self, FEW_TIES, Refiner};
 use super::values::Lanes;
 use crate::args::Sort;
-use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::kernel::{Workers, reserve};
-use crate::simd::{Int, Kind, Width};
-use crate::strided::lens_to_starts;
-use crate::tuning::{COUNTED_COLUMNS, FEW_TIES, TIED_ROWS};
+use crate::memory::{NoMemory, Scratch, reserve};
+use crate::primitive::{Int, Kind};
+use crate::strided::{cut, lens_to_starts};
+use crate::threads::Workers;
+
+/// Columns of bytes up to which a counting pass for each beats sorting.
+const COUNTED_COLUMNS: usize = 4;
+/// Rows whose ties are broken together, while they are in the cache from finding them.
+const TIED_ROWS: usize = 8192;
 
 /// Each lane is a row, and is not empty.
 pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
@@ -22,7 +26,7 @@ pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(
     }
     if S::BITS < i32::BITS && len > 1 {
         let words = packed(rows)?;
-        let codec = Codec::new(Kind::Unsigned(Width::Four), Sort::Ascending);
+        let codec = Codec::new(Kind::Unsigned, Sort::Ascending);
         return sort(&Lanes { codec, values: &words, len: words.len() / order.len(), workers }, order);
     }
     if len == 1 {
@@ -32,7 +36,7 @@ pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(
     let tied = |a: &usize, b: &usize| codec.key(values[a * len]) == codec.key(values[b * len]);
     let piece = workers.piece_len(order.len()).min(TIED_ROWS);
     let lens: Vec<usize> = keys::between_ties(order, piece, tied).map(|piece| piece.len()).collect();
-    workers.try_for_each(keys::cut(order, lens.into_iter()), |order| break_ties(rows, order))
+    workers.try_for_each(cut(order, lens.into_iter()), |order| break_ties(rows, order))
 }
 
 const BYTE_KEYS: usize = 1 << u8::BITS;
@@ -67,7 +71,7 @@ fn by_counting<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: 
 }
 
 fn by_first_column<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
-    let mut column = reserve(order.len()).ok_or(NoMemory)?;
+    let mut column = reserve(order.len())?;
     column.extend(rows.values.iter().step_by(rows.len));
     positions::sort(&Lanes { values: &column, len: order.len(), ..*rows }, order, &mut Scratch::default())
 }
@@ -75,7 +79,7 @@ fn by_first_column<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(
 /// Narrow keys, as many to an unsigned word as fit. The words are in the same order, and have fewer ties.
 fn packed<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>) -> Result<Vec<i32>, NoMemory> {
     let per_word = size_of::<i32>() / size_of::<S>();
-    let mut words = reserve(values.len() / len * len.div_ceil(per_word)).ok_or(NoMemory)?;
+    let mut words = reserve(values.len() / len * len.div_ceil(per_word))?;
     let append = |word: u64, &bits: &S| word.wrapping_shl(S::BITS) | (codec.key(bits) ^ S::min_value()).unsigned();
     for row in values.chunks(len) {
         row.chunks(per_word).for_each(|columns| words.push(columns.iter().fold(0, append) as i32));
@@ -95,7 +99,7 @@ fn break_ties<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &
         let fetched = scratch.slots(order.len())?;
         keys::map(fetched, order, Workers::ONE, move |row: usize| values[row * len + column]);
         let lens = fetched.chunk_by(|&a, &b| codec.key(a) == codec.key(b)).map(<[S]>::len);
-        for tied in keys::cut(order, lens).filter(|tied| tied.len() > 1) {
+        for tied in cut(order, lens).filter(|tied| tied.len() > 1) {
             let next = column + 1;
             if tied.len() <= FEW_TIES {
                 tied.sort_unstable_by(|&a, &b| keys(a, next).cmp(keys(b, next)).then(a.cmp(&b)));

@@ -4,10 +4,14 @@ use bytemuck::cast_slice_mut;
 
 use super::codec::{Codec, Survey};
 use super::keys;
-use crate::kernel::Workers;
-use crate::kernel::lanes::{NoMemory, Scratch};
-use crate::simd::Int;
-use crate::tuning::{COUNTED_PER_KEY, MOST_COUNTED_KEYS};
+use crate::memory::{NoMemory, Scratch};
+use crate::primitive::Int;
+use crate::threads::Workers;
+
+/// Elements for each possible key, from which counting them beats sorting them.
+const COUNTED_PER_KEY: usize = 3;
+/// Possible keys up to which their counts stay in the cache.
+const MOST_COUNTED_KEYS: usize = 1 << 16;
 
 /// Lanes of `len` values, one after another, and what to sort them with.
 pub(super) struct Lanes<'a, S> {

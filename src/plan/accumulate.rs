@@ -1,77 +1,59 @@
 //! Running totals.
 
-use ndarray::{Array, Axis, Dimension};
+use ndarray::{Array, Dimension};
 
-use super::sort::drive;
-use super::{New, Output, shape};
-use crate::kernel::lanes::Primitives;
-use crate::kernel::{self, Kind, Rule, Threads};
-use crate::order::totals::Totals;
-use crate::strided::View;
+use super::output::{New, Output};
+use super::shape;
+use crate::drive::{Mover, Scanner, elementwise};
+use crate::primitive::is_primitive;
+use crate::strided::Input;
+use crate::threads::Threads;
 use crate::{Error, Result};
 
-/// A call for running totals, whose axis is not checked yet.
-pub struct Running<'a, A> {
-    pub(crate) array: View<'a, A>,
-    pub(crate) axis: i128,
-    pub(crate) threads: Threads<A>,
-}
-
 /// How each value meets the total before it.
-pub trait Accumulate<A> {
+pub trait Accumulate<A>: Copy {
     #[doc(hidden)]
-    fn accumulate<D: Dimension>(self, running: Running<'_, A>) -> Result<Array<A, D>>;
+    fn scanner(self) -> Scanner<A>;
 }
 
-impl<A: Clone> Running<'_, A> {
-    /// `combine` is the same rule, for types that have no routine.
-    pub(crate) fn by_rule<D: Dimension>(self, rule: Rule, combine: impl Fn(&mut A, &A)) -> Result<Array<A, D>> {
-        if matches!(rule, Rule::Min | Rule::Max) {
-            return self.fold(Totals::of::<A>(rule), combine);
-        }
-        let axis = shape::axis(self.axis, self.array.rank())?;
-        if let Some(Kind::F16 | Kind::Bf16) = Kind::of::<A>() {
-            let mut wide = self.copied::<D>()?.map(kernel::half_to_f64);
-            wide.accumulate_axis_inplace(Axis(axis), |before, slot| {
-                *slot = if rule == Rule::Prod { before * *slot } else { before + *slot };
-            });
-            return Ok(wide.mapv(kernel::f64_to_half));
-        }
-        let values = self.array.clone();
-        let totals: Array<A, D> = self.fold(Totals::of::<A>(rule), combine)?;
-        let shape = values.shape();
-        let inner: usize = shape[axis + 1..].iter().product();
-        let flat = totals.as_slice().expect("results are row-major");
-        let overflows = |&at: &usize| {
-            at / inner % shape[axis] > 0 && kernel::overflows(&flat[at - inner], values.get(at), rule == Rule::Prod)
-        };
-        match (0..flat.len()).find(overflows) {
-            Some(at) => Err(Error::overflow(at, &shape)),
-            None => Ok(totals),
+#[inline(always)]
+pub(crate) fn of_own_type<A, D: Dimension>(
+    array: Input<'_, A>,
+    axis: i128,
+    scanner: Scanner<A>,
+    threads: Threads<A>,
+) -> Result<Array<A, D>> {
+    let along = shape::axis(axis, array.rank())?;
+    if let Some(values) = array.as_slice().filter(|_| is_primitive::<A>()) {
+        let mut has_overflowed = false;
+        let totals = New::array().produce(array.shape(), |out| {
+            let written;
+            (written, has_overflowed) = scanner.run(out, values, shape::around(array.shape(), along), threads);
+            Ok(written)
+        })?;
+        if !has_overflowed {
+            return Ok(totals);
         }
     }
+    of_copy(array, axis, scanner.mover, scanner, (threads, threads))
+}
 
-    fn copied<D: Dimension>(&self) -> Result<Array<A, D>> {
-        New::ARRAY.produce(&self.array.shape(), |out| Ok(kernel::copy(out, &self.array, self.threads)))
+/// Transfers the values to the result, and makes them totals there.
+#[inline(never)]
+pub(crate) fn of_copy<A, B, D: Dimension>(
+    array: Input<'_, A>,
+    axis: i128,
+    mover: Mover<B, A>,
+    scanner: Scanner<B>,
+    threads: (Threads<B, A>, Threads<B>),
+) -> Result<Array<B, D>> {
+    let around = shape::around(array.shape(), shape::axis(axis, array.rank())?);
+    let copy = || New::<D>::array().produce(array.shape(), |out| Ok(elementwise::copy(out, array, mover, threads.0)));
+    let mut totals = copy()?;
+    if !scanner.run_in_place(totals.as_slice_mut().expect("results are row-major"), around, threads.1) {
+        return Ok(totals);
     }
-
-    /// Uses `totals` if there are any, and otherwise `combine`, which is the same rule.
-    #[inline]
-    pub(crate) fn fold<D: Dimension>(
-        self,
-        totals: Option<Totals>,
-        combine: impl Fn(&mut A, &A),
-    ) -> Result<Array<A, D>> {
-        let Self { array, threads, .. } = &self;
-        let axis = shape::axis(self.axis, array.rank())?;
-        if let Some((totals, input)) = totals.zip(Primitives::of(array)) {
-            return drive(array, &array.shape(), |results| totals.run(&input, axis, results, threads.workers()));
-        }
-        let mut totals: Array<A, D> = self.copied()?;
-        totals.accumulate_axis_inplace(Axis(axis), |before, slot| {
-            let value = core::mem::replace(slot, before.clone());
-            combine(slot, &value);
-        });
-        Ok(totals)
-    }
+    drop(totals);
+    let at = scanner.first_overflow(copy()?.as_slice_mut().expect("results are row-major"), around);
+    Err(Error::overflow(at, array.shape()))
 }

@@ -1,87 +1,203 @@
 //! NumPy's advanced indexing: from the items of `ix![]` to a selection.
 
 use alloc::vec::Vec;
-use core::cell::RefCell;
 
-use ndarray::{Array, Array2, ArrayRef, Dimension};
+use ndarray::{Array, Array2, Dimension};
 
+use super::contiguous::Picking;
+use super::output::{New, Output};
 use super::take::{check, take};
-use super::update::put_checked;
-use super::{New, Output, Reduce, Target, masks, shape};
+use super::update::{Assign, Target, Write};
+use super::{masks, shape};
 use crate::args::{Indexer, Span};
-use crate::kernel::{AxisIndex, AxisRole, Beyond, Integers, Op, Picker, Prepared, Selection, Threads, Workers};
-use crate::strided::{Few, Shape, View, ViewMut};
+use crate::drive::lookup::List;
+use crate::drive::select::{self, AxisIndex, AxisRole, Picker, Selection};
+use crate::drive::{Integers, Mover, coordinates};
+use crate::kernel::index::Beyond;
+use crate::strided::{Few, Input, Shape, Slots, View};
+use crate::threads::{Threads, Workers};
 use crate::{Error, Result};
 
+/// The first item that is not a whole axis, the axis that it starts at, and the items from there to the last such.
+#[inline(always)]
+fn between_whole_axes<'i, 'a>(rank: usize, items: &'i [Indexer<'a>]) -> Option<(usize, &'i [Indexer<'a>])> {
+    let is_whole = |item: &&Indexer<'_>| matches!(item, Indexer::Range(Span { start: 0, end: None, step: 1 }));
+    if let [Indexer::Ellipsis, rest @ ..] = items {
+        return Some((rank.checked_sub(rest.len())?, rest)).filter(|_| !matches!(rest, [Indexer::Mask(_)]));
+    }
+    let leading = items.iter().take_while(is_whole).count();
+    let trailing = items[leading..].iter().rev().take_while(is_whole).count();
+    let middle = &items[leading..items.len() - trailing];
+    let covered = if let [Indexer::Mask(mask)] = middle { mask.input()?.rank() } else { middle.len() };
+    (leading + covered + trailing <= rank).then_some((leading, middle))
+}
+
+/// Shows `work` the call, if its items are a few adjacent, contiguous index arrays of one shape.
+#[inline(always)]
+fn with_picking<R>(table: &[usize], items: &[Indexer<'_>], work: impl FnOnce(Picking<'_>) -> Option<R>) -> Option<R> {
+    let (axis, items) = between_whole_axes(table.len(), items)?;
+    let Indexer::Array(first) = items.first()? else { return None };
+    let picks = first.input()?.shape();
+    let mut lists = [List::NONE; 3];
+    let lists = lists.get_mut(..items.len())?;
+    for (k, item) in items.iter().enumerate() {
+        let Indexer::Array(array) = item else { return None };
+        lists[k] =
+            List::new(array.input().filter(|array| array.shape().iter().eq(picks))?, table[axis + k], Beyond::FromEnd)?;
+    }
+    work(Picking { before: &table[..axis], picks, after: &table[axis + items.len()..], lists })
+}
+
+#[inline(always)]
 pub(crate) fn index_get<A: Clone, O: Output<A>>(
-    table: View<'_, A>,
+    table: Input<'_, A>,
     index: &[Indexer<'_>],
+    rank: Option<usize>,
+    mut output: O,
+    threads: Threads<A>,
+) -> Result<O::Value> {
+    let has_rank = |own: usize| rank.is_none_or(|rank| rank == own);
+    let value = match between_whole_axes(table.rank(), index) {
+        Some((axis, [Indexer::Mask(mask)])) => mask
+            .input()
+            .filter(|mask| has_rank(table.rank() - mask.rank() + 1))
+            .and_then(|mask| masks::read_contiguous(table, axis, *mask, &mut output, threads)),
+        _ => with_picking(
+            table.shape(),
+            index,
+            #[inline(always)]
+            |picking| {
+                if has_rank(picking.rank()) { picking.read(table, &mut output, threads) } else { None }
+            },
+        ),
+    };
+    match value {
+        Some(value) => Ok(value),
+        None => read_any(table, index, rank, output, threads),
+    }
+}
+
+#[inline(never)]
+fn read_any<A: Clone, O: Output<A>>(
+    table: Input<'_, A>,
+    index: &[Indexer<'_>],
+    rank: Option<usize>,
     output: O,
     threads: Threads<A>,
 ) -> Result<O::Value> {
+    let items = Items::read(table.shape(), index)?;
+    shape::count("the rank of the result", items.rank(), rank.unwrap_or(items.rank()))?;
     let mut expanded = Vec::new();
-    take(&table, &select(&table.shape(), index, true, &mut expanded, threads.workers())?, output, threads)
+    take(&View::of(table), &select(items, false, &mut expanded, threads.workers())?, output, threads)
 }
 
 /// [`index_get`] into a new array of rank `E`.
+#[inline(always)]
 pub(crate) fn index_get_as<A: Clone, E: Dimension>(
-    table: View<'_, A>,
+    table: Input<'_, A>,
     index: &[Indexer<'_>],
     threads: Threads<A>,
 ) -> Result<Array<A, E>> {
-    let rank = Items::read(&table.shape(), index)?.rank();
-    shape::count("the rank of the result", rank, E::NDIM.unwrap_or(rank))?;
-    index_get(table, index, New::ARRAY, threads)
+    index_get(table, index, E::NDIM, New::array(), threads)
 }
 
-pub(crate) fn index_put<A>(
-    target: Target<'_, A>,
+#[inline(always)]
+pub(crate) fn index_put<A: Clone>(
+    mut target: Target<'_, A>,
     index: &[Indexer<'_>],
-    values: View<'_, A>,
-    how: impl Reduce<A>,
+    values: Input<'_, A>,
     threads: Threads<A>,
 ) -> Result<()> {
-    let mut expanded = Vec::new();
-    let selection = select(&target.shape(), index, values.len() != 1, &mut expanded, threads.workers())?;
-    target.update(&selection, shape::fit(&values, &selection.shape)?, how, threads)
+    if let (Some([value]), 0) = (values.as_slice(), values.rank())
+        && index.iter().any(|item| matches!(item, Indexer::Mask(_)))
+    {
+        if let [Indexer::Mask(mask)] = index
+            && let Some(mask) = mask.input().filter(|mask| mask.shape().iter().eq(target.shape()))
+            && let Some(slots) = target.in_place_slots()
+        {
+            return masks::masked_fill(slots, *mask, value, threads);
+        }
+        return fill(target, index, value, threads);
+    }
+    index_put_reduce(target, index, values, Assign, threads)
 }
 
-pub(crate) fn index_put_with<A, B>(
-    table: &mut ArrayRef<A, impl Dimension>,
-    index: &[Indexer<'_>],
-    values: View<'_, B>,
-    combine: impl FnMut(&mut A, &B),
-) -> Result<()> {
-    let mut expanded = Vec::new();
-    let selection = select(table.shape(), index, true, &mut expanded, Workers::ONE)?;
-    let values = shape::fit(&values, &selection.shape)?;
-    let mut table = ViewMut::of(table);
-    let combine = RefCell::new(combine);
-    check(&selection, table.layout(), Workers::ONE)?;
-    let combine = |slot: &mut A, value: &B| combine.borrow_mut()(slot, value);
-    put_checked(&selection, &mut table, &values, &Op::in_order(&combine), Threads::ONE);
+/// A lone mask needs no counting if it gets just one value, unless it picks whole rows.
+#[inline(never)]
+fn fill<A: Clone>(target: Target<'_, A>, index: &[Indexer<'_>], value: &A, threads: Threads<A>) -> Result<()> {
+    let items = Items::read(target.shape(), index)?;
+    let ([(_, mask)], []) = (&items.masks[..], &items.arrays[..]) else {
+        return write_any(target, index, Input::of_scalar(value), Assign, threads);
+    };
+    shape::visitable(&items.shape.iter().chain(&mask.shape()).copied().collect::<Shape>())?;
+    select::fill(&items.shape, &items.roles, target.begin(Mover::cloning(), threads), mask, value, threads);
     Ok(())
 }
 
-/// A lone mask is counted only if `counted`. The coordinates of any other masks go into `expanded`.
+#[inline(always)]
+pub(crate) fn index_put_reduce<A>(
+    mut target: Target<'_, A>,
+    index: &[Indexer<'_>],
+    values: Input<'_, A>,
+    how: impl Write<A>,
+    threads: Threads<A>,
+) -> Result<()> {
+    let axes = target.axes();
+    match with_picking(
+        axes.shape(),
+        index,
+        #[inline(always)]
+        |picking| picking.write(&mut target, values, how, threads).then_some(()),
+    ) {
+        Some(()) => Ok(()),
+        None => write_any(target, index, values, how, threads),
+    }
+}
+
+#[inline(never)]
+fn write_any<A>(
+    target: Target<'_, A>,
+    index: &[Indexer<'_>],
+    values: Input<'_, A>,
+    how: impl Write<A>,
+    threads: Threads<A>,
+) -> Result<()> {
+    let mut expanded = Vec::new();
+    let selection = select(Items::read(target.shape(), index)?, false, &mut expanded, threads.workers())?;
+    target.update(&selection, &shape::fit(values, &selection.shape)?, how, threads)
+}
+
+pub(crate) fn index_put_with<A, B>(
+    table: Slots<'_, A>,
+    index: &[Indexer<'_>],
+    values: Input<'_, B>,
+    combine: impl FnMut(&mut A, &B),
+) -> Result<()> {
+    let mut expanded = Vec::new();
+    let items = Items::read(table.shape(), index)?;
+    // Beside other axes, only index arrays can be followed in row-major order.
+    let expands = items.shape.iter().any(|&len| len > 1);
+    let selection = select(items, expands, &mut expanded, Workers::ONE)?;
+    let values = shape::fit(values, &selection.shape)?;
+    check(&selection, table.shape(), Workers::ONE)?;
+    select::put_in_order(&selection, table, &values, combine);
+    Ok(())
+}
+
+/// The coordinates of masks go into `expanded`. A lone one is only counted, unless it `expands` that too.
 fn select<'a>(
-    table: &[usize],
-    items: &'a [Indexer<'_>],
-    counted: bool,
+    items: Items<'a>,
+    expands: bool,
     expanded: &'a mut Vec<Array2<usize>>,
     workers: Workers,
 ) -> Result<Selection<'a>> {
-    let Items { mut shape, mut roles, mut arrays, masks, place, .. } = Items::read(table, items)?;
+    let Items { mut shape, mut roles, mut arrays, masks, place } = items;
     let mut common = Shape::new();
-    let picker = match masks[..] {
-        [(_, mask)] if arrays.is_empty() && counted => {
+    let picker = match &masks[..] {
+        [(_, mask)] if arrays.is_empty() && !expands => {
             let tally = masks::tally(mask, workers)?;
             common.push(tally.total());
-            Picker::repeats(tally, place)
-        }
-        [(_, mask)] if arrays.is_empty() => {
-            common.push(mask.len());
-            Picker::uncounted(mask.clone(), place)
+            Picker::Repeats { tally, along: place..place + 1 }
         }
         _ => {
             arrays
@@ -90,19 +206,20 @@ fn select<'a>(
             for (_, mask) in masks.iter() {
                 let tally = masks::tally(mask, workers)?;
                 shape::widen(&mut common, "the true positions of a mask", &[tally.total()])?;
-                expanded.push(masks::coordinates(&tally, &mask.shape(), workers)?);
+                let list = |out: Slots<'_, usize>| Ok(coordinates::list(out, &tally, &mask.shape(), workers));
+                expanded.push(New::array().produce(&[tally.total(), mask.rank()], list)?);
             }
             for (&(first, _), coordinates) in masks.iter().zip(&*expanded) {
                 for (axis, column) in (first..).zip(coordinates.columns()) {
                     arrays.push(AxisIndex {
                         axis,
-                        values: Integers::new(View::of_view(column)),
+                        values: Integers::of(View::of_view(column)),
                         beyond: Beyond::Invalid,
                     });
                 }
             }
             arrays.sort_unstable_by_key(|array| array.axis);
-            Picker::Indices { arrays, end: place + common.len(), prepared: Prepared::No }
+            Picker::Indices { arrays, end: place + common.len() }
         }
     };
     common.iter().rev().for_each(|&len| shape.insert(place, len));
@@ -124,11 +241,10 @@ struct Items<'a> {
     roles: Few<AxisRole>,
     arrays: Few<AxisIndex<'a>, 4>,
     /// Each with the first axis that it covers.
-    masks: Few<(usize, &'a View<'a, bool>)>,
+    masks: Few<(usize, View<'a, bool>), 2>,
 }
 
 impl<'a> Items<'a> {
-    #[inline]
     fn read(table: &[usize], items: &'a [Indexer<'_>]) -> Result<Self> {
         let free = free_axes(table.len(), items)?;
         let is_advanced =
@@ -154,13 +270,14 @@ impl<'a> Items<'a> {
                     None => return Err(Error::InvalidRange { start, end, step, axis, len: table[axis] }),
                 },
                 Indexer::Array(values) => {
-                    read.arrays.push(AxisIndex { axis, values: values.clone(), beyond: Beyond::FromEnd });
+                    read.arrays.push(AxisIndex { axis, values: values.view(), beyond: Beyond::FromEnd });
                     read.roles.push(AxisRole::Picked);
                 }
                 Indexer::Mask(mask) => {
+                    let mask = mask.view();
                     shape::same("mask", &mask.shape(), &table[axis..axis + mask.rank()])?;
-                    read.masks.push((axis, mask));
                     (0..mask.rank()).for_each(|_| read.roles.push(AxisRole::Picked));
+                    read.masks.push((axis, mask));
                 }
             }
         }
@@ -188,7 +305,7 @@ fn free_axes(rank: usize, items: &[Indexer<'_>]) -> Result<usize> {
     }
     let covered = |item: &Indexer<'_>| match item {
         Indexer::Ellipsis | Indexer::NewAxis => 0,
-        Indexer::Mask(mask) => mask.rank(),
+        Indexer::Mask(mask) => mask.view().rank(),
         _ => 1,
     };
     let used = items.iter().map(covered).sum();

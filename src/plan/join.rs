@@ -2,101 +2,115 @@
 
 use ndarray::{Array, Dimension};
 
-use super::{New, Output, shape};
+use super::output::{New, Output};
+use super::shape;
 use crate::args::{CastPart, PadAt, Part};
-use crate::kernel::{self, JoinAxis, Source, Threads, tiny};
-use crate::strided::{Shape, View};
+use crate::drive::join::{self, JoinAxis, Source};
+use crate::drive::{Mover, extend};
+use crate::strided::{Input, Shape};
+use crate::threads::Threads;
 use crate::{Error, Result};
 
+#[inline(always)]
 fn shapes<'a, A: 'a, D: Dimension + 'a>(parts: &'a [impl Part<A, D>]) -> impl Iterator<Item = &'a [usize]> {
     parts.iter().map(|part| part.as_part().shape())
 }
 
-/// The shape of the result and the axis in it. As in PyTorch, parts of shape `[0]` have no say.
-#[inline]
-fn cat_shape<'a>(parts: impl Iterator<Item = &'a [usize]>, axis: i128) -> Result<(Shape, JoinAxis)> {
-    let mut parts = parts.peekable();
-    parts.peek().ok_or(Error::NoParts)?;
-    let mut parts = parts.enumerate().filter(|(_, part)| !matches!(part, [0]));
-    let Some((_, first)) = parts.next() else { return Ok((Shape::from_slice(&[0]), JoinAxis::Existing(0))) };
-    let axis = shape::axis(axis, first.len())?;
-    let mut joined = Shape::from_slice(first);
-    for (k, part) in parts {
-        if part.len() != first.len() || (0..first.len()).any(|other| other != axis && part[other] != first[other]) {
-            return Err(misfit(k, part, first, axis));
+/// The shape of a result: that of a part, with this length on the joined axis.
+struct Joined<'a> {
+    part: &'a [usize],
+    axis: JoinAxis,
+    len: usize,
+}
+
+impl<'a> Joined<'a> {
+    /// As in PyTorch, parts of shape `[0]` have no say.
+    #[inline(always)]
+    fn by_cat(parts: impl Iterator<Item = &'a [usize]>, axis: i128) -> Result<Self> {
+        let mut parts = parts.peekable();
+        parts.peek().ok_or(Error::NoParts)?;
+        let mut parts = parts.enumerate().filter(|(_, part)| !matches!(part, [0]));
+        let Some((_, first)) = parts.next() else {
+            return Ok(Self { part: &[0], axis: JoinAxis::Existing(0), len: 0 });
+        };
+        let axis = shape::axis(axis, first.len())?;
+        let mut len = first[axis];
+        for (k, part) in parts {
+            if part.len() != first.len() || (0..first.len()).any(|other| other != axis && part[other] != first[other]) {
+                return Err(misfit(part, first, axis).in_item(k));
+            }
+            len = len.saturating_add(part[axis]);
         }
-        joined[axis] = joined[axis].saturating_add(part[axis]);
+        Ok(Self { part: first, axis: JoinAxis::Existing(axis), len })
     }
-    Ok((joined, JoinAxis::Existing(axis)))
+
+    #[inline(always)]
+    fn by_stack(mut parts: impl Iterator<Item = &'a [usize]>, axis: i128) -> Result<Self> {
+        let first = parts.next().ok_or(Error::NoParts)?;
+        let axis = shape::axis(axis, first.len() + 1)?;
+        let mut len = 1;
+        for part in parts {
+            shape::same("part", part, first).map_err(|error| error.in_item(len))?;
+            len += 1;
+        }
+        Ok(Self { part: first, axis: JoinAxis::New(axis), len })
+    }
+
+    #[inline(always)]
+    fn produce<'s, B, O: Output<B>>(
+        self,
+        parts: impl Iterator<Item = Source<'s, B>>,
+        mut output: O,
+        threads: Threads<B>,
+    ) -> Result<O::Value> {
+        let (axis, added) = match self.axis {
+            JoinAxis::Existing(axis) => (axis, 0),
+            JoinAxis::New(axis) => (axis, 1),
+        };
+        let len =
+            |own: usize| if own == axis { self.len } else { self.part[if own > axis { own - added } else { own }] };
+        output.produce_with(
+            self.part.len() + added,
+            len,
+            #[inline(always)]
+            |out| Ok(join::join(out, self.axis, parts, threads)),
+        )
+    }
 }
 
 #[cold]
-fn misfit(k: usize, part: &[usize], first: &[usize], axis: usize) -> Error {
-    let error = Error::item_mismatch("part", k, part, "differ only on the joined axis from", first);
+fn misfit(part: &[usize], first: &[usize], axis: usize) -> Error {
     let differs = |&other: &usize| other != axis && part.len() == first.len() && part[other] != first[other];
+    let misfit = |fault: core::fmt::Arguments<'_>| Error::misfit("part", part, first, fault);
     match (0..first.len()).find(differs) {
-        Some(other) => error.saying(format_args!("differs on axis {other} from the first, of shape {first:?}")),
-        None => error.saying(format_args!("has rank {}, but the first has rank {}", part.len(), first.len())),
+        Some(other) => misfit(format_args!("differs on axis {other} from the first, of shape {first:?}")),
+        None => misfit(format_args!("has rank {}, but the first has rank {}", part.len(), first.len())),
     }
 }
 
-fn stack_shape<'a>(mut parts: impl Iterator<Item = &'a [usize]>, axis: i128) -> Result<(Shape, JoinAxis)> {
-    let first = parts.next().ok_or(Error::NoParts)?;
-    let mut count = 1;
-    let axis = shape::axis(axis, first.len() + 1)?;
-    for part in parts {
-        if !part.iter().eq(first) {
-            return Err(Error::item_mismatch("part", count, part, "have the shape", first));
-        }
-        count += 1;
-    }
-    let mut stacked = Shape::from_slice(first);
-    stacked.insert(axis, count);
-    Ok((stacked, JoinAxis::New(axis)))
+#[inline(always)]
+fn sources<'a, A: Clone + 'a, D: Dimension + 'a>(parts: &'a [impl Part<A, D>]) -> impl Iterator<Item = Source<'a, A>> {
+    parts.iter().map(|part| Source::new(Input::of(part.as_part()), Mover::cloning()))
 }
 
-#[inline]
-fn join<A: Clone, D: Dimension, O: Output<A>>(
-    parts: &[impl Part<A, D>],
-    (shape, axis): (Shape, JoinAxis),
-    output: O,
-    threads: Threads<A>,
-) -> Result<O::Value> {
-    output.produce(&shape, |out| {
-        Ok(kernel::join(out, axis, parts, |part| Source::moved(part.as_part(), O::FRESH), threads))
-    })
-}
-
+#[inline(always)]
 pub(crate) fn cat<A: Clone, D: Dimension, O: Output<A>>(
     parts: &[impl Part<A, D>],
     axis: i128,
     output: O,
     threads: Threads<A>,
 ) -> Result<O::Value> {
-    join(parts, cat_shape(shapes(parts), axis)?, output, threads)
+    Joined::by_cat(shapes(parts), axis)?.produce(sources(parts), output, threads)
 }
 
-/// [`cat`] into a new array.
-#[inline]
-pub(crate) fn cat_new<A: Clone, D: Dimension>(
-    parts: &[impl Part<A, D>],
-    axis: i128,
-    threads: Threads<A>,
-) -> Result<Array<A, D>> {
-    let planned = cat_shape(shapes(parts), axis)?;
-    match tiny::cat(parts.iter().map(|part| part.as_part()), planned.1.index(), &planned.0) {
-        Some(joined) => Ok(joined),
-        None => join(parts, planned, New::ARRAY, threads),
-    }
-}
-
+#[inline(always)]
 pub(crate) fn stack<A: Clone, D: Dimension, O: Output<A>>(
     parts: &[impl Part<A, D>],
     axis: i128,
     output: O,
     threads: Threads<A>,
 ) -> Result<O::Value> {
-    join(parts, stack_shape(shapes(parts), axis)?, output, threads)
+    Joined::by_stack(shapes(parts), axis)?.produce(sources(parts), output, threads)
 }
 
 pub(crate) fn cat_cast<B, D, O: Output<B>>(
@@ -105,8 +119,8 @@ pub(crate) fn cat_cast<B, D, O: Output<B>>(
     output: O,
     threads: Threads<B>,
 ) -> Result<O::Value> {
-    let (shape, axis) = cat_shape(parts.iter().map(|part| part.as_source().shape()), axis)?;
-    output.produce(&shape, |out| Ok(kernel::join(out, axis, parts, |part| part.as_source(), threads)))
+    let joined = Joined::by_cat(parts.iter().map(|part| part.lens()), axis)?;
+    joined.produce(parts.iter().map(|part| part.as_source()), output, threads)
 }
 
 pub(crate) fn stack_padded<A: Clone, D: Dimension>(
@@ -119,15 +133,11 @@ pub(crate) fn stack_padded<A: Clone, D: Dimension>(
     let mut batch = Shape::from_slice(first);
     for (k, part) in shapes(parts).enumerate() {
         if part.len() != first.len() {
-            return Err(Error::item_mismatch("part", k, part, "have the rank of", first));
+            return Err(Error::mismatch("part", part, "have the rank of", first).in_item(k));
         }
         batch.iter_mut().zip(part).for_each(|(longest, &len)| *longest = len.max(*longest));
     }
     batch.insert(0, parts.len());
-    let placed = parts.iter().map(|part| {
-        let part = part.as_part();
-        let lacking = batch[1..].iter().zip(part.shape()).map(|(longest, len)| longest - len);
-        (View::of(part), lacking.map(|width| if at == PadAt::Start { width } else { 0 }).collect())
-    });
-    New::ARRAY.produce(&batch, |out| Ok(kernel::extend_each(out, placed, fill, threads)))
+    let parts = parts.iter().map(|part| Input::of(part.as_part()));
+    New::array().produce(&batch, |out| Ok(extend::each(out, parts, at == PadAt::Start, fill, threads)))
 }

@@ -1,8 +1,13 @@
-//! Checks the arguments of a call and starts its kernel. Every error is raised here.
+//! Checks the arguments of a call and starts its driver. Every error is raised here.
+//!
+//! Shapes are read where they lie. What a contiguous call needs is inlined into it, and the rest stays out of line.
 
-mod accumulate;
-mod advanced;
+#![forbid(unsafe_code)]
+
+pub(crate) mod accumulate;
+pub(crate) mod advanced;
 pub(crate) mod along;
+mod contiguous;
 pub(crate) mod groups;
 pub(crate) mod join;
 pub(crate) mod masks;
@@ -17,7 +22,5 @@ mod take;
 pub(crate) mod unique;
 mod update;
 
-pub(crate) use accumulate::{Accumulate, Running};
-pub(crate) use advanced::{index_get, index_get_as, index_put, index_put_with};
-pub(crate) use output::{New, Output, cast};
-pub(crate) use update::{Assign, Finish, Reduce, Target, Update};
+pub(crate) use output::{New, cast};
+pub(crate) use update::{Assign, Reduce, Target, Write};

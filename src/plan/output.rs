@@ -1,59 +1,118 @@
 //! Where a result goes: into a new array, or into the caller's.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::shape;
-use crate::kernel::{self, Buffer, Convert, Op, Threads, Written};
-use crate::strided::{View, ViewMut};
+use crate::drive::{Mover, elementwise};
+use crate::kernel::convert::Convert;
+use crate::memory::{Buffer, NoMemory, Written, array_of, zeroed_primitives};
+use crate::strided::{Input, Shape, Slots};
+use crate::threads::Threads;
 use crate::{Error, Result};
 
-pub(crate) trait Output<A> {
+pub(crate) trait Output<A>: Sized {
     type Value;
-    /// The slots hold no values, and nobody sees them if the call fails.
-    const FRESH: bool;
 
-    /// Finds room of this shape and has it filled.
-    fn produce(self, shape: &[usize], fill: impl FnOnce(ViewMut<'_, A>) -> Result<Written>) -> Result<Self::Value>;
+    /// Finds room with so many axes, of these lengths, and has it filled.
+    fn produce_with(
+        &mut self,
+        rank: usize,
+        len: impl Fn(usize) -> usize,
+        fill: impl FnOnce(Slots<'_, A>) -> Result<Written>,
+    ) -> Result<Self::Value>;
+
+    #[inline(always)]
+    fn produce(mut self, shape: &[usize], fill: impl FnOnce(Slots<'_, A>) -> Result<Written>) -> Result<Self::Value> {
+        self.produce_with(shape.len(), |axis| shape[axis], fill)
+    }
 }
 
 /// A new row-major array of rank `D`.
 pub(crate) struct New<D>(PhantomData<D>);
 
 impl<D> New<D> {
-    pub const ARRAY: Self = Self(PhantomData);
+    #[inline(always)]
+    pub fn array() -> Self {
+        Self(PhantomData)
+    }
+}
+
+#[inline(always)]
+pub(super) fn dim_of<D: Dimension>(rank: usize, len: impl Fn(usize) -> usize) -> D {
+    let mut dim = D::zeros(rank);
+    dim.slice_mut().iter_mut().enumerate().for_each(|(axis, slot)| *slot = len(axis));
+    dim
+}
+
+#[cold]
+fn too_large(rank: usize, len: &dyn Fn(usize) -> usize) -> Error {
+    Error::too_large(&(0..rank).map(len).collect::<Shape>())
 }
 
 impl<A, D: Dimension> Output<A> for New<D> {
     type Value = Array<A, D>;
-    const FRESH: bool = true;
 
-    #[inline]
-    fn produce(self, shape: &[usize], fill: impl FnOnce(ViewMut<'_, A>) -> Result<Written>) -> Result<Array<A, D>> {
-        shape::visitable(shape)?;
-        let mut buffer = Buffer::new(shape).ok_or_else(|| Error::too_large(shape))?;
-        let written = fill(buffer.view())?;
+    #[inline(always)]
+    fn produce_with(
+        &mut self,
+        rank: usize,
+        len: impl Fn(usize) -> usize,
+        fill: impl FnOnce(Slots<'_, A>) -> Result<Written>,
+    ) -> Result<Array<A, D>> {
+        let dim: D = dim_of(rank, &len);
+        let buffer = if shape::is_visitable(dim.slice()) { Buffer::new(dim) } else { Err(NoMemory) };
+        let Ok(mut buffer) = buffer else { return Err(too_large(rank, &len)) };
+        let written = fill(buffer.slots())?;
         Ok(buffer.finish(written))
     }
 }
 
 impl<A, D: Dimension> Output<A> for &mut ArrayRef<A, D> {
     type Value = ();
-    const FRESH: bool = false;
 
-    #[inline]
-    fn produce(self, shape: &[usize], fill: impl FnOnce(ViewMut<'_, A>) -> Result<Written>) -> Result<()> {
-        shape::visitable(shape)?;
-        shape::same("output", self.shape(), shape)?;
-        fill(ViewMut::of(self)).map(drop)
+    #[inline(always)]
+    fn produce_with(
+        &mut self,
+        rank: usize,
+        len: impl Fn(usize) -> usize,
+        fill: impl FnOnce(Slots<'_, A>) -> Result<Written>,
+    ) -> Result<()> {
+        if !self.shape().iter().copied().eq((0..rank).map(&len)) {
+            let shape: Shape = (0..rank).map(len).collect();
+            shape::visitable(&shape)?;
+            return shape::same("output", self.shape(), &shape);
+        }
+        shape::visitable(self.shape())?;
+        fill(Slots::of(self)).map(drop)
     }
 }
 
+/// A new array of primitives, which are zeros until `fill` has them. It visits the whole of an input of some shape.
+#[inline(always)]
+pub(super) fn from_zeros<B, D: Dimension>(
+    input: &[usize],
+    dim: D,
+    fill: impl FnOnce(&mut [B]) -> Result<(), NoMemory>,
+) -> Result<Array<B, D>> {
+    shape::visitable(input)?;
+    let mut results: Vec<B> =
+        zeroed_primitives(shape::visitable(dim.slice())?).map_err(|_| Error::too_large(dim.slice()))?;
+    fill(&mut results).map_err(|_| Error::too_large(input))?;
+    Ok(array_of(dim, results))
+}
+
+#[inline(always)]
 pub(crate) fn cast<A: Convert, B: Convert, O: Output<B>>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     output: O,
     threads: Threads<B, A>,
 ) -> Result<O::Value> {
-    output.produce(&array.shape(), |out| Ok(kernel::apply(out, &array, &Op::converting(), threads)))
+    output.produce(
+        array.shape(),
+        #[inline(always)]
+        |out| Ok(elementwise::copy(out, array, Mover::converting(), threads)),
+    )
 }

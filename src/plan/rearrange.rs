@@ -3,107 +3,107 @@
 use ndarray::{Array, Dimension};
 
 use super::masks::take_tallied;
+use super::output::{New, Output};
+use super::shape;
 use super::split::check_counts;
-use super::{New, Output, shape};
 use crate::args::Pad;
-use crate::kernel::{self, Border, Integers, Repeats, Tally, Threads};
-use crate::strided::{Shape, View};
+use crate::drive::extend::{self, Border};
+use crate::drive::{IntegerInput, Mover, Tally, elementwise, roll};
+use crate::kernel::index::Padding;
+use crate::strided::{Input, Shape, View};
+use crate::threads::Threads;
 use crate::{Error, Result};
 
 pub(crate) fn repeat_interleave<A: Clone, I, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     axis: i128,
-    counts: View<'_, I>,
+    counts: Input<'_, I>,
     threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     let axis = shape::axis(axis, array.rank())?;
-    let mut shape = array.shape();
-    shape::broadcast("counts", &counts, &shape[axis..=axis])?;
-    let is_uniform = counts.distinct_len() == 1;
-    let counts = Integers::new(counts);
-    if is_uniform {
+    let mut shape = Shape::from_slice(array.shape());
+    shape::broadcasts("counts", counts.shape(), &shape[axis..=axis])?;
+    let counts = IntegerInput::of(counts).view();
+    if counts.distinct_len() == 1 {
         check_counts(&counts)?;
         let times = usize::try_from(counts.get(0)).unwrap_or(usize::MAX);
         shape[axis] = shape[axis].saturating_mul(times);
-        return New::ARRAY.produce(&shape, |out| Ok(kernel::repeat(out, &array, axis, times, threads)));
+        let repeated = View::of(array).repeated_after(axis, if shape.contains(&0) { 0 } else { times });
+        return New::array()
+            .produce(&shape, |out| Ok(elementwise::copy_view(out, &repeated, Mover::cloning(), threads)));
     }
-    let Some(tally) = Tally::new(Repeats::Counts(counts.clone()), threads.workers()) else {
+    let Some(tally) = Tally::of_counts(&counts, threads.workers()) else {
         check_counts(&counts)?;
         shape[axis] = usize::MAX;
         return Err(Error::too_large(&shape));
     };
-    take_tallied(&array, axis, tally, threads)
-}
-
-fn extend<A: Clone, D: Dimension>(
-    array: &View<'_, A>,
-    shape: &[usize],
-    before: Shape,
-    border: Border<&A>,
-    threads: Threads<A>,
-) -> Result<Array<A, D>> {
-    New::ARRAY.produce(shape, |out| Ok(kernel::extend(out, array, before, border, threads)))
+    take_tallied(array, axis, tally, threads)
 }
 
 pub(crate) fn tile<A: Clone, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     times: &[usize],
     threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     shape::count("the number of repeats (one for each axis)", times.len(), array.rank())?;
-    let shape: Shape = array.layout().lens().zip(times).map(|(len, &times)| len.saturating_mul(times)).collect();
-    New::ARRAY.produce(&shape, |out| Ok(kernel::tile(out, &array, threads)))
+    let before = Shape::from_elem(0, times.len());
+    New::array().produce_with(
+        times.len(),
+        |axis| array.shape()[axis].saturating_mul(times[axis]),
+        |out| Ok(extend::run(out, array, &before, Border::Copies(Padding::Wrap), threads)),
+    )
 }
 
+#[inline(always)]
 pub(crate) fn roll<A: Clone, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     axis: i128,
     shift: i128,
     threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     let axis = shape::axis(axis, array.rank())?;
-    let shape = array.shape();
-    let mut before: Shape = shape.iter().map(|_| 0).collect();
-    before[axis] = within(shift, shape[axis]);
-    extend(&array, &shape, before, Border::Wrap, threads)
+    let mut shifts = D::zeros(array.rank());
+    shifts[axis] = within(shift, array.shape()[axis]);
+    New::array().produce(array.shape(), |out| Ok(roll::run(out, array, shifts.slice(), threads)))
 }
 
 pub(crate) fn roll_axes<A: Clone, I, D: Dimension>(
-    array: View<'_, A>,
-    shifts: View<'_, I>,
+    array: Input<'_, A>,
+    shifts: Input<'_, I>,
     threads: Threads<A>,
 ) -> Result<Array<A, D>> {
     let shape = array.shape();
-    shape::count("the number of shifts (one for each axis)", shape::list("shifts", &shifts.shape())?, shape.len())?;
-    let shifts = Integers::new(shifts);
-    let before = shape.iter().enumerate().map(|(axis, &len)| within(shifts.get(axis), len)).collect();
-    extend(&array, &shape, before, Border::Wrap, threads)
+    shape::count("the number of shifts (one for each axis)", shape::list("shifts", shifts.shape())?, shape.len())?;
+    let shifts = IntegerInput::of(shifts).view();
+    let shifts: Shape = shape.iter().enumerate().map(|(axis, &len)| within(shifts.get(axis), len)).collect();
+    New::array().produce(shape, |out| Ok(roll::run(out, array, &shifts, threads)))
 }
 
 /// The shift in `0..len` that has the same effect.
+#[inline]
 fn within(shift: i128, len: usize) -> usize {
-    shift.checked_rem_euclid(len as i128).unwrap_or(0) as usize
+    // Most shifts are short, and dividing 128 bits is slow.
+    shape::resolve(shift, len).unwrap_or_else(|| shift.checked_rem_euclid(len as i128).unwrap_or(0) as usize)
 }
 
 pub(crate) fn pad<A: Clone, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     widths: &[(usize, usize)],
     mode: &Pad<A>,
     threads: Threads<A>,
 ) -> Result<Array<A, D>> {
-    shape::count("the number of widths (one pair for each axis)", widths.len(), array.rank())?;
-    let border = match mode {
-        Pad::Constant(value) => Border::Constant(value),
-        Pad::Edge => Border::Edge,
-        Pad::Reflect => Border::Reflect,
-        Pad::Symmetric => Border::Symmetric,
-        Pad::Wrap => Border::Wrap,
-    };
-    let axes = || array.layout().lens().zip(widths);
-    match axes().position(|(len, &widths)| len == 0 && widths != (0, 0)) {
-        Some(axis) if !matches!(mode, Pad::Constant(_)) => return Err(Error::EmptyAxis { axis }),
-        _ => {}
+    let own = array.shape();
+    shape::count("the number of widths (one pair for each axis)", widths.len(), own.len())?;
+    let border = mode.padding().map_or_else(Border::Constant, Border::Copies);
+    if let (Border::Copies(_), Some(axis)) =
+        (&border, (0..own.len()).find(|&axis| own[axis] == 0 && widths[axis] != (0, 0)))
+    {
+        return Err(Error::EmptyAxis { axis });
     }
-    let shape: Shape = axes().map(|(len, &(before, after))| len.saturating_add(before).saturating_add(after)).collect();
-    extend(&array, &shape, widths.iter().map(|&(before, _)| before).collect(), border, threads)
+    let before: D = super::output::dim_of(own.len(), |axis| widths[axis].0);
+    New::array().produce_with(
+        own.len(),
+        |axis| own[axis].saturating_add(widths[axis].0).saturating_add(widths[axis].1),
+        |out| Ok(extend::run(out, array, before.slice(), border, threads)),
+    )
 }

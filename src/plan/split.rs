@@ -4,10 +4,14 @@ use alloc::vec::Vec;
 
 use ndarray::{Array, ArrayView, ArrayViewMut, Axis, Dimension};
 
+use super::output::dim_of;
 use super::shape;
 use crate::args::PartMut;
-use crate::kernel::{self, Bounds, Integers, Op, Threads, Workers};
-use crate::strided::{View, share};
+use crate::drive::{IntegerInput, Integers, Mover, join};
+use crate::kernel::index::Bounds;
+use crate::memory::reserve;
+use crate::strided::{Input, Slots, share};
+use crate::threads::{Threads, Workers};
 use crate::{Error, Result};
 
 /// What shared and mutable views both can do.
@@ -64,7 +68,7 @@ divisible!(ArrayView, into_axis_iter);
 divisible!(ArrayViewMut, into_axis_iter_mut);
 
 fn room_for<T>(pieces: usize) -> Result<Vec<T>> {
-    kernel::reserve(pieces).ok_or_else(|| Error::too_large(&[pieces]))
+    reserve(pieces).map_err(|_| Error::too_large(&[pieces]))
 }
 
 pub(crate) fn unbind<V: Divisible>(view: V, axis: i128) -> Result<Vec<V::Slice>> {
@@ -98,11 +102,11 @@ pub(super) fn check_counts(counts: &Integers<'_>) -> Result<()> {
     }
 }
 
-pub(crate) fn split_sizes<V: Divisible, I>(view: V, axis: i128, sizes: View<'_, I>) -> Result<Vec<V>> {
+pub(crate) fn split_sizes<V: Divisible, I>(view: V, axis: i128, sizes: Input<'_, I>) -> Result<Vec<V>> {
     let axis = shape::axis(axis, view.lens().len())?;
-    let count = shape::list("sizes", &sizes.shape())?;
+    let count = shape::list("sizes", sizes.shape())?;
     let pieces = room_for(count)?;
-    let sizes = Integers::new(sizes);
+    let sizes = IntegerInput::of(sizes).view();
     check_counts(&sizes)?;
     shape::count(
         "the sum of the sizes (the length of the axis)",
@@ -121,33 +125,34 @@ pub(crate) fn split_even<V: Divisible>(view: V, axis: i128, count: usize) -> Res
     Ok(divide(view, axis, room_for(count)?, count, |k| share(len, count, k).len()))
 }
 
-/// `op` writes fresh slots.
+#[inline(always)]
 pub(crate) fn unbind_copy<A, B, D: Dimension>(
-    whole: View<'_, A>,
+    whole: Input<'_, A>,
     axis: i128,
-    op: Op<'_, B, A>,
+    mover: Mover<B, A>,
     threads: Threads<B, A>,
 ) -> Result<Vec<Array<B, D>>> {
-    let axis = shape::axis(axis, whole.rank())?;
     let shape = whole.shape();
-    shape::visitable(&shape)?;
-    kernel::split_new(&whole, axis, &op, threads).ok_or_else(|| Error::too_large(&shape))
+    let axis = shape::axis(axis, shape.len())?;
+    shape::visitable(shape)?;
+    let slice = dim_of(shape.len() - 1, |own| shape[own + usize::from(own >= axis)]);
+    join::split_new(whole, axis, slice, &mover, threads).map_err(|_| Error::too_large(shape))
 }
 
 pub(crate) fn unbind_into<A, B, D: Dimension, P: PartMut<B, D>>(
-    whole: View<'_, A>,
+    whole: Input<'_, A>,
     axis: i128,
     outs: &mut [P],
-    op: Op<'_, B, A>,
+    mover: Mover<B, A>,
     threads: Threads<B, A>,
 ) -> Result<()> {
     let axis = shape::axis(axis, whole.rank())?;
-    let mut slice = whole.shape();
+    let mut slice = crate::strided::Shape::from_slice(whole.shape());
     shape::visitable(&slice)?;
     shape::count("the number of outputs (the length of the axis)", outs.len(), slice.remove(axis))?;
-    if let Some(k) = outs.iter().position(|out| !out.as_part().shape().iter().eq(slice.iter())) {
-        return Err(Error::item_mismatch("output", k, outs[k].as_part().shape(), "have the shape", &slice));
+    for (k, out) in outs.iter().enumerate() {
+        shape::same("output", out.as_part().shape(), &slice).map_err(|error| error.in_item(k))?;
     }
-    kernel::split_into(&whole, axis, outs, P::as_part, P::as_part_mut, &op, threads);
+    join::split_into(whole, axis, outs.iter_mut().map(|out| Slots::of(out.as_part_mut())), &mover, threads);
     Ok(())
 }

@@ -2,35 +2,44 @@
 
 use alloc::vec::Vec;
 
-use ndarray::{Array, Array1, ArrayD, Dimension, Ix1, IxDyn};
+use ndarray::{Array, Array1, Dimension, Ix1};
 
-use super::along::{self, Along};
-use super::{New, Output, Reduce, Target, Update, masks, shape, sort};
+use super::along::{self, Rules};
+use super::output::{New, Output};
+use super::{masks, shape, sort};
 use crate::args::{Sort, Unique};
-use crate::kernel::{self, AxisIndex, Beyond, Bounds, Integers, Rule, Threads, zeros};
+use crate::drive::{IntegerInput, Mover, elementwise};
+use crate::kernel::index::Bounds;
+use crate::memory::zeros;
 use crate::order::count;
 use crate::order::general::are_alike;
-use crate::strided::View;
+use crate::strided::{Input, View};
+use crate::threads::{Threads, Workers};
 use crate::{Error, Result};
 
 /// Has `work` see the elements in row-major order along one axis, which may take a copy.
-fn flat<A: Clone, R>(
+#[inline]
+pub(super) fn flat<A: Clone, R>(
     array: &View<'_, A>,
     threads: Threads<A>,
-    work: impl FnOnce(View<'_, A>) -> Result<R>,
+    work: impl FnOnce(Input<'_, A>) -> Result<R>,
 ) -> Result<R> {
-    if let Some(flat) = array.reshaped(&[array.len()]) {
-        return work(flat);
-    }
-    let copy: Array1<A> =
-        New::ARRAY.produce(&[array.len()], |out| Ok(kernel::copy(out.reshaped(&array.shape()), array, threads)))?;
-    work(View::of(&copy))
+    let copy: Array1<A>;
+    let values = match array.as_slice() {
+        Some(values) => values,
+        None => {
+            copy = New::array()
+                .produce(&[array.len()], |out| Ok(elementwise::copy_view(out, array, Mover::cloning(), threads)))?;
+            copy.as_slice().expect("results are row-major")
+        }
+    };
+    work(Input::of_slice(values))
 }
 
 /// For each of so many sorted `rows`, whether it is the first of its kind.
 fn firsts<A: PartialOrd, D: Dimension>(sorted: &Array<A, D>, rows: usize) -> Result<Vec<bool>> {
     let sorted = sorted.as_slice().expect("results are row-major");
-    let mut flags = zeros(rows).ok_or_else(|| Error::too_large(&[rows]))?;
+    let mut flags = zeros(rows).map_err(|_| Error::too_large(&[rows]))?;
     let Some((first, rest)) = flags.split_first_mut() else { return Ok(flags) };
     *first = true;
     match sorted.len() / rows {
@@ -45,51 +54,53 @@ fn firsts<A: PartialOrd, D: Dimension>(sorted: &Array<A, D>, rows: usize) -> Res
     Ok(flags)
 }
 
-pub(crate) fn unique<A: Clone + PartialOrd>(array: View<'_, A>, threads: Threads<A>) -> Result<Array1<A>> {
-    let sorted: Array1<A> = flat(&array.distinct(), threads, |flat| sort::sorted(flat, 0, Sort::Ascending, threads))?;
-    masks::masked_select(View::of(&sorted), View::of_slice(&firsts(&sorted, sorted.len())?), threads)
+pub(crate) fn unique<A: Clone + PartialOrd>(array: Input<'_, A>, threads: Threads<A>) -> Result<Array1<A>> {
+    let sorted: Array1<A> =
+        flat(&View::of(array).distinct(), threads, |flat| sort::sorted(flat, 0, Sort::Ascending, threads))?;
+    masks::masked_select(Input::of(&sorted), Input::of_slice(&firsts(&sorted, sorted.len())?), threads)
 }
 
 pub(crate) fn unique_all<A: Clone + PartialOrd, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     dim: D,
     threads: Threads<A>,
 ) -> Result<Unique<A, Ix1, D>> {
-    let Unique { values, first, inverse, counts } = flat(&array, threads, |flat| {
-        let order = sort::argsort(flat.clone(), 0, Sort::Ascending, threads)?;
-        of_slices(flat, 0, order, threads)
+    let Unique { values, first, inverse, counts } = flat(&View::of(array), threads, |flat| {
+        of_slices(flat, 0, sort::argsort(flat, 0, Sort::Ascending, threads)?, threads)
     })?;
     Ok(Unique { values, first, inverse: inverse.into_shape_with_order(dim)?, counts })
 }
 
 pub(crate) fn unique_slices<A: Clone + PartialOrd, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     axis: i128,
     threads: Threads<A>,
 ) -> Result<Unique<A, D, Ix1>> {
-    let order = sort::argsort_slices(array.clone(), axis, Sort::Ascending, threads)?;
-    of_slices(array.clone(), shape::axis(axis, array.rank())?, order, threads)
+    let order = sort::argsort_slices(array, axis, Sort::Ascending, threads)?;
+    of_slices(array, shape::axis(axis, array.rank())?, order, threads)
 }
 
 /// `order` sorts the slices of the axis.
 fn of_slices<A: Clone + PartialOrd, D: Dimension>(
-    array: View<'_, A>,
+    array: Input<'_, A>,
     axis: usize,
     order: Array1<usize>,
     threads: Threads<A>,
 ) -> Result<Unique<A, D, Ix1>> {
-    let in_order = Along::slices(0, View::of(&order));
-    let sorted: ArrayD<A> = along::read(array.clone().with_axis_first(axis), in_order, New::<IxDyn>::ARRAY, threads)?;
+    let in_order = Rules::List.along(0, Input::of(&order));
+    let sorted: Array<A, D> =
+        along::read_view(&View::of(array).with_axis_first(axis), in_order, New::array(), threads)?;
     let firsts = firsts(&sorted, order.len())?;
     drop(sorted);
     let [first, inverse, counts] = number(order.as_slice().expect("results are row-major"), &firsts)?.map(Array1::from);
-    let values = along::read(array, Along::slices(axis as i128, View::of(&first)), New::ARRAY, threads)?;
+    let values =
+        along::read_view(&View::of(array), Rules::List.along(axis as i128, Input::of(&first)), New::array(), threads)?;
     Ok(Unique { values, first, inverse, counts })
 }
 
 /// The first position of each kind, the kind of each position, and the count of each kind.
 fn number(order: &[usize], firsts: &[bool]) -> Result<[Vec<usize>; 3]> {
-    let list = |len: usize| zeros::<usize>(len).ok_or_else(|| Error::too_large(&[len]));
+    let list = |len: usize| zeros::<usize>(len).map_err(|_| Error::too_large(&[len]));
     let mut inverse = list(order.len())?;
     let mut ends = list(firsts.iter().filter(|&&is_first| is_first).count())?;
     let mut kinds = 0;
@@ -109,44 +120,21 @@ fn number(order: &[usize], firsts: &[bool]) -> Result<[Vec<usize>; 3]> {
     Ok([first, inverse, counts])
 }
 
-pub(crate) fn bincount<I>(labels: View<'_, I>, least_len: usize, threads: Threads<usize>) -> Result<Array1<usize>> {
-    count_labels(&Integers::new(labels), least_len, threads)
+#[inline(always)]
+pub(crate) fn bincount<I>(labels: Input<'_, I>, least_len: usize, threads: Threads<usize>) -> Result<Array1<usize>> {
+    let labels = IntegerInput::of(labels);
+    shape::visitable(labels.shape())?;
+    count::labels(labels, least_len, threads.workers())
+        .map(Array1::from)
+        .ok_or_else(|| why_uncounted(labels, least_len))
 }
 
-fn count_labels(labels: &Integers<'_>, least_len: usize, threads: Threads<usize>) -> Result<Array1<usize>> {
-    let shape = labels.layout().shape();
-    shape::visitable(&shape)?;
-    let table = |len: usize| shape::visitable(&[len]).ok().and_then(zeros);
-    let room_asked_for = || table(least_len).ok_or_else(|| Error::too_large(&[least_len]));
-    if let Some(mut counts) = count::in_tables(labels, threads.workers()) {
-        if counts.len() >= least_len {
-            counts.shrink_to_fit();
-            return Ok(Array1::from(counts));
-        }
-        let mut longer = room_asked_for()?;
-        longer[..counts.len()].copy_from_slice(&counts);
-        return Ok(Array1::from(longer));
-    }
-    let [least, greatest] = labels.extremes().unwrap_or([0, -1]);
-    if least < 0 {
-        let label = labels.first_outside(Bounds::NOT_NEGATIVE, threads.workers()).unwrap_or(least);
-        return Err(Error::InvalidLabel { label });
-    }
-    let mut counts = Array1::from(match usize::try_from(greatest + 1) {
-        Ok(len) if len <= least_len => room_asked_for()?,
-        len => len.ok().and_then(table).ok_or(Error::InvalidLabel { label: greatest })?,
-    });
-    let index = AxisIndex { axis: 0, values: labels.clone(), beyond: Beyond::Invalid };
-    let selection = along::replacing_axis(counts.shape(), index);
-    let ones = shape::broadcast("one", &View::of_scalar(&1), &shape)?;
-    Target::in_place(&mut counts).update(&selection, ones, Count, threads)?;
-    Ok(counts)
-}
-
-struct Count;
-
-impl Reduce<usize> for Count {
-    fn reduce(self, update: Update<'_, '_, usize>, _: bool) -> Result<()> {
-        update.fold(Rule::Sum, true, |count, one| *count += one)
+#[cold]
+fn why_uncounted(labels: IntegerInput<'_>, least_len: usize) -> Error {
+    let labels = labels.view();
+    match (labels.first_outside(Bounds::NOT_NEGATIVE, Workers::ONE), labels.greatest()) {
+        (Some(label @ ..0), _) => Error::InvalidLabel { label },
+        (_, greatest) if labels.len() == 0 || greatest < least_len as u64 => Error::too_large(&[least_len]),
+        (_, greatest) => Error::InvalidLabel { label: labels.exact(greatest) },
     }
 }

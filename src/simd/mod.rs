@@ -1,40 +1,28 @@
-//! The innermost loops, compiled for each instruction set.
+//! The instruction sets: how one is chosen, and the steps that are written by hand for each.
 //!
-//! Most are plain Rust in a shape that the compiler vectorises, wrapped in [`vectorised`]. The few steps that it
+//! Most kernels are plain Rust in a shape that the compiler vectorises, wrapped in [`vectorised`]. The few steps that it
 //! cannot find by itself are methods of [`Isa`], with one file of intrinsics for each instruction set.
 
-mod arch;
-mod block;
-pub(crate) mod channels;
-pub(crate) mod combine;
-pub(crate) mod convert;
-pub(crate) mod extreme;
-pub(crate) mod index;
-pub(crate) mod indexed;
-mod lanes;
-pub(crate) mod mask;
-pub(crate) mod mean;
-pub(crate) mod moves;
-pub(crate) mod offsets;
-mod pairs;
-pub(crate) mod pieces;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx2;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx512;
+mod barrier;
+pub(crate) mod float16;
+mod isa;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
+pub(crate) mod portable;
 mod prefetch;
-mod primitive;
-mod repeats;
-mod routine;
-mod rule;
-pub(crate) mod scan;
-pub(crate) mod sort;
-mod starts;
-pub(crate) mod stream;
-#[cfg(all(test, feature = "std"))]
-mod tests;
-pub(crate) mod transpose;
+#[cfg(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+))]
+mod shuffle;
+mod steps;
 
-pub(crate) use arch::{Isa, keep_accesses_in_order, keep_store_whole, keep_turns_apart, vectorised, vectorised_widest};
-pub(crate) use block::{Block, RowOffsets, Step};
-pub(crate) use pairs::Pairs;
-pub(crate) use prefetch::{Lookahead, Prefetch, prefetch_through};
-pub(crate) use primitive::{Bits, Int, Kind, Width, Word, as_u128, by_width, f64_to_half, half_to_f64, overflows};
-pub(crate) use routine::{Routine, pair_by_pair};
-pub(crate) use rule::{Rule, identity, identity_bits};
+pub(crate) use barrier::{keep_store_whole, keep_turns_apart};
+#[cfg(all(test, feature = "std"))]
+pub(crate) use isa::FORCED;
+pub(crate) use isa::{Isa, vectorised, vectorised_widest};
+pub(crate) use prefetch::prefetch;

@@ -1,10 +1,9 @@
 //! The arithmetic of strides: where each position of a shape lies in one or more arrays.
 
-use core::cmp::Reverse;
 use core::ops::Range;
 use core::{array, iter};
 
-use super::{Few, Shape};
+use super::few::{Few, Shape};
 
 /// One axis, with the distance in elements between neighbours in each of `N` arrays.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,12 +38,6 @@ impl<const N: usize> Dim<N> {
     pub fn with_len(self, len: usize) -> Self {
         Self { len, ..self }
     }
-}
-
-/// Whether elements of `size` bytes lie a multiple of `pitch` bytes apart, and so reach few sets of the cache.
-#[inline]
-pub(crate) fn crowds_cache(stride: isize, size: usize, pitch: usize) -> bool {
-    stride.unsigned_abs().wrapping_mul(size).is_multiple_of(pitch)
 }
 
 impl Dim {
@@ -85,19 +78,51 @@ impl<const N: usize> Grid<N> {
         Self { origin, dims: Few::new() }
     }
 
+    #[inline]
+    pub fn line(origin: [isize; N], dim: Dim<N>) -> Self {
+        let mut line = Self::point(origin);
+        line.dims.push(dim);
+        line
+    }
+
     /// Panics unless the layouts have one shape.
     #[inline]
     pub fn zip(layouts: [&Layout; N]) -> Self {
-        assert!(layouts.iter().all(|layout| layout.lens().eq(layouts[0].lens())));
-        let dim = |(axis, len)| Dim { len, strides: layouts.map(|layout| Dim::stride(&layout.dims[axis])) };
-        Self { origin: layouts.map(|layout| layout.origin[0]), dims: layouts[0].lens().enumerate().map(dim).collect() }
+        let all = layouts.map(|layout| &layout.dims[..]);
+        assert!(all.iter().all(|dims| dims.len() == all[0].len()));
+        let mut grid = Self::point(layouts.map(|layout| layout.origin[0]));
+        for (axis, &Dim { len, .. }) in all[0].iter().enumerate() {
+            assert!(all.iter().all(|dims| dims[axis].len == len));
+            grid.dims.push(Dim { len, strides: all.map(|dims| Dim::stride(&dims[axis])) });
+        }
+        grid
     }
 
     /// The layout of array `k` alone.
-    #[inline]
     pub fn operand(&self, k: usize) -> Layout {
-        let dims = self.dims.iter().map(|dim| Dim::new(dim.len, dim.strides[k])).collect();
-        Layout { origin: [self.origin[k]], dims }
+        let mut layout = Layout::point([self.origin[k]]);
+        self.dims.iter().for_each(|dim| layout.dims.push(Dim::new(dim.len, dim.strides[k])));
+        layout
+    }
+
+    /// Lays array `k` out anew, side by side in row-major order from offset 0.
+    pub fn pack(&mut self, k: usize) {
+        self.origin[k] = 0;
+        let mut stride = 1;
+        for dim in self.dims.iter_mut().rev() {
+            dim.strides[k] = stride;
+            stride *= dim.len as isize;
+        }
+    }
+
+    /// Keeps the chosen axes, and the first position of the others. Panics if one of those has none.
+    #[inline]
+    pub fn keep_axes(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let mut kept = Self::point(self.origin);
+        for (axis, &dim) in self.dims.iter().enumerate() {
+            if keep(axis) { kept.dims.push(dim) } else { assert!(dim.len > 0) }
+        }
+        kept
     }
 
     #[inline]
@@ -107,7 +132,9 @@ impl<const N: usize> Grid<N> {
 
     #[inline]
     pub fn shape(&self) -> Shape {
-        self.lens().collect()
+        let mut shape = Shape::new();
+        self.lens().for_each(|len| shape.push(len));
+        shape
     }
 
     #[inline]
@@ -162,10 +189,34 @@ impl<const N: usize> Grid<N> {
         self.dims.truncate(kept);
     }
 
-    /// Puts the axes in the memory order of the first array and merges them, for work whose order does not matter.
+    /// Goes through an axis from its far end.
     #[inline]
+    pub fn flip(&mut self, axis: usize) {
+        let dim = &mut self.dims[axis];
+        self.origin = dim.advance(self.origin, dim.len.saturating_sub(1));
+        dim.strides = dim.strides.map(isize::wrapping_neg);
+    }
+
+    /// Flips an axis if array `k` goes down along it.
+    #[inline]
+    pub fn ascend(&mut self, axis: usize, k: usize) {
+        if self.dims[axis].strides[k] < 0 {
+            self.flip(axis);
+        }
+    }
+
+    /// Puts the axes in the memory order of the first array and merges them, for work whose order does not matter.
     pub fn sort_and_merge(&mut self) {
-        self.dims.sort_unstable_by_key(|dim| Reverse(dim.pace(0)));
+        for axis in 0..self.dims.len() {
+            self.ascend(axis, 0);
+            let dims = &mut self.dims[..];
+            // There are few axes, and they are mostly in order.
+            let mut at = axis;
+            while at > 0 && dims[at - 1].pace(0) < dims[at].pace(0) {
+                dims.swap(at - 1, at);
+                at -= 1;
+            }
+        }
         self.merge();
     }
 
@@ -182,14 +233,12 @@ impl<const N: usize> Grid<N> {
         let densest = moving.min_by_key(|&axis| self.dims[axis].pace(k))?;
         (self.dims[densest].pace(k) < self.dims[last].pace(k)).then_some(densest)
     }
-}
 
-impl Grid<2> {
-    /// The same positions with the two arrays exchanged.
+    /// The same positions with two of the arrays exchanged.
     #[inline]
-    pub fn swapped(mut self) -> Self {
-        self.origin.reverse();
-        self.dims.iter_mut().for_each(|dim| dim.strides.reverse());
+    pub fn swapped(mut self, a: usize, b: usize) -> Self {
+        self.origin.swap(a, b);
+        self.dims.iter_mut().for_each(|dim| dim.strides.swap(a, b));
         self
     }
 }
@@ -197,18 +246,21 @@ impl Grid<2> {
 impl Layout {
     #[inline]
     pub fn new(shape: &[usize], strides: &[isize]) -> Self {
-        Self { origin: [0], dims: iter::zip(shape, strides).map(|(&len, &stride)| Dim::new(len, stride)).collect() }
+        let mut layout = Self::point([0]);
+        iter::zip(shape, strides).for_each(|(&len, &stride)| layout.dims.push(Dim::new(len, stride)));
+        layout
     }
 
     /// `shape` in row-major order over elements that lie `stride` apart from `origin`.
     #[inline]
     pub fn row_major(shape: &[usize], origin: isize, mut stride: isize) -> Self {
-        let mut dims: Few<Dim> = shape.iter().map(|&len| Dim::new(len, 0)).collect();
-        for dim in dims.iter_mut().rev() {
+        let mut layout = Self::point([origin]);
+        shape.iter().for_each(|&len| layout.dims.push(Dim::new(len, 0)));
+        for dim in layout.dims.iter_mut().rev() {
             *dim = Dim::new(dim.len, stride);
             stride = stride.wrapping_mul(dim.len as isize);
         }
-        Self { origin: [origin], dims }
+        layout
     }
 
     /// The one stride that walks the elements in row-major order, if there is one.
@@ -224,6 +276,12 @@ impl Layout {
             inner = dim;
         }
         Some(stride)
+    }
+
+    /// The number of elements, if there are some and they lie side by side in row-major order.
+    #[inline]
+    pub fn contiguous_len(&self) -> Option<usize> {
+        Some(self.len()).filter(|&len| len > 0 && self.flat_stride() == Some(1))
     }
 
     /// The same elements in the same order under another shape, if they are evenly spaced.
@@ -248,15 +306,23 @@ impl Layout {
         Some(stretched)
     }
 
-    /// From the least offset to the greatest. It is empty if there are no elements.
-    #[cfg(debug_assertions)]
-    pub fn span(&self) -> core::ops::RangeInclusive<isize> {
-        if self.lens().any(|len| len == 0) {
-            return 1..=0;
+    /// The same shape with no gaps from offset 0, whose axes lie in the same order.
+    pub fn packed(&self) -> Self {
+        let place = |axis: usize| (self.dims[axis].pace(0), axis);
+        let mut packed = Self::point([0]);
+        for axis in 0..self.dims.len() {
+            let denser = (0..self.dims.len()).filter(|&other| place(other) < place(axis));
+            let stride: usize = denser.map(|other| self.dims[other].len).product();
+            packed.dims.push(Dim::new(self.dims[axis].len, stride as isize));
         }
-        let reaches = self.dims.iter().map(|dim| dim.advance([0], dim.len - 1)[0]);
-        let below: isize = reaches.clone().map(|reach| reach.min(0)).sum();
-        let above: isize = reaches.map(|reach| reach.max(0)).sum();
-        self.origin[0] + below..=self.origin[0] + above
+        packed
+    }
+
+    /// The least and the greatest offset. It has elements.
+    pub fn extremes(&self) -> [isize; 2] {
+        let reaches = self.dims.iter().map(|dim| dim.advance([0], dim.len.saturating_sub(1))[0]);
+        reaches.fold([self.origin[0]; 2], |[least, greatest], reach| {
+            [least.wrapping_add(reach.min(0)), greatest.wrapping_add(reach.max(0))]
+        })
     }
 }

@@ -1,18 +1,21 @@
-//! Shapes, strides and views with no static rank: the vocabulary that every other layer shares.
+//! Shapes, strides and borrowed arrays: the vocabulary that every other layer shares.
 //!
 //! ndarray's `IxDyn` views would serve, but they are slow to slice and allocate above rank 4, and they cannot walk
 //! several operands over a range of positions, which is how work is cut for caches and threads.
 
+mod address;
 mod few;
 mod grid;
+mod input;
+mod offsets;
 mod ranges;
-mod shared;
 mod view;
 mod walk;
 
-pub(crate) use few::{Few, Shape};
-pub(crate) use grid::{Dim, Grid, Layout, crowds_cache};
-pub(crate) use ranges::{chunks, lens_to_starts, share};
-pub(crate) use shared::Shared;
-pub(crate) use view::{View, ViewMut};
-pub(crate) use walk::Patch;
+pub(crate) use address::Address;
+pub(crate) use few::{Few, Shape, is_allowed};
+pub(crate) use grid::{Dim, Grid, Layout};
+pub(crate) use input::{Axes, Input, Slots};
+pub(crate) use offsets::{Divisor, Locator};
+pub(crate) use ranges::{chunks, cut, lens_to_starts, partition_point, share};
+pub(crate) use view::View;

@@ -25,3 +25,18 @@ pub(crate) fn share(len: usize, pieces: usize, k: usize) -> Range<usize> {
 pub(crate) fn lens_to_starts(lens: &mut [usize]) {
     lens.iter_mut().fold(0, |start, len| start + core::mem::replace(len, start));
 }
+
+/// Pieces of these lengths, from the front. Panics if they do not fit.
+pub(crate) fn cut<T>(mut items: &mut [T], lens: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
+    lens.map(move |len| items.split_off_mut(..len).expect("the pieces fit"))
+}
+
+/// The first position of the range of which `is_before` does not hold, or else its end. It holds only of earlier ones.
+#[inline]
+pub(crate) fn partition_point(mut rest: Range<usize>, is_before: impl Fn(usize) -> bool) -> usize {
+    while !rest.is_empty() {
+        let middle = rest.start + rest.len() / 2;
+        rest = if is_before(middle) { middle + 1..rest.end } else { rest.start..middle };
+    }
+    rest.start
+}

@@ -1,0 +1,147 @@
+//! Reduces groups of slices, each to one.
+
+use super::grouping::Grouping;
+use super::memory::Memory;
+use super::method::{SegmentMethod, Segmenting};
+use crate::kernel::ahead::are_far;
+use crate::kernel::rows::Planes;
+use crate::kernel::segments::Segments;
+use crate::machine::{CACHE_LINE, SECOND_CACHE, tuned};
+use crate::strided::{Dim, Grid, Slots, View, share};
+use crate::threads::{Failure, Threads, Workers};
+
+/// Which rows of the values each row of the table takes. The fields are those of [`Segments`].
+#[derive(Clone, Copy)]
+pub(super) struct Lists<'a> {
+    pub offsets: &'a [usize],
+    pub positions: Option<&'a [u64]>,
+    pub order: Option<&'a [usize]>,
+    /// How many rows the values have.
+    pub slices: usize,
+}
+
+/// Reduces each group's slices of `values` into its slice of `table`, and returns whether a total overflowed.
+/// Panics if the slots are fresh, or unless the shapes differ only on the axis, where they are those of the grouping.
+#[inline]
+pub(crate) fn reduce<A>(
+    table: Slots<'_, A>,
+    axis: usize,
+    grouping: &Grouping,
+    values: &View<'_, A>,
+    method: &SegmentMethod<A>,
+    threads: Threads<A>,
+) -> bool {
+    let (mut slots, mut slices) = (table.axes().layout(), values.layout().clone());
+    let (groups, along) = (slots.dims.remove(axis), slices.dims.remove(axis));
+    assert!(!table.is_fresh() && groups.len == grouping.groups() && along.len == grouping.slices());
+    let lists = Lists { offsets: grouping.offsets(), positions: None, order: grouping.order(), slices: along.len };
+    let memories = [Memory::of_slots(&table), Memory::of_view(values)];
+    let pitches = [groups.stride(), along.stride()];
+    // SAFETY: a grouping lists only slices below its count of them. The method is for `A`, the slots are borrowed
+    // exclusively, and `threads` vouches for the type.
+    unsafe { run(&memories, Grid::zip([&slots, &slices]), pitches, lists, method.how, threads.workers()) }
+}
+
+/// Returns whether a total overflowed.
+///
+/// # Safety
+/// The offsets ascend from 0, and each segment has a row of its own in the table. Each of those rows and each listed
+/// row of the values, times its pitch, moves the `free` axes to where they pair the memories. Those have the kernel's type.
+pub(super) unsafe fn run(
+    memories: &[Memory; 2],
+    mut free: Grid<2>,
+    pitches: [isize; 2],
+    lists: Lists<'_>,
+    how: Segmenting,
+    workers: Workers,
+) -> bool {
+    let (segments, places) = (lists.offsets.len() - 1, lists.offsets[lists.offsets.len() - 1]);
+    if free.len() == 0 || places == 0 {
+        return false;
+    }
+    free.sort_and_merge();
+    let slice_bytes = free.len() * memories[1].size;
+    let workers =
+        workers.worth(places.saturating_add(segments), slice_bytes + if lists.order.is_some() { 32 } else { 8 });
+    let overflow = Failure::default();
+    let job = Job {
+        memories,
+        pitches,
+        lists,
+        how,
+        are_far: lists.order.is_some() && are_far(lists.slices.saturating_mul(slice_bytes), slice_bytes),
+    };
+    // SAFETY: it is called with pieces that cover the segments and the free axes once.
+    let run = |free: Grid<2>, segments| overflow.note_unless(!unsafe { job.run(free, segments) });
+    let axis = if workers.is_one() { None } else { workers.axis_to_cut(&free, &|_| true) };
+    match axis {
+        Some(axis) if segments < 4 * workers.count() && workers.thickness(free.dims[axis]) >= tuned(CACHE_LINE) => {
+            workers.split_axis(free.dims[axis], &|range| run(free.narrowed(axis, range), 0..segments));
+        }
+        _ => {
+            // The pieces have about as many values each, however the groups differ.
+            let pieces = workers.pieces(segments);
+            let start = |k: usize| {
+                let place = share(places, pieces, k).start;
+                if k == pieces { segments } else { lists.offsets[..segments].partition_point(|&offset| offset < place) }
+            };
+            workers.each(pieces, &|k| run(free.clone(), start(k)..start(k + 1)));
+        }
+    }
+    overflow.has_happened()
+}
+
+struct Job<'a> {
+    memories: &'a [Memory; 2],
+    pitches: [isize; 2],
+    lists: Lists<'a>,
+    how: Segmenting,
+    are_far: bool,
+}
+
+impl Job<'_> {
+    /// # Safety
+    /// Over these free axes, the segments' rows pair the memories, which have the kernel's type.
+    unsafe fn run(&self, mut free: Grid<2>, segments: core::ops::Range<usize>) -> bool {
+        let Self { memories, pitches, lists, how, are_far } = *self;
+        let width = if free.last().strides == [1, 1] { free.pop().len } else { 1 };
+        // Planes that share cache lines take a few segments at a time, so that each line is fetched once.
+        let is_dense = |dim: &Dim<2>| {
+            (0..2).any(|k| dim.pace(k) < pitches[k].unsigned_abs() && dim.pace(k) * memories[k].size < CACHE_LINE)
+        };
+        let slice_bytes = (free.len() * width * memories[1].size).max(1);
+        let most_places =
+            if free.dims.iter().any(is_dense) { (tuned(SECOND_CACHE) / slice_bytes).max(16) } else { usize::MAX };
+        let planes = free.pop();
+        let mut has_overflowed = false;
+        let mut first = segments.start;
+        while first < segments.end {
+            let later = &lists.offsets[first + 1..segments.end];
+            let end = first + 1 + later.partition_point(|&offset| offset - lists.offsets[first] < most_places);
+            let skipped = if lists.positions.is_some() { 0 } else { first as isize * pitches[0] };
+            free.for_each(|offsets| {
+                let side = |k: usize, offset: isize| Planes {
+                    first: memories[k].address(offset),
+                    plane_pitch: memories[k].bytes(planes.strides[k]),
+                    row_pitch: memories[k].bytes(pitches[k]),
+                };
+                let segments = Segments {
+                    table: side(0, offsets[0] + skipped),
+                    values: side(1, offsets[1]),
+                    planes: planes.len,
+                    width,
+                    offsets: &lists.offsets[first..=end],
+                    positions: lists.positions.map(|positions| &positions[first..end]),
+                    order: lists.order,
+                    includes_self: how.includes_self,
+                    divides: how.divides,
+                    are_far,
+                };
+                // SAFETY: they are some of the segments, in some of the planes.
+                has_overflowed |= unsafe { (how.kernel)(&segments) };
+            });
+            first = end;
+        }
+        has_overflowed
+    }
+}

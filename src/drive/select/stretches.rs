@@ -1,0 +1,136 @@
+//! Moves the words that a dense mask or a list of counts selects, a stretch of the table at a time, with no positions.
+
+use core::mem::MaybeUninit;
+use core::slice;
+
+use super::walk::{DENSE, Kind, TABLE};
+use crate::drive::integers::BLOCK;
+use crate::drive::memory::Memory;
+use crate::drive::moves;
+use crate::drive::plain::for_each_box;
+use crate::drive::tally::{Piece, Repeats, Tally};
+use crate::kernel::mask;
+use crate::machine::{FIRST_CACHE, SECOND_CACHE, tuned};
+use crate::memory::Scratch;
+use crate::primitive::is_word;
+use crate::strided::{Grid, Layout};
+
+/// Positions for each pick, up to which reading all the table beats going to each pick.
+const DENSE_ENOUGH: usize = 8;
+
+pub(super) struct Job<'a> {
+    memories: [Memory; 2],
+    is_read: bool,
+    repeats: &'a Repeats<'a>,
+    piece: &'a Piece,
+    /// The picked axes, from offset 0.
+    table: &'a Layout,
+    planes: &'a Grid<2>,
+    /// The elements of a row, which together are one word.
+    width: usize,
+}
+
+impl<'a> Job<'a> {
+    /// `None` unless this way is the quicker.
+    pub fn new(
+        memories: [Memory; 2],
+        kind: Kind,
+        tally: &'a Tally<'a>,
+        piece: &'a Piece,
+        table: &'a Layout,
+        planes: &'a Grid<2>,
+        width: usize,
+    ) -> Option<Self> {
+        let (repeats, is_read) = (tally.repeats(), kind == Kind::Read);
+        let job = Self { memories, is_read, repeats, piece, table, planes, width };
+        let moves = is_read || (kind == Kind::Assign && matches!(repeats, Repeats::Mask(_)));
+        let is_dense = piece.positions.len() / DENSE_ENOUGH <= piece.picks.len();
+        let pays = match planes.len() {
+            1 if job.is_in_place() => !mask::is_sparse(piece.picks.len(), piece.positions.len()),
+            1 => is_dense && width == 1,
+            _ => job.is_in_place() && is_dense && piece.positions.len() >= 128,
+        };
+        (moves && pays && memories[TABLE].is_plain && is_word(width * memories[TABLE].size)).then_some(job)
+    }
+
+    /// Whether the table is contiguous along its last picked axis, and that is the only one or is long.
+    fn is_in_place(&self) -> bool {
+        let line = self.table.last();
+        line.stride() == self.width as isize && (self.table.dims.len() == 1 || line.len >= tuned(512))
+    }
+
+    /// # Safety
+    /// It is a walk that is ready to move, and in each plane the dense rows follow one another.
+    pub unsafe fn run(&self) {
+        let word = self.width * self.memories[TABLE].size;
+        let is_transposed =
+            [self.table, self.repeats.layout()].iter().any(|layout| layout.transposed_axis(0).is_some());
+        let stretch = match self.repeats {
+            Repeats::Counts(_) => tuned(BLOCK),
+            Repeats::Mask(_) => tuned(if is_transposed { SECOND_CACHE } else { 2 * FIRST_CACHE }) / word,
+        };
+        let mut stages = Default::default();
+        let mut stage = Scratch::default();
+        self.planes.for_each(|[table, dense]| {
+            let mut picks = self.piece.picks.clone();
+            let mut rest = self.piece.positions.clone();
+            while !rest.is_empty() {
+                let line = self.table.last().len;
+                let end = rest.end.min(rest.start + stretch.max(1));
+                let positions =
+                    rest.start..if self.is_in_place() { end.min((rest.start / line + 1) * line) } else { end };
+                rest.start = positions.end;
+                let first = self.memories[DENSE].address(dense + (picks.start * self.width) as isize);
+                let dense = core::ptr::slice_from_raw_parts_mut(first.get::<u8>(), picks.len() * word);
+                // SAFETY: the positions are the piece's in this plane, and `dense` is the rows of its remaining picks.
+                picks.start += unsafe { self.run_stretch(table, positions, dense, &mut stage, &mut stages) };
+            }
+            assert!(picks.is_empty());
+        });
+    }
+
+    /// Returns how many rows it moved, which are the first of `dense`.
+    ///
+    /// # Safety
+    /// The positions from `origin` are rows of the table, and `dense` is rows of the dense array. All are ready to move.
+    unsafe fn run_stretch(
+        &self,
+        origin: isize,
+        positions: core::ops::Range<usize>,
+        dense: *mut [u8],
+        stage: &mut Scratch,
+        stages: &mut [Scratch; 2],
+    ) -> usize {
+        let memory = self.memories[TABLE];
+        let word = self.width * memory.size;
+        let bytes = positions.len() * word;
+        let staged = (!self.is_in_place()).then(|| Memory::of_bytes(stage.stage(bytes), word));
+        let for_each_part = |visit: &mut dyn FnMut(Grid<2>)| {
+            for_each_box(&Layout { origin: [origin], ..self.table.clone() }, positions.clone(), visit);
+        };
+        if let Some(staged) = staged {
+            // SAFETY: each part pairs elements of the table with slots of their own in the stage.
+            for_each_part(&mut |mut part| unsafe { moves::run(&[staged, memory], &mut part) });
+        }
+        let in_place = memory.address(origin + self.table.offsets_of(positions.start)[0]);
+        let table = staged.map_or(in_place, |staged| staged.address(0)).get::<u8>();
+        if self.is_read {
+            // SAFETY: the stretch is contiguous there and nothing writes it, and nothing else uses the dense rows.
+            let (table, dense) =
+                unsafe { (slice::from_raw_parts(table, bytes), &mut *(dense as *mut [MaybeUninit<u8>])) };
+            return match self.repeats {
+                Repeats::Mask(flags) => mask::compress_into(word, flags.read(positions, &mut stages[0]), table, dense),
+                Repeats::Counts(counts) => mask::repeat_into(word, counts.read(positions, stages), table, dense),
+            };
+        }
+        let Repeats::Mask(flags) = self.repeats else { unreachable!("counts only read") };
+        // SAFETY: the stretch is contiguous there and nothing else uses it, and nothing writes the dense rows.
+        let (table, dense) = unsafe { (slice::from_raw_parts_mut(table, bytes), &*dense) };
+        let moved = mask::expand_words(word, flags.read(positions.clone(), &mut stages[0]), dense, table);
+        if let Some(staged) = staged {
+            // SAFETY: they are the same parts, the other way.
+            for_each_part(&mut |part| unsafe { moves::run(&[memory, staged], &mut part.swapped(0, 1)) });
+        }
+        moved
+    }
+}

@@ -1,0 +1,13 @@
+//! Sorts keys of `i32` or `i64`, in vectors. Equal keys cannot be told apart, so stability is no concern here.
+//!
+//! Short lanes go through a sorting [`network`], several at a time. Long ones are [`partition`]ed back and forth between
+//! two buffers until their parts are short, and those parts are then short lanes.
+
+mod few;
+mod network;
+mod partition;
+mod quick;
+
+pub(crate) use network::NETWORK_LEN;
+pub(crate) use partition::partition;
+pub(crate) use quick::{sample, sort_lanes};
