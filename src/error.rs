@@ -123,6 +123,12 @@ pub enum Error {
         /// The axis.
         axis: usize,
     },
+    /// A group has no slices, and so has no minimum, maximum or mean.
+    #[non_exhaustive]
+    EmptyGroup {
+        /// The first such group.
+        group: usize,
+    },
     /// A sum or product of integers does not fit their type.
     #[non_exhaustive]
     Overflow {
@@ -220,7 +226,9 @@ impl fmt::Display for Error {
             Self::SecondEllipsis => f.write_str("an index can have only one `...`"),
             Self::NoParts => f.write_str("there are no parts to join"),
             Self::InvalidCount { count, least } => write!(f, "count {count} must be at least {least}"),
-            Self::CountTooLarge { count, axis, len } => write!(f, "k = {count} is beyond axis {axis} of length {len}"),
+            Self::CountTooLarge { count, axis, len } => {
+                write!(f, "{count} elements are wanted of axis {axis}, which has {len}")
+            }
             Self::CountMismatch { what, found, expected } => write!(f, "{what} must be {expected}, not {found}"),
             Self::InvalidLabel { label: label @ ..0 } => write!(f, "label {label} is negative, so it has no count"),
             Self::InvalidLabel { label } => {
@@ -231,6 +239,12 @@ impl fmt::Display for Error {
                 write!(f, "offset {offset} at position {position} is below the one before it, {previous}")
             }
             Self::EmptyAxis { axis } => write!(f, "axis {axis} is empty, so it has no element to pick or to repeat"),
+            Self::EmptyGroup { group } => {
+                write!(
+                    f,
+                    "group {group} is empty, so it has no minimum, maximum or mean; `group_reduce` leaves such slots alone"
+                )
+            }
             Self::Overflow { position } => write!(
                 f,
                 "the total at {position:?} does not fit its type; widen it with `cumsum_cast` or `cast`, or use `Wrapping`"

@@ -138,8 +138,8 @@ mod strided;
 mod threads;
 
 pub use args::{
-    AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Scalar, Side,
-    Sort, Unique,
+    AxisArg, CastPart, IndexElement, Indexer, Integer, Operand, Pad, PadAt, Part, PartMut, Primitive, Runs, Scalar,
+    Side, Sort, Unique,
 };
 pub use error::{Error, Result};
 pub use ops::*;
@@ -155,9 +155,9 @@ struct Manual;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        AccumulateExt, BoolExt, CastExt, GroupExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RearrangeExt, ScatterExt,
-        SearchExt, SortExt, SplitExt, SplitViewExt, TakeExt, UniqueExt,
+        AccumulateExt, BoolExt, CastExt, EditExt, GroupExt, IndexAxisExt, IndexExt, JoinExt, MaskExt, RavelExt,
+        RearrangeExt, ScatterExt, SearchExt, SegmentExt, SortExt, SplitExt, SplitViewExt, TakeExt, UniqueExt,
     };
     #[doc(no_inline)]
-    pub use crate::{Groups, Pad, PadAt, Side, Sort, ix, reduce};
+    pub use crate::{Groups, Pad, PadAt, Side, Sort, cat, ix, reduce};
 }

@@ -22,11 +22,12 @@
 
 use core::ops::{Add, Mul};
 
-use num_traits::Float;
+use num_traits::{Float, One, Zero};
 
 use crate::drive::{Method, Mover, Scanner, SegmentMethod};
-use crate::kernel::fold::{Adding, Choosing, Multiplying};
+use crate::kernel::fold::{self, Adding, Choosing, Multiplying};
 use crate::plan::accumulate::Accumulate;
+use crate::plan::groups::Segment;
 use crate::plan::{Reduce, Write};
 use crate::primitive::is;
 
@@ -40,6 +41,13 @@ pub trait Reduction<A>: Reduce<A> + Copy {}
 /// This trait is sealed.
 #[diagnostic::on_unimplemented(note = "running totals are by `Sum`, `Prod`, `Min`, `Max` or `WideSum`, as they are")]
 pub trait Accumulation<A>: Accumulate<A> + Copy {}
+
+/// A way to reduce a group of values of type `A` to one, in [`segment_reduce`](crate::SegmentExt::segment_reduce).
+/// This trait is sealed.
+#[diagnostic::on_unimplemented(
+    note = "groups are reduced by `Sum`, `Prod`, `Min`, `Max`, `WideSum` or `Mean`, as they are"
+)]
+pub trait SegmentReduction<A>: Segment<A> {}
 
 /// What [`cumsum`](crate::AccumulateExt::cumsum) adds: every type that is `Clone + Add<Output = Self>`.
 #[diagnostic::on_unimplemented(
@@ -82,7 +90,7 @@ pub struct WideSum;
 /// Divides the [`WideSum`] by the number of its terms in the wider type, and then rounds to the element's.
 /// That is two roundings, so the result can be one step from the nearest value.
 ///
-/// A zero that only stands for "nothing yet" would drag a mean down, so you must say whether the old value counts:
+/// A zero that only stands for "nothing yet" would drag a mean down, so a write must say whether the old value counts:
 ///
 /// ```compile_fail,E0277
 /// # use ndarray_ops::prelude::*;
@@ -250,4 +258,34 @@ impl<A, R: Reduce<A>> Reduce<A> for WithSelf<R> {
     fn segment_method(self) -> SegmentMethod<A> {
         self.reduction.segment_method().including_self(self.included)
     }
+}
+
+macro_rules! segments {
+    ($($name:ident for [$($bounds:tt)+] by $fold:ty, $method:expr, $nothing:expr;)+) => {$(
+        impl<A: Clone + $($bounds)+> SegmentReduction<A> for $name {}
+
+        impl<A: Clone + $($bounds)+> Segment<A> for $name {
+            fn of_nothing(self) -> Option<A> {
+                $nothing
+            }
+
+            #[inline(always)]
+            fn checked_method(self) -> SegmentMethod<A> {
+                $method.including_self(false)
+            }
+
+            fn step(self) -> fn(&A, &mut A) -> bool {
+                fold::step::<A, $fold>
+            }
+        }
+    )+};
+}
+
+segments! {
+    Sum for [Zero] by Adding, SegmentMethod::folding::<Adding, true>(), Some(A::zero());
+    Prod for [One] by Multiplying, SegmentMethod::folding::<Multiplying, true>(), Some(A::one());
+    Min for [PartialOrd] by Choosing<false>, Min.segment_method(), None;
+    Max for [PartialOrd] by Choosing<true>, Max.segment_method(), None;
+    WideSum for [Float] by Adding, SegmentMethod::summing_widely(false), Some(A::zero());
+    Mean for [Float] by Adding, SegmentMethod::summing_widely(true), None;
 }

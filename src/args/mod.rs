@@ -11,7 +11,7 @@ pub use element::{AxisArg, Integer, Primitive, Scalar};
 pub use indexer::{IndexElement, Indexer};
 pub use operand::Operand;
 pub use part::{CastPart, Part, PartMut};
-pub use unique::Unique;
+pub use unique::{Runs, Unique};
 
 pub(crate) use indexer::Span;
 pub(crate) use part::Receiver;

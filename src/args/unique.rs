@@ -18,3 +18,16 @@ pub struct Unique<A, V: Dimension, I: Dimension> {
     /// How often each occurs.
     pub counts: Array1<usize>,
 }
+
+/// The runs of equal neighbours in an array, in row-major order.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Runs<A> {
+    /// The first element of each. [`repeat_interleave`](crate::RearrangeExt::repeat_interleave) by the counts rebuilds the
+    /// input from them.
+    pub values: Array1<A>,
+    /// The length of each.
+    pub counts: Array1<usize>,
+    /// Where each starts, and then the end, as [`Groups::from_offsets`](crate::Groups::from_offsets) takes them.
+    pub offsets: Array1<usize>,
+}

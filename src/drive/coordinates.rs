@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::integers::BLOCK;
+use super::integers::{BLOCK, Integers};
 use super::tally::{Piece, Repeats, Tally};
 use crate::kernel::mask::{self, SLACK};
 use crate::machine::tuned;
@@ -71,6 +71,28 @@ pub(crate) fn of_positions(mut out: Slots<'_, usize>, positions: &[u64], shape: 
         _ => unravel(positions, &divisors(shape), slots),
     }
     // SAFETY: `unravel` fills all the slots.
+    unsafe { Written::of(&out) }
+}
+
+/// [`list`] for positions that are integers. Each is below the size of the shape.
+pub(crate) fn of_integers(
+    mut out: Slots<'_, usize>,
+    positions: &Integers<'_>,
+    shape: &[usize],
+    workers: Workers,
+) -> Written {
+    let slots = out.as_fresh_slice();
+    assert_eq!(Some(slots.len()), positions.len().checked_mul(shape.len()));
+    if !slots.is_empty() {
+        let (divisors, workers) = (divisors(shape), workers.worth(slots.len(), 2 * size_of::<usize>()));
+        let piece = workers.piece_len(positions.len());
+        workers.for_each(slots.chunks_mut(piece * shape.len()).enumerate(), |(k, mut slots)| {
+            positions.for_each(k * piece..k * piece + slots.len() / shape.len(), &mut |block| {
+                unravel(block, &divisors, slots.split_off_mut(..block.len() * shape.len()).expect("each has its row"));
+            });
+        });
+    }
+    // SAFETY: the pieces cover the positions, the blocks cover each piece, and `unravel` fills the slots of each block.
     unsafe { Written::of(&out) }
 }
 

@@ -53,7 +53,12 @@ impl Grouping {
 
     /// The slices, group by group.
     pub fn grouped(&self) -> impl ExactSizeIterator<Item = usize> {
-        (0..self.offsets[self.groups()]).map(|place| self.order.as_ref().map_or(place, |order| order[place]))
+        (0..self.offsets[self.groups()]).map(|place| self.slice_at(place))
+    }
+
+    #[inline]
+    pub fn slice_at(&self, place: usize) -> usize {
+        self.order.as_ref().map_or(place, |order| order[place])
     }
 
     /// A stable counting sort of a list, which leaves out the labels that are not below `groups`.

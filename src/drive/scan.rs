@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 use super::transfer::Mover;
-use crate::kernel::fold::{Adding, Fold, Multiplying};
+use crate::kernel::fold::{self, Adding, Fold, Multiplying};
 use crate::kernel::rule::{InF64, InItself};
 use crate::kernel::scan::{self, Scan, ScanKernel};
 use crate::machine::{CACHE_LINE, FIRST_CACHE, tuned};
@@ -46,13 +46,7 @@ impl<A: Clone> Scanner<A> {
             }
             _ => scan::run::<A, InItself<F, true>>,
         };
-        let step = |before: &A, slot: &mut A| {
-            let fits = !F::overflows(before, slot);
-            let value = core::mem::replace(slot, before.clone());
-            F::fold(slot, value);
-            fits
-        };
-        Self { kernel, step, mover: Mover::cloning() }
+        Self { kernel, step: fold::step::<A, F>, mover: Mover::cloning() }
     }
 
     /// The same, but with `f32` kept in `f64` too.

@@ -30,6 +30,14 @@ pub trait Fold<A>: 'static {
     fn identity() -> Option<A>;
 }
 
+/// Makes a term the total after another, and says whether that fits.
+pub(crate) fn step<A: Clone, F: Fold<A>>(before: &A, term: &mut A) -> bool {
+    let fits = !F::overflows(before, term);
+    let value = core::mem::replace(term, before.clone());
+    F::fold(term, value);
+    fits
+}
+
 /// Returns `$result` from the function, with `$type` as `A`, if that is one of the listed types.
 macro_rules! if_among {
     ($type:ident: $($listed:ty),+ => $result:expr) => {$(

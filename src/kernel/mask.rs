@@ -29,6 +29,25 @@ pub(crate) fn count(flags: &[u8]) -> usize {
     )
 }
 
+/// Adds to each count the flags that are set in its lane of `len`, which is under 64.
+pub(crate) fn count_each(flags: &[u8], len: usize, counts: &mut [usize]) {
+    vectorised_widest(
+        #[inline(always)]
+        move |isa| {
+            // One word has the bits of several lanes.
+            let together = 64 / len;
+            for (k, counts) in counts.chunks_mut(together).enumerate() {
+                let mut bits = word_at(isa, flags, k * together * len);
+                for count in counts {
+                    *count += (bits & ((1 << len) - 1)).count_ones() as usize;
+                    bits >>= len;
+                    keep_turns_apart();
+                }
+            }
+        },
+    );
+}
+
 /// Packs the flags from `first` on, up to 64 of them.
 #[inline(always)]
 fn word_at(isa: Isa, flags: &[u8], first: usize) -> u64 {

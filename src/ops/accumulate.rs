@@ -113,6 +113,39 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         let threads = (Threads::pool(), Threads::pool());
         accumulate::of_copy(Input::of(self.this()), axis.exact(), Mover::converting(), Sum.scanner(), threads)
     }
+
+    /// Makes `self` what [`cumsum`](Self::cumsum) gives. After an overflow it is as it was. Row-major primitives need no
+    /// scratch, and anything else takes a copy.
+    ///
+    /// NumPy: `np.cumsum(a, axis, out=a)`. PyTorch: `a.cumsum_(axis)`.
+    ///
+    /// # Errors
+    /// As for [`cumsum`](Self::cumsum).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut a = array![[1, 2], [3, 4]];
+    /// a.cumsum_inplace(0)?;
+    /// assert_eq!(a, array![[1, 2], [4, 6]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn cumsum_inplace(&mut self, axis: impl AxisArg) -> Result<()>
+    where
+        A: Summable,
+    {
+        accumulate::sum_inplace(self.this_mut(), axis.exact(), Sum.scanner(), Threads::ONE)
+    }
+
+    /// [`cumsum_inplace`](Self::cumsum_inplace) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_cumsum_inplace(&mut self, axis: impl AxisArg) -> Result<()>
+    where
+        A: Summable + Send + Sync,
+    {
+        accumulate::sum_inplace(self.this_mut(), axis.exact(), Sum.scanner(), Threads::pool())
+    }
 }
 
 impl<A, D: Dimension> AccumulateExt<A, D> for ArrayRef<A, D> {}

@@ -4,6 +4,8 @@ use core::fmt;
 
 use ndarray::{Array1, ArrayBase, ArrayRef, DataMut, Dimension};
 
+#[cfg(doc)]
+use crate::Error;
 use crate::args::Receiver;
 use crate::drive::IntegerInput;
 use crate::plan::groups::{self, Arrangement, collect};
@@ -31,7 +33,7 @@ use crate::{AxisArg, Integer, Operand, Result};
 /// ```
 #[derive(Clone)]
 #[doc(alias("CSR", "segments"))]
-pub struct Groups(Arrangement);
+pub struct Groups(pub(super) Arrangement);
 
 impl Groups {
     /// So many `groups`, where slice `k` of the values is in group `labels[k]`.
@@ -68,6 +70,32 @@ impl Groups {
     #[cfg(feature = "rayon")]
     pub fn par_skipping<I: Integer>(labels: impl Operand<I>, groups: usize) -> Result<Self> {
         Arrangement::skipping(IntegerInput::of(labels.as_operand()), groups, Threads::<I>::pool().workers()).map(Self)
+    }
+
+    /// The [`unique`](crate::UniqueExt::unique) keys of a list, and a group for each with the positions that have it.
+    ///
+    /// NumPy: `np.unique(keys, return_inverse=True)`, and then [`new`](Self::new).
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless the keys are 1-D. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let (keys, groups) = Groups::by_key(["b", "a", "b"])?;
+    /// assert_eq!((keys, groups.counts()?), (array!["a", "b"], array![1, 2]));
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("groupby"))]
+    pub fn by_key<K: Clone + PartialOrd>(keys: impl Operand<K>) -> Result<(Array1<K>, Self)> {
+        groups::by_key(keys.as_operand(), Threads::ONE).map(|(keys, groups)| (keys, Self(groups)))
+    }
+
+    /// [`by_key`](Self::by_key) on the current rayon pool, with the same result.
+    #[cfg(feature = "rayon")]
+    pub fn par_by_key<K: Clone + PartialOrd + Send + Sync>(keys: impl Operand<K>) -> Result<(Array1<K>, Self)> {
+        groups::by_key(keys.as_operand(), Threads::pool()).map(|(keys, groups)| (keys, Self(groups)))
     }
 
     /// Group `g` is the slices `offsets[g]..offsets[g + 1]`, as with the `indptr` of a CSR matrix.
@@ -161,7 +189,7 @@ pub trait GroupExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(means, array![5.0, -1.0, 1.5]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("segment_sum", "segment_reduce", "reduceat", "embedding_bag", "groupby"))]
+    #[doc(alias("embedding_bag"))]
     #[inline]
     fn group_reduce(
         &mut self,

@@ -3,7 +3,8 @@
 use ndarray::{Array, Array1, Array2, ArrayBase, ArrayRef, DataMut, DimMax, Dimension};
 
 use crate::args::Receiver;
-use crate::plan::{Target, masks};
+use crate::order::flags::Question;
+use crate::plan::{Target, lanes, masks};
 use crate::strided::{Input, Slots};
 use crate::threads::Threads;
 use crate::{AxisArg, Operand, Result};
@@ -293,6 +294,79 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
         Larger<D, T::Dim>: DimMax<F::Dim>,
     {
         masks::if_else(Input::of(self.this()), if_true.as_operand(), if_false.as_operand(), Threads::pool())
+    }
+
+    /// How many flags of each lane are true.
+    ///
+    /// NumPy: `np.count_nonzero(mask, axis)`. PyTorch: `mask.count_nonzero(axis)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[true, true], [false, true]].count_axis(1)?, array![2, 1]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("count_nonzero"))]
+    fn count_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>> {
+        lanes::count(self.this(), axis.exact(), Threads::<bool>::ONE.workers())
+    }
+
+    /// [`count_axis`](Self::count_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_count_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>> {
+        lanes::count(self.this(), axis.exact(), Threads::<bool>::pool().workers())
+    }
+
+    /// Whether any flag of each lane is true. An empty lane gives `false`.
+    ///
+    /// NumPy: `mask.any(axis)`. PyTorch: `mask.any(axis)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[true, false], [false, false]].any_axis(1)?, array![true, false]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn any_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
+        lanes::test(self.this(), axis.exact(), Question::Any, Threads::<bool>::ONE.workers())
+    }
+
+    /// [`any_axis`](Self::any_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_any_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
+        lanes::test(self.this(), axis.exact(), Question::Any, Threads::<bool>::pool().workers())
+    }
+
+    /// Whether all the flags of each lane are true. An empty lane gives `true`.
+    ///
+    /// NumPy: `mask.all(axis)`. PyTorch: `mask.all(axis)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[true, false], [true, true]].all_axis(1)?, array![false, true]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn all_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
+        lanes::test(self.this(), axis.exact(), Question::All, Threads::<bool>::ONE.workers())
+    }
+
+    /// [`all_axis`](Self::all_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_all_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
+        lanes::test(self.this(), axis.exact(), Question::All, Threads::<bool>::pool().workers())
     }
 }
 

@@ -1,8 +1,9 @@
 //! Repeating, tiling, rolling and padding.
 
-use ndarray::{Array, ArrayRef, Dimension};
+use ndarray::{Array, ArrayRef, ArrayView, DimAdd, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::IntegerInput;
 use crate::plan::rearrange;
 use crate::strided::Input;
 use crate::threads::Threads;
@@ -179,6 +180,44 @@ pub trait RearrangeExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     {
         rearrange::pad(Input::of(self.this()), widths, &mode, Threads::pool())
     }
+
+    /// A view of the windows that start every `step` positions. It has the axes of those positions, and then the
+    /// window's. Each argument has an entry for each axis, or is a scalar for all.
+    ///
+    /// NumPy: `sliding_window_view(a, window)[::step]`. PyTorch: `a.unfold(0, window, step)`, for each axis.
+    ///
+    /// # Errors
+    /// [`ShapeMismatch`](crate::Error::ShapeMismatch) unless each argument is a scalar or has an entry for each axis.
+    /// [`InvalidCount`](crate::Error::InvalidCount) for a negative, or a step of 0.
+    /// [`CountTooLarge`](crate::Error::CountTooLarge) for a window beyond its axis. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![1, 2, 3, 4, 5];
+    /// assert_eq!(a.sliding_windows(3, 2)?, array![[1, 2, 3], [3, 4, 5]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("sliding_window_view", "unfold", "im2col"))]
+    fn sliding_windows<I: Integer, J: Integer>(
+        &self,
+        window: impl Operand<I>,
+        step: impl Operand<J>,
+    ) -> Result<ArrayView<'_, A, <D as DimAdd<D>>::Output>>
+    where
+        D: DimAdd<D>;
 }
 
-impl<A, D: Dimension> RearrangeExt<A, D> for ArrayRef<A, D> {}
+impl<A, D: Dimension> RearrangeExt<A, D> for ArrayRef<A, D> {
+    fn sliding_windows<I: Integer, J: Integer>(
+        &self,
+        window: impl Operand<I>,
+        step: impl Operand<J>,
+    ) -> Result<ArrayView<'_, A, <D as DimAdd<D>>::Output>>
+    where
+        D: DimAdd<D>,
+    {
+        rearrange::sliding_windows(self, IntegerInput::of(window.as_operand()), IntegerInput::of(step.as_operand()))
+    }
+}

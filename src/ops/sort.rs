@@ -1,12 +1,16 @@
 //! Sorting, and finding the best of each lane.
 
-use ndarray::{Array, Array1, ArrayRef, Dimension};
+use core::cmp::Ordering;
 
+use ndarray::{Array, Array1, ArrayRef, DimAdd, Dimension};
+
+use super::take::Replaced;
 use crate::args::Receiver;
+use crate::drive::IntegerInput;
 use crate::plan::sort;
 use crate::strided::Input;
 use crate::threads::Threads;
-use crate::{AxisArg, Result, Sort};
+use crate::{AxisArg, Integer, Operand, Result, Sort};
 
 /// Sorts along an axis, and finds the best of each lane.
 ///
@@ -209,6 +213,183 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: PartialOrd + Send + Sync,
     {
         sort::extreme(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
+    }
+
+    /// The values at [`argmax_axis`](Self::argmax_axis): each lane's first NaN, or else its greatest.
+    ///
+    /// NumPy: `a.max(axis)`. PyTorch: `a.amax(axis)`.
+    ///
+    /// # Errors
+    /// As for [`argmax_axis`](Self::argmax_axis).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[1, 7], [9, 2]].max_axis(1)?, array![7, 9]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("amax"))]
+    fn max_axis(&self, axis: impl AxisArg) -> Result<Array<A, D::Smaller>>
+    where
+        A: Clone + PartialOrd,
+    {
+        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
+    }
+
+    /// [`max_axis`](Self::max_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_max_axis(&self, axis: impl AxisArg) -> Result<Array<A, D::Smaller>>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
+    }
+
+    /// The values at [`argmin_axis`](Self::argmin_axis): each lane's first NaN, or else its least.
+    ///
+    /// NumPy: `a.min(axis)`. PyTorch: `a.amin(axis)`.
+    ///
+    /// # Errors
+    /// As for [`argmax_axis`](Self::argmax_axis).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![[1, 7], [9, 2]].min_axis(1)?, array![1, 2]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("amin"))]
+    fn min_axis(&self, axis: impl AxisArg) -> Result<Array<A, D::Smaller>>
+    where
+        A: Clone + PartialOrd,
+    {
+        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
+    }
+
+    /// [`min_axis`](Self::min_axis) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_min_axis(&self, axis: impl AxisArg) -> Result<Array<A, D::Smaller>>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
+    }
+
+    /// [`sorted`](Self::sorted) in ascending order and then [`take`](crate::TakeExt::take), bit for bit, in linear time if the
+    /// ranks are few. A median is the mean of the ranks `(len - 1) / 2` and `len / 2`.
+    ///
+    /// NumPy: `np.partition(a, ranks, axis).take(ranks, axis)`. PyTorch: `a.kthvalue(rank + 1, axis).values`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`IndexOutOfRange`](crate::Error::IndexOutOfRange) for a rank
+    /// outside `-len..len`. [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let a = array![[3, 1, 2], [4, 9, 5]];
+    /// assert_eq!(a.sorted_at(1, 1)?, array![2, 5]);
+    /// assert_eq!(a.sorted_at(1, [-1, 0])?, array![[3, 1], [9, 4]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("median", "quantile", "partition", "kthvalue"))]
+    fn sorted_at<I: Integer, T: Operand<I>>(
+        &self,
+        axis: impl AxisArg,
+        ranks: T,
+    ) -> Result<Array<A, Replaced<D, T::Dim>>>
+    where
+        A: Clone + PartialOrd,
+        D::Smaller: DimAdd<T::Dim>,
+    {
+        sort::sorted_at::<A, D, _>(
+            Input::of(self.this()),
+            axis.exact(),
+            IntegerInput::of(ranks.as_operand()),
+            Threads::ONE,
+        )
+    }
+
+    /// [`sorted_at`](Self::sorted_at) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_sorted_at<I: Integer, T: Operand<I>>(
+        &self,
+        axis: impl AxisArg,
+        ranks: T,
+    ) -> Result<Array<A, Replaced<D, T::Dim>>>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+        D::Smaller: DimAdd<T::Dim>,
+    {
+        sort::sorted_at::<A, D, _>(
+            Input::of(self.this()),
+            axis.exact(),
+            IntegerInput::of(ranks.as_operand()),
+            Threads::pool(),
+        )
+    }
+
+    /// Makes `self` what [`sorted`](Self::sorted) gives. It takes a copy as scratch.
+    ///
+    /// NumPy: `a.sort(axis, stable=True)`. PyTorch: none.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let mut a = array![[3, 1], [0, 2]];
+    /// a.sort_inplace(1, Sort::Ascending)?;
+    /// assert_eq!(a, array![[1, 3], [0, 2]]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn sort_inplace(&mut self, axis: impl AxisArg, order: Sort) -> Result<()>
+    where
+        A: Clone + PartialOrd,
+    {
+        sort::sort_inplace(self.this_mut(), axis.exact(), order, Threads::ONE)
+    }
+
+    /// [`sort_inplace`](Self::sort_inplace) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_sort_inplace(&mut self, axis: impl AxisArg, order: Sort) -> Result<()>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        sort::sort_inplace(self.this_mut(), axis.exact(), order, Threads::pool())
+    }
+
+    /// [`argsort`](Self::argsort) by your own comparison. Ties keep their order.
+    ///
+    /// Python: `sorted(range(len(a)), key=...)`, for each lane.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let words = array!["ccc", "a", "bb", "d"];
+    /// assert_eq!(words.argsort_by(0, |x, y| x.len().cmp(&y.len()))?, array![1, 3, 2, 0]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn argsort_by(&self, axis: impl AxisArg, compare: impl FnMut(&A, &A) -> Ordering) -> Result<Array<usize, D>> {
+        sort::argsort_by(self.this(), axis.exact(), compare)
+    }
+
+    /// [`argsort_by`](Self::argsort_by) with its lanes shared on the current rayon pool, and the same result.
+    #[cfg(feature = "rayon")]
+    fn par_argsort_by(&self, axis: impl AxisArg, compare: impl Fn(&A, &A) -> Ordering + Sync) -> Result<Array<usize, D>>
+    where
+        A: Send + Sync,
+    {
+        sort::shared_argsort_by(self.this(), axis.exact(), compare, Threads::pool())
     }
 }
 

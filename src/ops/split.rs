@@ -224,9 +224,32 @@ pub trait SplitExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// ```
     #[doc(alias("array_split", "tensor_split"))]
     fn split_even(&self, axis: impl AxisArg, pieces: usize) -> Result<Vec<ArrayView<'_, A, D>>>;
+
+    /// [`unbind`](Self::unbind) for an axis whose length is known, so that each slice can have a name.
+    ///
+    /// NumPy: `x, y = np.unstack(a, axis=axis)`. PyTorch: `x, y = a.unbind(axis)`.
+    ///
+    /// # Errors
+    /// [`AxisOutOfRange`](crate::Error::AxisOutOfRange). [`CountMismatch`](crate::Error::CountMismatch) unless the axis has
+    /// `N` slices.
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let points = array![[1, 2], [3, 4]];
+    /// let [x, y] = points.unbind_array(1)?;
+    /// assert_eq!(&x + &y, array![3, 7]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    fn unbind_array<const N: usize>(&self, axis: impl AxisArg) -> Result<[ArrayView<'_, A, D::Smaller>; N]>;
 }
 
 impl<A, D: Dimension> SplitExt<A, D> for ArrayRef<A, D> {
+    fn unbind_array<const N: usize>(&self, axis: impl AxisArg) -> Result<[ArrayView<'_, A, D::Smaller>; N]> {
+        split::unbind_array(self.view(), axis.exact())
+    }
+
     #[inline]
     fn unbind(&self, axis: impl AxisArg) -> Result<Vec<ArrayView<'_, A, D::Smaller>>> {
         split::unbind(self.view(), axis.exact())

@@ -10,7 +10,7 @@ use crate::threads::Threads;
 use crate::{AxisArg, Indexer, Integer, Operand, Pad, Result};
 
 /// The rank `D` with one axis replaced by the rank `E`.
-type Replaced<D, E> = <<D as Dimension>::Smaller as DimAdd<E>>::Output;
+pub(super) type Replaced<D, E> = <<D as Dimension>::Smaller as DimAdd<E>>::Output;
 
 /// Reads by an index of any rank, and keeps the result's rank static.
 ///

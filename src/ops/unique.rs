@@ -6,7 +6,7 @@ use crate::args::Receiver;
 use crate::plan::unique;
 use crate::strided::Input;
 use crate::threads::Threads;
-use crate::{AxisArg, Integer, Result, Unique};
+use crate::{AxisArg, Integer, Result, Runs, Unique};
 
 /// Finds and counts distinct values, in the order that [`SortExt`](crate::SortExt) describes.
 ///
@@ -59,7 +59,7 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!((found.inverse, found.counts), (array![1, 0, 1], array![1, 2]));
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
-    #[doc(alias("unique_counts", "unique_inverse", "factorize"))]
+    #[doc(alias("unique_inverse", "factorize"))]
     #[inline]
     fn unique_all(&self) -> Result<Unique<A, Ix1, D>>
     where
@@ -141,6 +141,70 @@ pub trait UniqueExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
         A: Integer,
     {
         unique::bincount(Input::of(self.this()), least_len, Threads::pool())
+    }
+
+    /// The values and the counts of [`unique_all`](Self::unique_all), without the cost of the rest.
+    ///
+    /// NumPy: `np.unique(a, return_counts=True)`. PyTorch: `a.unique(return_counts=True)`.
+    ///
+    /// # Errors
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// assert_eq!(array![30, 10, 30].unique_counts()?, (array![10, 30], array![1, 2]));
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("value_counts"))]
+    fn unique_counts(&self) -> Result<(Array1<A>, Array1<usize>)>
+    where
+        A: Clone + PartialOrd,
+    {
+        unique::unique_counts(Input::of(self.this()), Threads::ONE)
+    }
+
+    /// [`unique_counts`](Self::unique_counts) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_unique_counts(&self) -> Result<(Array1<A>, Array1<usize>)>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        unique::unique_counts(Input::of(self.this()), Threads::pool())
+    }
+
+    /// The runs of equal neighbours, in row-major order.
+    ///
+    /// NumPy: none. PyTorch: `a.unique_consecutive(return_counts=True)`, in which each NaN is a run of its own.
+    ///
+    /// # Errors
+    /// [`TooLarge`](crate::Error::TooLarge).
+    ///
+    /// # Examples
+    /// ```
+    /// # use ndarray::prelude::*;
+    /// # use ndarray_ops::prelude::*;
+    /// let runs = array![7, 7, 2, 7].unique_consecutive()?;
+    /// assert_eq!((runs.values, runs.counts), (array![7, 2, 7], array![2, 1, 1]));
+    /// assert_eq!(runs.offsets, array![0, 2, 3, 4]);
+    /// # Ok::<(), ndarray_ops::Error>(())
+    /// ```
+    #[doc(alias("rle", "dedup"))]
+    fn unique_consecutive(&self) -> Result<Runs<A>>
+    where
+        A: Clone + PartialOrd,
+    {
+        unique::unique_consecutive(Input::of(self.this()), Threads::ONE)
+    }
+
+    /// [`unique_consecutive`](Self::unique_consecutive) on the current rayon pool, with the same bits.
+    #[cfg(feature = "rayon")]
+    fn par_unique_consecutive(&self) -> Result<Runs<A>>
+    where
+        A: Clone + PartialOrd + Send + Sync,
+    {
+        unique::unique_consecutive(Input::of(self.this()), Threads::pool())
     }
 }
 

@@ -4,6 +4,7 @@ use core::cmp::Ordering;
 
 use bytemuck::cast_slice_mut;
 
+use super::ranks::Ranks;
 use super::search::search_cost;
 use crate::args::{Side, Sort};
 use crate::drive::lanes::Results;
@@ -89,6 +90,42 @@ pub(crate) fn argsort<A: PartialOrd>(
     map_lanes(array, axis, array.layout().dims[axis].len, results, threads, |lane, order, slots| {
         sort_positions(order, slots.len(), sort, &|a, b| compare(lane.get(a), lane.get(b)));
         slots.copy_from_slice(&order[..slots.len()]);
+    })
+}
+
+/// Each lane's order by the caller's comparison.
+#[cfg(feature = "rayon")]
+pub(crate) fn argsort_by<A>(
+    array: &View<'_, A>,
+    axis: usize,
+    compare: impl Fn(&A, &A) -> Ordering + Sync,
+    results: Results<'_>,
+    threads: Threads<A>,
+) -> Outcome {
+    map_lanes(array, axis, 0, results, threads, |lane, _, slots| {
+        sort_positions(slots, slots.len(), Sort::Ascending, &|a, b| compare(lane.get(a), lane.get(b)));
+    })
+}
+
+/// The position of each wanted rank in each lane's ascending order.
+pub(crate) fn positions_at<A: PartialOrd>(
+    array: &View<'_, A>,
+    axis: usize,
+    ranks: &Ranks<'_>,
+    results: Results<'_>,
+    threads: Threads<A>,
+) -> Outcome {
+    /// The first of the positions has the rank `first`.
+    fn select(first: usize, order: &mut [usize], ranks: &[usize], compare: &dyn Fn(&usize, &usize) -> Ordering) {
+        let Some(&rank) = ranks.get(ranks.len() / 2) else { return };
+        let (lower, _, higher) = order.select_nth_unstable_by(rank - first, compare);
+        select(first, lower, &ranks[..ranks.len() / 2], compare);
+        select(rank + 1, higher, &ranks[ranks.len() / 2 + 1..], compare);
+    }
+    map_lanes(array, axis, array.layout().dims[axis].len, results, threads, |lane, order, slots| {
+        order.iter_mut().enumerate().for_each(|(position, slot)| *slot = position);
+        select(0, order, ranks.ascending, &|&a, &b| compare(lane.get(a), lane.get(b)).then(a.cmp(&b)));
+        slots.iter_mut().zip(ranks.wanted).for_each(|(slot, &rank)| *slot = order[rank]);
     })
 }
 

@@ -34,6 +34,29 @@ pub(super) fn map<T: Send, S: Copy + Sync>(
     workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), run);
 }
 
+/// Adds its position to each key of each lane of `len`.
+pub(super) fn number<K: Int>(keys: &mut [K], len: usize, workers: Workers) {
+    let run = |keys: &mut [K], len: usize, first: usize| {
+        vectorised_widest(
+            #[inline(always)]
+            move |_| {
+                for lane in keys.chunks_mut(len) {
+                    let mut position = K::wrapped(first as i64);
+                    for key in lane {
+                        *key = *key | position;
+                        position = position.wrapping_add(&K::one());
+                    }
+                }
+            },
+        );
+    };
+    if workers.is_one() || keys.len() > len {
+        return run(keys, len, 0);
+    }
+    let piece = workers.piece_len(len);
+    workers.for_each(keys.chunks_mut(piece).enumerate(), |(k, keys)| run(keys, piece, k * piece));
+}
+
 /// Sets one table of `counts` for each `piece` of the values to how often `number` gives each of its positions.
 pub(super) fn count<S: Copy + Sync>(
     counts: &mut [usize],

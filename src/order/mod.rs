@@ -8,15 +8,20 @@
 mod best;
 mod codec;
 pub(crate) mod count;
+mod distinct;
 mod extreme;
 mod extreme_axis;
+pub(crate) mod flags;
 pub(crate) mod general;
 mod keys;
 mod positions;
+mod ranks;
 mod real;
 mod search;
 mod slices;
 mod values;
 
+pub(crate) use distinct::Kinds;
+pub(crate) use ranks::Ranks;
 pub(crate) use real::{Real, Reals};
 pub(crate) use search::SEARCHED_PER_QUERY;

@@ -85,7 +85,7 @@ fn by_packing<S: Int, K: Int>(
         let top = codec.key(bits).wrapping_sub(&survey.least).unsigned_shr(dropped);
         K::wrapped(top.unsigned().cast_signed()).unsigned_shl(position_bits) ^ K::min_value()
     });
-    number(packed, len);
+    keys::number(packed, len, workers);
     keys::sort(packed, spare, len, workers);
     let position_mask = K::wrapped((1 << position_bits) - 1);
     keys::map(slots, packed, workers, move |packed: K| (packed & position_mask).unsigned() as usize);
@@ -108,22 +108,6 @@ fn by_packing<S: Int, K: Int>(
         })?;
     }
     Ok(())
-}
-
-/// Adds its position to each key of each lane.
-fn number<K: Int>(packed: &mut [K], len: usize) {
-    vectorised(
-        #[inline(always)]
-        move |_| {
-            for lane in packed.chunks_mut(len) {
-                let mut position = K::zero();
-                for key in lane {
-                    *key = *key | position;
-                    position = position.wrapping_add(&K::one());
-                }
-            }
-        },
-    );
 }
 
 fn has_ties<K: Int>(packed: &[K], tied: impl Fn(&K, &K) -> bool) -> bool {

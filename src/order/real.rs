@@ -8,7 +8,7 @@ use super::codec::Codec;
 use super::keys::SORT_COST;
 use super::search::{Haystack, Set, search_cost};
 use super::values::Lanes;
-use super::{best, extreme_axis, positions, slices, values};
+use super::{best, distinct, extreme_axis, positions, ranks, slices, values};
 use crate::args::{Side, Sort};
 use crate::drive::PlainInput;
 use crate::drive::lanes::{Batch, Results, map_elements, map_lanes};
@@ -36,6 +36,9 @@ pub(crate) trait Operators: Sync {
     fn argsort(&self, reals: &Reals<'_>, axis: usize, sort: Sort, results: Results<'_>) -> Outcome;
     /// The slices are not empty.
     fn argsort_slices(&self, reals: &Reals<'_>, axis: usize, sort: Sort, order: &mut [usize]) -> Outcome;
+    /// Of the slices of an axis, if there is a quick way. The array is not empty.
+    fn kinds(&self, reals: &Reals<'_>, axis: usize) -> Result<Option<distinct::Kinds>, NoMemory>;
+    fn sorted_at(&self, reals: &Reals<'_>, axis: usize, ranks: &ranks::Ranks<'_>, results: Results<'_>) -> Outcome;
     /// The first NaN, or else the first of the order. The axis is not empty.
     fn extreme(&self, reals: &Reals<'_>, axis: usize, sort: Sort, slots: &mut [usize]) -> Outcome;
     fn searchsorted(&self, sorted: &Reals<'_>, queries: &Reals<'_>, side: Side, slots: &mut [usize]) -> Outcome;
@@ -68,6 +71,21 @@ impl<'a> Reals<'a> {
         Codec::new(self.kind, sort)
     }
 
+    /// Shows `work` the slices of an axis, each as a lane. The array is not empty.
+    fn with_slices<S: Int, R>(
+        &self,
+        axis: usize,
+        sort: Sort,
+        work: impl FnOnce(&Lanes<'_, S>) -> Result<R, NoMemory>,
+    ) -> Result<R, NoMemory> {
+        let count = self.input.shape()[axis];
+        let workers = self.workers.worth(count, 2 * SORT_COST);
+        let rows = self.input.view().rearranged(|view| view.with_axis_first(axis));
+        let mut scratch = Scratch::default();
+        let values: &[S] = cast_slice(rows.read_many(0..rows.len(), &mut scratch, workers)?);
+        work(&Lanes { codec: self.codec(sort), values, len: values.len() / count, workers })
+    }
+
     /// The threads that pay for themselves at this cost for each element.
     fn workers(&self, cost: usize) -> Workers {
         self.workers.worth(self.input.len(), cost)
@@ -97,11 +115,21 @@ impl<S: Int> Operators for Of<S> {
     }
 
     fn argsort_slices(&self, reals: &Reals<'_>, axis: usize, sort: Sort, order: &mut [usize]) -> Outcome {
-        let workers = reals.workers.worth(order.len(), 2 * SORT_COST);
-        let rows = reals.input.view().rearranged(|view| view.with_axis_first(axis));
-        let mut scratch = Scratch::default();
-        let values: &[S] = cast_slice(rows.read_many(0..rows.len(), &mut scratch, workers)?);
-        slices::sort(&Lanes { codec: reals.codec(sort), values, len: values.len() / order.len(), workers }, order)
+        reals.with_slices::<S, _>(axis, sort, |rows| slices::sort(rows, order))
+    }
+
+    fn kinds(&self, reals: &Reals<'_>, axis: usize) -> Result<Option<distinct::Kinds>, NoMemory> {
+        if reals.input.len() / reals.input.shape()[axis] > distinct::PACKED_COLUMNS {
+            return Ok(None);
+        }
+        reals.with_slices::<S, _>(axis, Sort::Ascending, distinct::find)
+    }
+
+    fn sorted_at(&self, reals: &Reals<'_>, axis: usize, ranks: &ranks::Ranks<'_>, results: Results<'_>) -> Outcome {
+        let codec = reals.codec::<S>(Sort::Ascending);
+        map_lanes(&reals.input, axis, results, reals.workers(SORT_COST / 2), &|batch| {
+            ranks::find(&lanes_of(codec, &batch), ranks, cast_slice_mut(batch.slots), batch.scratch)
+        })
     }
 
     fn extreme(&self, reals: &Reals<'_>, axis: usize, sort: Sort, slots: &mut [usize]) -> Outcome {

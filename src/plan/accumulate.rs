@@ -1,12 +1,13 @@
 //! Running totals.
 
-use ndarray::{Array, Dimension};
+use bytemuck::cast_slice_mut;
+use ndarray::{Array, ArrayRef, Dimension};
 
 use super::output::{New, Output};
 use super::shape;
 use crate::drive::{Mover, Scanner, elementwise};
-use crate::primitive::is_primitive;
-use crate::strided::Input;
+use crate::primitive::{Int, bytes_of_mut, is_primitive};
+use crate::strided::{Input, Slots};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -56,4 +57,39 @@ pub(crate) fn of_copy<A, B, D: Dimension>(
     drop(totals);
     let at = scanner.first_overflow(copy()?.as_slice_mut().expect("results are row-major"), around);
     Err(Error::overflow(at, array.shape()))
+}
+
+pub(crate) fn sum_inplace<A, D: Dimension>(
+    array: &mut ArrayRef<A, D>,
+    axis: i128,
+    scanner: Scanner<A>,
+    threads: Threads<A>,
+) -> Result<()> {
+    let around = shape::around(array.shape(), shape::axis(axis, array.ndim())?);
+    if let Some(values) = array.as_slice_mut().filter(|_| is_primitive::<A>()) {
+        if !scanner.run_in_place(values, around, threads) {
+            return Ok(());
+        }
+        // Only integers overflow, and their differences give back what was there. The copy then finds the place.
+        undo_sums(bytes_of_mut(values), size_of::<A>(), around);
+    }
+    let mover = scanner.mover;
+    let totals: Array<A, D> = of_copy(Input::of(array), axis, mover, scanner, (threads, threads))?;
+    elementwise::copy(Slots::of(array), Input::of(&totals), mover, threads);
+    Ok(())
+}
+
+#[cold]
+fn undo_sums(totals: &mut [u8], size: usize, [_, rows, pitch]: [usize; 3]) {
+    fn undo<T: Int>(totals: &mut [T], rows: usize, pitch: usize) {
+        for plane in totals.chunks_mut(rows * pitch) {
+            (pitch..plane.len()).rev().for_each(|at| plane[at] = plane[at].wrapping_sub(&plane[at - pitch]));
+        }
+    }
+    match size {
+        1 => undo::<i8>(cast_slice_mut(totals), rows, pitch),
+        2 => undo::<i16>(cast_slice_mut(totals), rows, pitch),
+        4 => undo::<i32>(cast_slice_mut(totals), rows, pitch),
+        _ => undo::<i64>(cast_slice_mut(totals), rows, pitch),
+    }
 }

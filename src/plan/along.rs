@@ -61,7 +61,7 @@ impl<'a> Along<'a> {
         work(Picking { before, picks, after, lists: &[List::new(&self.index, table[axis], self.rules.beyond())?] })
     }
 
-    fn select(self, table: &[usize]) -> Result<Selection<'a>> {
+    pub(super) fn select(self, table: &[usize]) -> Result<Selection<'a>> {
         let axis = shape::axis(self.axis, table.len())?;
         let given = self.index.shape();
         let index = AxisIndex { axis, values: self.index.view(), beyond: self.rules.beyond() };

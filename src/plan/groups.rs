@@ -2,12 +2,17 @@
 
 use alloc::vec::Vec;
 
-use super::shape;
+use ndarray::{Array, Array1, Dimension, Ix1};
+
+use super::lists::to_vec;
+use super::output::{dim_of, filled, repeated};
 use super::take::replacing_axis;
 use super::update::Reduce;
+use super::{shape, unique};
+use crate::args::Unique;
 use crate::drive::grouping::Grouping;
 use crate::drive::select::{self, AxisIndex};
-use crate::drive::{IntegerInput, Integers, Method, segments};
+use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, segments};
 use crate::kernel::index::{Beyond, Bounds};
 use crate::machine::CACHE_LINE;
 use crate::memory::reserve;
@@ -83,15 +88,6 @@ pub(crate) fn collect(numbers: impl ExactSizeIterator<Item = usize>) -> Result<V
     Ok(all)
 }
 
-/// The integers as `usize`, with its greatest value for any that does not fit.
-pub(super) fn to_vec(integers: &Integers<'_>) -> Result<Vec<usize>> {
-    let mut all = reserve(integers.len()).map_err(|_| Error::too_large(&[integers.len()]))?;
-    integers.for_each(0..integers.len(), &mut |block| {
-        all.extend(block.iter().map(|&integer| usize::try_from(integer).unwrap_or(usize::MAX)))
-    });
-    Ok(all)
-}
-
 fn list_len(argument: &'static str, integers: IntegerInput<'_>) -> Result<usize> {
     shape::visitable(&[shape::list(argument, integers.shape())?])
 }
@@ -149,4 +145,72 @@ pub(crate) fn reduce<A>(
         _ => _ = segments::reduce(table, along, &groups.grouping, &stretched, &how.segment_method(), threads),
     }
     Ok(())
+}
+
+/// How the slices of a group become one slice of a new array.
+pub trait Segment<A>: Copy {
+    /// What an empty group gives, if anything.
+    #[doc(hidden)]
+    fn of_nothing(self) -> Option<A>;
+    /// It reports an integer that wraps, and takes no old value.
+    #[doc(hidden)]
+    fn checked_method(self) -> SegmentMethod<A>;
+    /// It finds where.
+    #[doc(hidden)]
+    fn step(self) -> fn(&A, &mut A) -> bool;
+}
+
+pub(crate) fn segment_reduce<A: Clone, D: Dimension>(
+    values: Input<'_, A>,
+    axis: i128,
+    groups: &Arrangement,
+    how: impl Segment<A>,
+    threads: Threads<A>,
+) -> Result<Array<A, D>> {
+    let (grouping, mut shape) = (&groups.grouping, Shape::from_slice(values.shape()));
+    let along = shape::axis(axis, shape.len())?;
+    shape::count("the length of the axis (the slices that the groups take)", shape[along], grouping.slices())?;
+    shape[along] = grouping.grouped().len();
+    shape::visitable(&shape)?;
+    let dim: D = dim_of(shape.len(), |axis| if axis == along { grouping.groups() } else { shape[axis] });
+    let values = View::of(values);
+    let mut results = match grouping.offsets().windows(2).position(|ends| ends[0] == ends[1]) {
+        Some(group) => repeated(dim, Some(&how.of_nothing().ok_or(Error::EmptyGroup { group })?), threads)?,
+        None => filled(dim, (values.len() > 0).then(|| values.get(0)), threads)?,
+    };
+    if segments::reduce(Slots::of(&mut results), along, grouping, &values, &how.checked_method(), threads) {
+        return Err(Error::overflow(first_overflow(&values, along, grouping, how.step()), results.shape()));
+    }
+    Ok(results)
+}
+
+/// The row-major position of the first result that overflows.
+#[cold]
+fn first_overflow<A: Clone>(
+    values: &View<'_, A>,
+    axis: usize,
+    grouping: &Grouping,
+    step: fn(&A, &mut A) -> bool,
+) -> usize {
+    let [_, slices, inner] = shape::around(&values.shape(), axis);
+    let overflows = |&at: &usize| {
+        let (plane, group) = (at / inner / grouping.groups(), at / inner % grouping.groups());
+        let places = grouping.offsets()[group]..grouping.offsets()[group + 1];
+        let mut terms =
+            places.map(|place| values.get((plane * slices + grouping.slice_at(place)) * inner + at % inner).clone());
+        terms.next().is_some_and(|first| {
+            terms.try_fold(first, |total, mut term| step(&total, &mut term).then_some(term)).is_none()
+        })
+    };
+    (0..usize::MAX).find(overflows).expect("a total overflowed")
+}
+
+pub(crate) fn by_key<K: Clone + PartialOrd>(
+    keys: Input<'_, K>,
+    threads: Threads<K>,
+) -> Result<(Array1<K>, Arrangement)> {
+    shape::list("keys", keys.shape())?;
+    let Unique { values, inverse, .. } = unique::unique_slices::<K, Ix1>(keys, 0, threads)?;
+    let groups = Arrangement::skipping(IntegerInput::of(Input::of(&inverse)), values.len(), threads.workers())?;
+    Ok((values, groups))
 }

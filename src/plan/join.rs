@@ -5,7 +5,7 @@ use ndarray::{Array, Dimension};
 use super::output::{New, Output};
 use super::shape;
 use crate::args::{CastPart, PadAt, Part};
-use crate::drive::join::{self, JoinAxis, Source};
+use crate::drive::join::{self, Source};
 use crate::drive::{Mover, extend};
 use crate::strided::{Input, Shape};
 use crate::threads::Threads;
@@ -19,7 +19,9 @@ fn shapes<'a, A: 'a, D: Dimension + 'a>(parts: &'a [impl Part<A, D>]) -> impl It
 /// The shape of a result: that of a part, with this length on the joined axis.
 struct Joined<'a> {
     part: &'a [usize],
-    axis: JoinAxis,
+    axis: usize,
+    /// The part lacks that axis.
+    is_new: bool,
     len: usize,
 }
 
@@ -31,7 +33,7 @@ impl<'a> Joined<'a> {
         parts.peek().ok_or(Error::NoParts)?;
         let mut parts = parts.enumerate().filter(|(_, part)| !matches!(part, [0]));
         let Some((_, first)) = parts.next() else {
-            return Ok(Self { part: &[0], axis: JoinAxis::Existing(0), len: 0 });
+            return Ok(Self { part: &[0], axis: 0, is_new: false, len: 0 });
         };
         let axis = shape::axis(axis, first.len())?;
         let mut len = first[axis];
@@ -41,7 +43,7 @@ impl<'a> Joined<'a> {
             }
             len = len.saturating_add(part[axis]);
         }
-        Ok(Self { part: first, axis: JoinAxis::Existing(axis), len })
+        Ok(Self { part: first, axis, is_new: false, len })
     }
 
     #[inline(always)]
@@ -53,7 +55,7 @@ impl<'a> Joined<'a> {
             shape::same("part", part, first).map_err(|error| error.in_item(len))?;
             len += 1;
         }
-        Ok(Self { part: first, axis: JoinAxis::New(axis), len })
+        Ok(Self { part: first, axis, is_new: true, len })
     }
 
     #[inline(always)]
@@ -63,10 +65,7 @@ impl<'a> Joined<'a> {
         mut output: O,
         threads: Threads<B>,
     ) -> Result<O::Value> {
-        let (axis, added) = match self.axis {
-            JoinAxis::Existing(axis) => (axis, 0),
-            JoinAxis::New(axis) => (axis, 1),
-        };
+        let (axis, added) = (self.axis, usize::from(self.is_new));
         let len =
             |own: usize| if own == axis { self.len } else { self.part[if own > axis { own - added } else { own }] };
         output.produce_with(
@@ -111,6 +110,34 @@ pub(crate) fn stack<A: Clone, D: Dimension, O: Output<A>>(
     threads: Threads<A>,
 ) -> Result<O::Value> {
     Joined::by_stack(shapes(parts), axis)?.produce(sources(parts), output, threads)
+}
+
+pub(crate) fn mixed<A: Clone, D: Dimension>(parts: &[Input<'_, A>], axis: i128) -> Result<Array<A, D>> {
+    let shapes = || parts.iter().map(Input::shape);
+    let rank = shapes().map(<[usize]>::len).fold(1, usize::max);
+    let axis = shape::axis(axis, rank)?;
+    let first = shapes().find(|part| part.len() == rank).unwrap_or(&[1]);
+    let others = || first[..axis].iter().chain(&first[axis + 1..]);
+    let mut len = 0_usize;
+    for (k, part) in shapes().enumerate() {
+        len = len.saturating_add(match part.len() == rank {
+            true if part[..axis].iter().chain(&part[axis + 1..]).eq(others()) => part[axis],
+            true => return Err(misfit(part, first, axis).in_item(k)),
+            false if part.iter().eq(others()) => 1,
+            false => {
+                let slice: Shape = others().copied().collect();
+                return Err(Error::mismatch(
+                    "part",
+                    part,
+                    "have the rank of the others, or the shape of their slices,",
+                    &slice,
+                )
+                .in_item(k));
+            }
+        });
+    }
+    let sources = parts.iter().map(|&part| Source::new(part, Mover::cloning()));
+    Joined { part: first, axis, is_new: false, len }.produce(sources, New::array(), Threads::ONE)
 }
 
 pub(crate) fn cat_cast<B, D, O: Output<B>>(

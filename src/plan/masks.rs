@@ -213,7 +213,11 @@ pub(crate) fn flatnonzero(mask: Input<'_, bool>, threads: Threads<usize, bool>) 
 
 /// The coordinates in `shape` of each true flag: a row of them if `D` has two axes, and else the only one.
 #[inline(always)]
-fn list_true<D: Dimension>(mask: Input<'_, bool>, shape: &[usize], workers: Workers) -> Result<Array<usize, D>> {
+pub(super) fn list_true<D: Dimension>(
+    mask: Input<'_, bool>,
+    shape: &[usize],
+    workers: Workers,
+) -> Result<Array<usize, D>> {
     let rank = D::NDIM.unwrap_or(2);
     if let Some(flags) = mask.as_flags()
         && let Some(positions) = coordinates::of_short_mask(flags, &mut Scratch::default())

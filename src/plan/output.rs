@@ -9,7 +9,8 @@ use super::shape;
 use crate::drive::{Mover, elementwise};
 use crate::kernel::convert::Convert;
 use crate::memory::{Buffer, NoMemory, Written, array_of, zeroed_primitives};
-use crate::strided::{Input, Shape, Slots};
+use crate::primitive::is_primitive;
+use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -102,6 +103,22 @@ pub(super) fn from_zeros<B, D: Dimension>(
         zeroed_primitives(shape::visitable(dim.slice())?).map_err(|_| Error::too_large(dim.slice()))?;
     fill(&mut results).map_err(|_| Error::too_large(input))?;
     Ok(array_of(dim, results))
+}
+
+/// A new array that is all one value: zero if they are primitives, and else `any`, which it has unless it is empty.
+pub(super) fn filled<A: Clone, D: Dimension>(dim: D, any: Option<&A>, threads: Threads<A>) -> Result<Array<A, D>> {
+    if is_primitive::<A>() { from_zeros(&[], dim, |_| Ok(())) } else { repeated(dim, any, threads) }
+}
+
+/// A new array that is all one value, which it has unless it is empty.
+pub(super) fn repeated<A: Clone, D: Dimension>(dim: D, value: Option<&A>, threads: Threads<A>) -> Result<Array<A, D>> {
+    New::array().produce(dim.slice(), |out| {
+        let values = match value {
+            Some(value) => shape::broadcast("value", Input::of_scalar(value), dim.slice())?,
+            None => View::of(Input::of_shape(&[], dim.slice())),
+        };
+        Ok(elementwise::copy_view(out, &values, Mover::cloning(), threads))
+    })
 }
 
 #[inline(always)]

@@ -1,16 +1,16 @@
 //! Repeating, tiling, rolling and padding.
 
-use ndarray::{Array, Dimension};
+use ndarray::{Array, ArrayRef, ArrayView, Dimension};
 
+use super::lists::{check_counts, lens};
 use super::masks::take_tallied;
 use super::output::{New, Output};
 use super::shape;
-use super::split::check_counts;
 use crate::args::Pad;
 use crate::drive::extend::{self, Border};
 use crate::drive::{IntegerInput, Mover, Tally, elementwise, roll};
 use crate::kernel::index::Padding;
-use crate::strided::{Input, Shape, View};
+use crate::strided::{Input, Shape, View, windows};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -106,4 +106,19 @@ pub(crate) fn pad<A: Clone, D: Dimension>(
         |axis| own[axis].saturating_add(widths[axis].0).saturating_add(widths[axis].1),
         |out| Ok(extend::run(out, array, before.slice(), border, threads)),
     )
+}
+
+pub(crate) fn sliding_windows<'a, A, D: Dimension, E: Dimension>(
+    array: &'a ArrayRef<A, D>,
+    window: IntegerInput<'_>,
+    step: IntegerInput<'_>,
+) -> Result<ArrayView<'a, A, E>> {
+    let (window, step) = (lens("window", window, array.ndim())?, lens("step", step, array.ndim())?);
+    if step.contains(&0) {
+        return Err(Error::InvalidCount { count: 0, least: 1 });
+    }
+    if let Some(axis) = (0..array.ndim()).find(|&axis| window[axis] > array.shape()[axis]) {
+        return Err(Error::CountTooLarge { count: window[axis], axis, len: array.shape()[axis] });
+    }
+    windows(array, &window, &step).ok_or_else(|| Error::too_large(&[array.shape(), &window].concat()))
 }

@@ -1,16 +1,20 @@
 //! Sorting, and finding the best of each lane.
 
-use ndarray::{Array, Array1, Dimension, Ix1};
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+
+use ndarray::{Array, Array1, ArrayRef, Axis, Dimension, Ix1};
 
 use super::along::{self, Rules};
 use super::output::{New, dim_of, from_zeros};
-use super::shape;
+use super::{lists, shape};
 use crate::args::Sort;
 use crate::drive::lanes::Results;
-use crate::memory::array_of;
-use crate::order::{Reals, general};
+use crate::drive::{IntegerInput, Mover, elementwise};
+use crate::memory::{array_of, zeros};
+use crate::order::{Ranks, Real, Reals, general};
 use crate::primitive::{is, upcast};
-use crate::strided::{Input, View};
+use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Threads;
 use crate::{Error, Result};
 
@@ -67,7 +71,7 @@ pub(crate) fn sorted<A: Clone + PartialOrd, D: Dimension>(
         shape: &[usize],
         axis: usize,
         sort: Sort,
-        (reals, operators): crate::order::Real<'_>,
+        (reals, operators): Real<'_>,
     ) -> Result<Array<B, D>> {
         let dim = with_len(shape, axis, shape[axis]);
         from_zeros(shape, dim, |slots| {
@@ -130,5 +134,117 @@ pub(crate) fn extreme<A: PartialOrd, D: Dimension>(
             Some((reals, operators)) => operators.extreme(&reals, axis, sort, slots),
             None => general::extreme(&View::of(array), axis, sort, Results::of(slots, 1, &shape[axis + 1..]), threads),
         }
+    })
+}
+
+/// The values at [`extreme`].
+pub(crate) fn extreme_values<A: Clone + PartialOrd, D: Dimension, E: Dimension>(
+    array: Input<'_, A>,
+    axis: i128,
+    sort: Sort,
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    let positions: Array<usize, E> = extreme(array, axis, sort, threads)?;
+    let kept: D = with_len(array.shape(), shape::axis(axis, array.rank())?, 1);
+    let index = Input::of_shape(positions.as_slice().expect("results are row-major"), kept.slice());
+    let values: Array<A, D> = along::read(array, Rules::Gather.along(axis, index), New::array(), threads)?;
+    Ok(array_of(positions.raw_dim(), values.into_raw_vec_and_offset().0))
+}
+
+/// `D` is the rank of the array, and `E` that of the result.
+pub(crate) fn sorted_at<A: Clone + PartialOrd, D: Dimension, E: Dimension>(
+    array: Input<'_, A>,
+    axis: i128,
+    index: IntegerInput<'_>,
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    #[inline(always)]
+    fn as_type<B, E: Dimension>(
+        shape: &[usize],
+        axis: usize,
+        dim: E,
+        ranks: &Ranks<'_>,
+        (reals, operators): Real<'_>,
+    ) -> Result<Array<B, E>> {
+        from_zeros(shape, dim, |slots| {
+            operators.sorted_at(&reals, axis, ranks, Results::of(slots, ranks.wanted.len(), &shape[axis + 1..]))
+        })
+    }
+    let (shape, along) = (array.shape(), shape::axis(axis, array.rank())?);
+    let wanted = lists::positions(index, along, shape[along], shape[along].checked_sub(1))?;
+    let mut ascending = wanted.clone();
+    ascending.sort_unstable();
+    ascending.dedup();
+    let ranks = Ranks { wanted: &wanted, ascending: &ascending };
+    let lens: Shape = shape[..along].iter().chain(index.shape()).chain(&shape[along + 1..]).copied().collect();
+    let dim: E = dim_of(lens.len(), |axis| lens[axis]);
+    match Reals::of(array, threads.workers()) {
+        Some(reals) if is::<A, bool>() => as_type(shape, along, dim, &ranks, reals).map(bytes_to_flags),
+        Some(reals) => as_type(shape, along, dim, &ranks, reals),
+        None => {
+            let positions: Array<usize, D> = from_zeros(shape, with_len(shape, along, wanted.len()), |slots| {
+                general::positions_at(
+                    &View::of(array),
+                    along,
+                    &ranks,
+                    Results::of(slots, wanted.len(), &shape[along + 1..]),
+                    threads,
+                )
+            })?;
+            let values: Array<A, D> =
+                along::read(array, Rules::Gather.along(axis, Input::of(&positions)), New::array(), threads)?;
+            Ok(values.into_shape_with_order(dim)?)
+        }
+    }
+}
+
+pub(crate) fn sort_inplace<A: Clone + PartialOrd, D: Dimension>(
+    array: &mut ArrayRef<A, D>,
+    axis: i128,
+    sort: Sort,
+    threads: Threads<A>,
+) -> Result<()> {
+    let sorted: Array<A, D> = sorted(Input::of(array), axis, sort, threads)?;
+    elementwise::copy(Slots::of(array), Input::of(&sorted), Mover::cloning(), threads);
+    Ok(())
+}
+
+pub(crate) fn argsort_by<A, D: Dimension>(
+    array: &ArrayRef<A, D>,
+    axis: i128,
+    mut compare: impl FnMut(&A, &A) -> Ordering,
+) -> Result<Array<usize, D>> {
+    let axis = Axis(shape::axis(axis, array.ndim())?);
+    let mut result = from_zeros(array.shape(), array.raw_dim(), |_| Ok(()))?;
+    if !result.is_empty() {
+        let mut order: Vec<usize> = zeros(array.len_of(axis)).map_err(|_| Error::too_large(array.shape()))?;
+        for (mut slots, lane) in result.lanes_mut(axis).into_iter().zip(array.lanes(axis)) {
+            order.iter_mut().enumerate().for_each(|(position, slot)| *slot = position);
+            order.sort_by(|&a, &b| compare(&lane[a], &lane[b]));
+            slots.iter_mut().zip(&order).for_each(|(slot, &position)| *slot = position);
+        }
+    }
+    Ok(result)
+}
+
+#[cfg(feature = "rayon")]
+pub(crate) fn shared_argsort_by<A, D: Dimension>(
+    array: &ArrayRef<A, D>,
+    axis: i128,
+    compare: impl Fn(&A, &A) -> Ordering + Sync,
+    threads: Threads<A>,
+) -> Result<Array<usize, D>> {
+    let (shape, along) = (array.shape(), shape::axis(axis, array.ndim())?);
+    if array.len() <= shape[along] || threads.workers().worth(array.len(), 256).is_one() {
+        return argsort_by(array, axis, compare);
+    }
+    from_zeros(shape, array.raw_dim(), |slots| {
+        general::argsort_by(
+            &View::of(Input::of(array)),
+            along,
+            compare,
+            Results::of(slots, shape[along], &shape[along + 1..]),
+            threads,
+        )
     })
 }

@@ -4,14 +4,14 @@ use alloc::vec::Vec;
 
 use ndarray::{Array, ArrayView, ArrayViewMut, Axis, Dimension};
 
+use super::lists::check_counts;
 use super::output::dim_of;
 use super::shape;
 use crate::args::PartMut;
-use crate::drive::{IntegerInput, Integers, Mover, join};
-use crate::kernel::index::Bounds;
+use crate::drive::{IntegerInput, Mover, join};
 use crate::memory::reserve;
 use crate::strided::{Input, Slots, share};
-use crate::threads::{Threads, Workers};
+use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// What shared and mutable views both can do.
@@ -78,6 +78,13 @@ pub(crate) fn unbind<V: Divisible>(view: V, axis: i128) -> Result<Vec<V::Slice>>
     Ok(slices)
 }
 
+pub(crate) fn unbind_array<V: Divisible, const N: usize>(view: V, axis: i128) -> Result<[V::Slice; N]> {
+    let axis = shape::axis(axis, view.lens().len())?;
+    shape::count("the length of the axis (one for each name that it is bound to)", view.lens()[axis], N)?;
+    let mut slices = view.slices(Axis(axis));
+    Ok(core::array::from_fn(|_| slices.next().expect("there are so many")))
+}
+
 /// `size` gives the length of each of `count` pieces, which add up to the axis.
 fn divide<V: Divisible>(
     mut rest: V,
@@ -92,14 +99,6 @@ fn divide<V: Divisible>(
         rest = after;
     }
     pieces
-}
-
-/// The first negative number among `counts` is an error.
-pub(super) fn check_counts(counts: &Integers<'_>) -> Result<()> {
-    match counts.first_outside(Bounds::NOT_NEGATIVE, Workers::ONE) {
-        Some(count) if count.is_negative() => Err(Error::InvalidCount { count, least: 0 }),
-        _ => Ok(()),
-    }
 }
 
 pub(crate) fn split_sizes<V: Divisible, I>(view: V, axis: i128, sizes: Input<'_, I>) -> Result<Vec<V>> {

@@ -1,63 +1,136 @@
 //! Distinct values, and how often each occurs.
 
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ndarray::{Array, Array1, Dimension, Ix1};
 
 use super::along::{self, Rules};
 use super::output::{New, Output};
 use super::{masks, shape, sort};
-use crate::args::{Sort, Unique};
+use crate::args::{Runs, Sort, Unique};
 use crate::drive::{IntegerInput, Mover, elementwise};
 use crate::kernel::index::Bounds;
-use crate::memory::zeros;
-use crate::order::count;
+use crate::memory::{NoMemory, zeros};
 use crate::order::general::are_alike;
+use crate::order::{Kinds, Reals, count};
+use crate::simd::vectorised;
 use crate::strided::{Input, View};
 use crate::threads::{Threads, Workers};
 use crate::{Error, Result};
 
-/// Has `work` see the elements in row-major order along one axis, which may take a copy.
+/// Has `work` see the elements in row-major order as one slice, which may take a copy.
 #[inline]
-pub(super) fn flat<A: Clone, R>(
-    array: &View<'_, A>,
-    threads: Threads<A>,
-    work: impl FnOnce(Input<'_, A>) -> Result<R>,
-) -> Result<R> {
+fn flat<A: Clone, R>(array: Input<'_, A>, threads: Threads<A>, work: impl FnOnce(&[A]) -> Result<R>) -> Result<R> {
     let copy: Array1<A>;
-    let values = match array.as_slice() {
+    work(match array.as_slice() {
         Some(values) => values,
         None => {
-            copy = New::array()
-                .produce(&[array.len()], |out| Ok(elementwise::copy_view(out, array, Mover::cloning(), threads)))?;
-            copy.as_slice().expect("results are row-major")
+            copy = copy_of(&View::of(array), threads)?;
+            as_slice(&copy)
         }
-    };
-    work(Input::of_slice(values))
+    })
 }
 
-/// For each of so many sorted `rows`, whether it is the first of its kind.
-fn firsts<A: PartialOrd, D: Dimension>(sorted: &Array<A, D>, rows: usize) -> Result<Vec<bool>> {
-    let sorted = sorted.as_slice().expect("results are row-major");
-    let mut flags = zeros(rows).map_err(|_| Error::too_large(&[rows]))?;
-    let Some((first, rest)) = flags.split_first_mut() else { return Ok(flags) };
-    *first = true;
-    match sorted.len() / rows {
-        0 => {}
-        1 => rest.iter_mut().zip(sorted.iter().zip(&sorted[1..])).for_each(|(flag, (a, b))| *flag = !are_alike(a, b)),
-        width => {
-            for (flag, (a, b)) in rest.iter_mut().zip(sorted.chunks(width).zip(sorted[width..].chunks(width))) {
-                *flag = !a.iter().zip(b).all(|(a, b)| are_alike(a, b));
-            }
+fn copy_of<A: Clone>(array: &View<'_, A>, threads: Threads<A>) -> Result<Array1<A>> {
+    New::array().produce(&[array.len()], |out| Ok(elementwise::copy_view(out, array, Mover::cloning(), threads)))
+}
+
+fn as_slice<A, D: Dimension>(result: &Array<A, D>) -> &[A] {
+    result.as_slice().expect("results are row-major")
+}
+
+/// For each of so many `rows`, whether it differs from the one before it. One more flag is set at the end.
+fn firsts<A: PartialOrd>(values: &[A], rows: usize, threads: Threads<A>) -> Result<Vec<bool>> {
+    let mut flags = zeros(rows + 1).map_err(|_| Error::too_large(&[rows]))?;
+    (flags[0], flags[rows]) = (true, true);
+    let Some(width @ 1..) = values.len().checked_div(rows) else { return Ok(flags) };
+    let compare = |flags: &mut [bool], values: &[A]| {
+        if width > 1 {
+            let pairs = values.chunks(width).zip(values[width..].chunks(width));
+            return flags
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(flag, (a, b))| *flag = !a.iter().zip(b).all(|(a, b)| are_alike(a, b)));
         }
+        vectorised(
+            #[inline(always)]
+            |_| {
+                flags
+                    .iter_mut()
+                    .zip(values.iter().zip(&values[1..]))
+                    .for_each(|(flag, (a, b))| *flag = !are_alike(a, b))
+            },
+        );
+    };
+    let workers = threads.workers().worth(values.len(), size_of::<A>());
+    if workers.is_one() {
+        compare(&mut flags[1..rows], values);
+        return Ok(flags);
     }
+    let (lent, piece) = (threads.lend(&View::of(Input::of_slice(values))), workers.piece_len(rows));
+    workers.for_each(flags[1..rows].chunks_mut(piece).enumerate(), |(k, flags)| {
+        compare(flags, &lent.view().as_slice().expect("it is a slice")[k * piece * width..]);
+    });
     Ok(flags)
 }
 
+fn sorted_distinct<A: Clone + PartialOrd>(array: Input<'_, A>, threads: Threads<A>) -> Result<Array1<A>> {
+    let sorted = |values: &[A]| sort::sorted(Input::of_slice(values), 0, Sort::Ascending, threads);
+    match array.as_slice() {
+        Some(values) => sorted(values),
+        None => sorted(as_slice(&copy_of(&View::of(array).distinct(), threads)?)),
+    }
+}
+
 pub(crate) fn unique<A: Clone + PartialOrd>(array: Input<'_, A>, threads: Threads<A>) -> Result<Array1<A>> {
-    let sorted: Array1<A> =
-        flat(&View::of(array).distinct(), threads, |flat| sort::sorted(flat, 0, Sort::Ascending, threads))?;
-    masks::masked_select(Input::of(&sorted), Input::of_slice(&firsts(&sorted, sorted.len())?), threads)
+    let sorted = sorted_distinct(array, threads)?;
+    let firsts = firsts(as_slice(&sorted), sorted.len(), threads)?;
+    masks::masked_select(Input::of(&sorted), Input::of_slice(&firsts[..sorted.len()]), threads)
+}
+
+/// Where each run starts and then the end, and the length of each.
+fn offsets_and_counts(firsts: &[bool], workers: Workers) -> Result<(Array1<usize>, Array1<usize>)> {
+    let offsets: Array1<usize> = masks::list_true(Input::of_slice(firsts), &[firsts.len()], workers)?;
+    let (ends, mut counts) =
+        (as_slice(&offsets), zeros(offsets.len() - 1).map_err(|_| Error::too_large(&[offsets.len()]))?);
+    let workers = workers.worth(counts.len(), 2 * size_of::<usize>());
+    let piece = workers.piece_len(counts.len());
+    workers.for_each(counts.chunks_mut(piece).enumerate(), |(k, counts)| {
+        counts.iter_mut().zip(ends[k * piece..].windows(2)).for_each(|(count, ends)| *count = ends[1] - ends[0]);
+    });
+    Ok((offsets, Array1::from(counts)))
+}
+
+/// The slices of an axis at some positions.
+fn picked<A: Clone, D: Dimension>(
+    array: Input<'_, A>,
+    axis: usize,
+    positions: &[usize],
+    threads: Threads<A>,
+) -> Result<Array<A, D>> {
+    along::read(array, Rules::List.along(axis as i128, Input::of_slice(positions)), New::array(), threads)
+}
+
+pub(crate) fn unique_consecutive<A: Clone + PartialOrd>(array: Input<'_, A>, threads: Threads<A>) -> Result<Runs<A>> {
+    flat(array, threads, |all| {
+        let (offsets, counts) = offsets_and_counts(&firsts(all, all.len(), threads)?, threads.workers())?;
+        let values = picked(Input::of_slice(all), 0, &as_slice(&offsets)[..counts.len()], threads)?;
+        Ok(Runs { values, counts, offsets })
+    })
+}
+
+pub(crate) fn unique_counts<A: Clone + PartialOrd>(
+    array: Input<'_, A>,
+    threads: Threads<A>,
+) -> Result<(Array1<A>, Array1<usize>)> {
+    let sorted = sorted_distinct(array, threads)?;
+    let Runs { values, mut counts, .. } = unique_consecutive(Input::of(&sorted), threads)?;
+    if sorted.len() < array.len() {
+        // The repeats of broadcasting were left out.
+        counts *= array.len() / sorted.len();
+    }
+    Ok((values, counts))
 }
 
 pub(crate) fn unique_all<A: Clone + PartialOrd, D: Dimension>(
@@ -65,9 +138,8 @@ pub(crate) fn unique_all<A: Clone + PartialOrd, D: Dimension>(
     dim: D,
     threads: Threads<A>,
 ) -> Result<Unique<A, Ix1, D>> {
-    let Unique { values, first, inverse, counts } = flat(&View::of(array), threads, |flat| {
-        of_slices(flat, 0, sort::argsort(flat, 0, Sort::Ascending, threads)?, threads)
-    })?;
+    let Unique { values, first, inverse, counts } =
+        flat(array, threads, |all| unique_slices(Input::of_slice(all), 0, threads))?;
     Ok(Unique { values, first, inverse: inverse.into_shape_with_order(dim)?, counts })
 }
 
@@ -76,48 +148,75 @@ pub(crate) fn unique_slices<A: Clone + PartialOrd, D: Dimension>(
     axis: i128,
     threads: Threads<A>,
 ) -> Result<Unique<A, D, Ix1>> {
-    let order = sort::argsort_slices(array, axis, Sort::Ascending, threads)?;
-    of_slices(array, shape::axis(axis, array.rank())?, order, threads)
+    let along = shape::axis(axis, array.rank())?;
+    let too_large = |_| Error::too_large(array.shape());
+    let packed = match Reals::of(array, threads.workers())
+        .filter(|_| shape::visitable(array.shape()).is_ok_and(|len| len > 0))
+    {
+        Some((reals, operators)) => operators.kinds(&reals, along).map_err(too_large)?,
+        None => None,
+    };
+    let [first, inverse, counts] = match packed {
+        Some(Kinds::Small { numbers, bound }) => number_small(numbers, bound, threads.workers()).map_err(too_large)?,
+        Some(Kinds::Sorted { order, firsts }) => number_sorted(&order, &firsts, threads.workers())?,
+        None => {
+            let order = sort::argsort_slices(array, axis, Sort::Ascending, threads)?;
+            let in_order = Rules::List.along(0, Input::of(&order));
+            let sorted: Array<A, D> =
+                along::read_view(&View::of(array).with_axis_first(along), in_order, New::array(), threads)?;
+            let firsts = firsts(as_slice(&sorted), order.len(), threads)?;
+            drop(sorted);
+            number_sorted(as_slice(&order), &firsts, threads.workers())?
+        }
+    };
+    Ok(Unique { values: picked(array, along, as_slice(&first), threads)?, first, inverse, counts })
 }
 
-/// `order` sorts the slices of the axis.
-fn of_slices<A: Clone + PartialOrd, D: Dimension>(
-    array: Input<'_, A>,
-    axis: usize,
-    order: Array1<usize>,
-    threads: Threads<A>,
-) -> Result<Unique<A, D, Ix1>> {
-    let in_order = Rules::List.along(0, Input::of(&order));
-    let sorted: Array<A, D> =
-        along::read_view(&View::of(array).with_axis_first(axis), in_order, New::array(), threads)?;
-    let firsts = firsts(&sorted, order.len())?;
-    drop(sorted);
-    let [first, inverse, counts] = number(order.as_slice().expect("results are row-major"), &firsts)?.map(Array1::from);
-    let values =
-        along::read_view(&View::of(array), Rules::List.along(axis as i128, Input::of(&first)), New::array(), threads)?;
-    Ok(Unique { values, first, inverse, counts })
+fn into_array(numbers: Vec<AtomicUsize>) -> Array1<usize> {
+    numbers.into_iter().map(AtomicUsize::into_inner).collect()
 }
 
 /// The first position of each kind, the kind of each position, and the count of each kind.
-fn number(order: &[usize], firsts: &[bool]) -> Result<[Vec<usize>; 3]> {
-    let list = |len: usize| zeros::<usize>(len).map_err(|_| Error::too_large(&[len]));
-    let mut inverse = list(order.len())?;
-    let mut ends = list(firsts.iter().filter(|&&is_first| is_first).count())?;
+fn number_sorted(order: &[usize], firsts: &[bool], workers: Workers) -> Result<[Array1<usize>; 3]> {
+    let (offsets, counts) = offsets_and_counts(firsts, workers)?;
+    let starts = &as_slice(&offsets)[..counts.len()];
+    let inverse: Vec<AtomicUsize> = zeros(order.len()).map_err(|_| Error::too_large(&[order.len()]))?;
+    workers.worth(order.len(), 48).split(order.len(), &|places| {
+        let mut kinds = starts.partition_point(|&start| start < places.start);
+        for (&position, &is_first) in order[places.clone()].iter().zip(&firsts[places]) {
+            kinds += usize::from(is_first);
+            inverse[position].store(kinds - 1, Relaxed);
+        }
+    });
+    Ok([picked(Input::of_slice(order), 0, starts, Threads::of(workers))?, into_array(inverse), counts])
+}
+
+/// [`number_sorted`] for numbers below a bound, which become the kinds where they lie.
+fn number_small(mut numbers: Vec<usize>, bound: usize, workers: Workers) -> Result<[Array1<usize>; 3], NoMemory> {
+    let mut table = count::labels(IntegerInput::of(Input::of_slice(&numbers)), bound, workers).ok_or(NoMemory)?;
+    let mut counts: Vec<usize> = zeros(bound + 1)?;
     let mut kinds = 0;
-    for (end, (&position, &is_first)) in (1..).zip(order.iter().zip(firsts)) {
-        kinds += usize::from(is_first);
-        inverse[position] = kinds - 1;
-        ends[kinds - 1] = end;
+    for entry in &mut table {
+        counts[kinds] = core::mem::replace(entry, kinds);
+        kinds += usize::from(counts[kinds] > 0);
     }
-    let mut first = list(kinds)?;
-    let mut counts = ends;
-    let mut start = 0;
-    for (first, count) in first.iter_mut().zip(&mut counts) {
-        *first = order[start];
-        *count -= start;
-        start += *count;
-    }
-    Ok([first, inverse, counts])
+    counts.truncate(kinds);
+    counts.shrink_to_fit();
+    // It holds how far each first position is from the end, so that it can start as zeros.
+    let first: Vec<AtomicUsize> = zeros(kinds)?;
+    let (len, workers) = (numbers.len(), workers.worth(numbers.len(), 32));
+    let piece = workers.piece_len(len);
+    workers.for_each(numbers.chunks_mut(piece).enumerate(), |(k, numbers)| {
+        numbers.iter_mut().for_each(|number| *number = table[*number]);
+        let to_end = (0..len - k * piece).rev().zip(&*numbers);
+        if workers.is_one() {
+            return to_end.rev().for_each(|(distance, &kind)| first[kind].store(distance, Relaxed));
+        }
+        for (distance, &kind) in to_end.filter(|&(distance, &kind)| first[kind].load(Relaxed) < distance) {
+            first[kind].fetch_max(distance, Relaxed);
+        }
+    });
+    Ok([into_array(first).mapv_into(|distance| len - 1 - distance), Array1::from(numbers), Array1::from(counts)])
 }
 
 #[inline(always)]

@@ -11,6 +11,7 @@ mod offsets;
 mod ranges;
 mod view;
 mod walk;
+mod windows;
 
 pub(crate) use address::Address;
 pub(crate) use few::{Few, Shape, is_allowed};
@@ -19,3 +20,4 @@ pub(crate) use input::{Axes, Input, Slots};
 pub(crate) use offsets::{Divisor, Locator};
 pub(crate) use ranges::{chunks, cut, lens_to_starts, partition_point, share};
 pub(crate) use view::View;
+pub(crate) use windows::windows;

@@ -30,6 +30,13 @@ impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
     }
 }
 
+impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
+    /// The same threads as another job has, for types that any thread may use.
+    pub(crate) fn of(workers: Workers) -> Self {
+        Self { workers, elements: PhantomData }
+    }
+}
+
 impl<D, S> Threads<D, S> {
     /// The calling thread alone.
     pub(crate) const ONE: Self = Self { workers: Workers::ONE, elements: PhantomData };

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use ndarray::{Array, Dimension};
 
 use super::part::{Part, Source};
-use super::whole::{JoinAxis, Whole};
+use super::whole::Whole;
 use crate::drive::memory::Memory;
 use crate::drive::transfer::Mover;
 use crate::memory::{NoMemory, Written, reserve, unwritten};
@@ -18,7 +18,7 @@ use crate::threads::Threads;
 #[inline(always)]
 pub(crate) fn join<'a, B>(
     out: Slots<'_, B>,
-    axis: JoinAxis,
+    axis: usize,
     parts: impl Iterator<Item = Source<'a, B>>,
     threads: Threads<B>,
 ) -> Written {
@@ -41,7 +41,7 @@ pub(crate) fn split_into<'a, D: 'a, S>(
     threads: Threads<D, S>,
 ) {
     let memory = Memory::new(whole.first(), size_of::<S>(), is_primitive::<S>(), || whole.axes().layout());
-    let whole = Whole::new(memory, whole.axes(), JoinAxis::New(axis), true, threads.workers());
+    let whole = Whole::new(memory, whole.axes(), axis, true, threads.workers());
     // SAFETY: the transfer is for these types, each part is borrowed exclusively, and `threads` vouches for the types.
     unsafe { whole.run(parts.map(|slots| Part::of_slots(slots, mover))) }
 }

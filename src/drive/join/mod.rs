@@ -7,4 +7,3 @@ mod whole;
 
 pub(crate) use entry::{join, split_into, split_new};
 pub use part::Source;
-pub(crate) use whole::JoinAxis;

@@ -16,14 +16,6 @@ pub(super) const GROUP: usize = 64;
 /// The work of listing a part for other threads, which the caller does alone.
 const PART_COST: usize = 1024;
 
-#[derive(Clone, Copy)]
-pub(crate) enum JoinAxis {
-    /// The parts have it too.
-    Existing(usize),
-    /// Each part is one slice of it.
-    New(usize),
-}
-
 /// A part, and where it goes.
 #[derive(Clone, Copy)]
 struct Placed<'a> {
@@ -38,7 +30,7 @@ struct Placed<'a> {
 pub(super) struct Whole<'a> {
     memory: Memory,
     axes: &'a Axes<'a>,
-    axis: JoinAxis,
+    axis: usize,
     /// The parts are the side that is written.
     is_split: bool,
     workers: Workers,
@@ -50,14 +42,14 @@ pub(super) struct Whole<'a> {
 
 impl<'a> Whole<'a> {
     #[inline(always)]
-    pub fn new(memory: Memory, axes: &'a Axes<'a>, axis: JoinAxis, is_split: bool, workers: Workers) -> Self {
-        let (JoinAxis::Existing(at) | JoinAxis::New(at)) = axis;
+    pub fn new(memory: Memory, axes: &'a Axes<'a>, axis: usize, is_split: bool, workers: Workers) -> Self {
         let shape = axes.shape();
-        let (outer, len, inner) = (shape[..at].iter().product(), shape[at], shape[at + 1..].iter().product());
+        let (outer, len, inner) = (shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product());
         Self { memory, axes, axis, is_split, workers, outer, len, inner }
     }
 
-    /// Skips the parts that have no elements. Panics unless the others make up the whole.
+    /// Skips the parts that have no elements. One with an axis fewer is a slice of the joined axis.
+    /// Panics unless the others make up the whole.
     ///
     /// # Safety
     /// Each part's transfer has its type and the whole's, which the workers may use. Nothing else uses the side that is
@@ -75,13 +67,11 @@ impl<'a> Whole<'a> {
         let mut group: Few<Placed<'_>, GROUP> = Few::new();
         let mut start = 0;
         for part in parts {
-            let len = match self.axis {
-                JoinAxis::New(_) => 1,
-                JoinAxis::Existing(axis) => part.axes.shape().get(axis).copied().unwrap_or(0),
-            };
-            if len == 0 {
+            let own = part.axes.shape();
+            if own.contains(&0) {
                 continue;
             }
+            let len = if own.len() < self.axes.shape().len() { 1 } else { own[self.axis] };
             assert!(len <= self.len - start);
             let is_contiguous = is_contiguous && part.axes.contiguous_len() == Some(self.outer * len * self.inner);
             // SAFETY: each part gets positions of its own within the axis.
@@ -206,10 +196,10 @@ impl<'a> Whole<'a> {
     /// The part has positions of its own within the axis, and on these rows is ready for its transfer.
     #[inline(never)]
     unsafe fn transfer_strided(&self, placed: &Placed<'_>, rows: Range<usize>, workers: Workers) {
-        let (JoinAxis::Existing(axis) | JoinAxis::New(axis)) = self.axis;
+        let axis = self.axis;
         let mut place = self.axes.layout();
         place.narrow(axis, placed.start..placed.start + placed.len);
-        if let JoinAxis::New(_) = self.axis {
+        if placed.part.axes.shape().len() < place.dims.len() {
             place.dims.remove(axis);
         }
         let grid = Grid::zip(self.written_first([&place, &placed.part.axes.layout()]));

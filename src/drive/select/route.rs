@@ -54,6 +54,18 @@ pub(super) struct Route<'a> {
 /// # Safety
 /// The walk is ready for the action.
 pub(super) unsafe fn run(walk: &Walk<'_>, action: Action) -> bool {
+    if let Some([outer, inner]) = walk.factored() {
+        let (outer, mut inner) = (Route::for_listing(&outer, action), Route::new(&inner, action, false));
+        let (origin, scale, dense) = (inner.planes.origin, outer.decoder.scale, outer.picked.clone());
+        return outer.decoder.all(BLOCK, &mut |first, positions| {
+            (first..).zip(positions).all(|(pick, &position)| {
+                let row = scale.first + (position as isize).wrapping_mul(scale.pitch);
+                inner.planes.origin = [origin[TABLE].wrapping_add(row), origin[DENSE] + dense.offsets_of(pick)[DENSE]];
+                // SAFETY: a valid outer pick moves the inner route to its own elements of the walk.
+                position < scale.len as u64 && unsafe { inner.run() }
+            })
+        });
+    }
     let route = Route::new(walk, action, false);
     if let Chooser::Repeats { tally, piece, table, .. } = &walk.chooser
         && route.way == Way::InPlace(route.row.len as isize)

@@ -8,6 +8,7 @@ use crate::drive::memory::Memory;
 use crate::drive::tally::{Piece, Tally};
 use crate::kernel::index::{Bounds, Term};
 use crate::kernel::picks::PicksKernel;
+use crate::machine::tuned;
 use crate::memory::Scratch;
 use crate::strided::{Address, Dim, Few, Grid, Layout};
 
@@ -145,6 +146,29 @@ impl<'a> Walk<'a> {
             }
         }
         walk
+    }
+
+    /// Splits a mesh of index arrays, as `np.ix_` makes, if its last axis is long and has arrays of its own. The first walk
+    /// has the other axes and arrays. The second has the last axis, and can be moved to each pick of the first.
+    pub fn factored(&self) -> Option<[Self; 2]> {
+        let last = self.grid.dims.len().checked_sub(1).filter(|&last| self.grid.dims[last].len >= tuned(128))?;
+        let varies = |index: &Index<'_>, axes: Range<usize>| {
+            index.values.layout().dims[axes].iter().any(|dim| dim.stride() != 0)
+        };
+        let is_inner = |index: &Index<'_>| varies(index, last..last + 1);
+        let has = |inner: bool| self.indices().iter().any(|index| is_inner(index) == inner);
+        let is_mesh =
+            has(true) && has(false) && self.indices().iter().all(|index| !(is_inner(index) && varies(index, 0..last)));
+        if !is_mesh || self.free_len() > 1 {
+            return None;
+        }
+        let mut walks =
+            [self.narrowed(last, 0..1), (0..last).fold(self.clone(), |walk, axis| walk.narrowed(axis, 0..1))];
+        for (walk, inner) in walks.iter_mut().zip([false, true]) {
+            let own = walk.indices().iter().zip(self.indices()).filter(|(_, whole)| is_inner(whole) == inner);
+            walk.chooser = Chooser::Indices(own.map(|(index, _)| index.clone()).collect());
+        }
+        Some(walks)
     }
 
     /// The elements of the table that index arrays may reach: an axis for each of the grid, and then for each array.

@@ -1,6 +1,6 @@
 //! Sorts keys that are too few to fill the network, whose lanes would mostly be idle.
 
-use super::partition::partition;
+use super::partition::{partition, pivot};
 use crate::primitive::Int;
 use crate::simd::{keep_turns_apart, vectorised_widest};
 
@@ -26,9 +26,7 @@ fn sort_into<K: Int>(keys: &mut [K], other: &mut [K], stays: bool) {
         }
         return;
     }
-    let median = |[a, b, c]: [K; 3]| a.min(b).max(a.max(b).min(c));
-    let pivot = median([0, 1, 2].map(|third| median([0, 1, 2].map(|k| keys[(3 * k + third) * (len / 9)]))));
-    let low = partition(keys, other, pivot);
+    let low = partition(keys, other, pivot(keys));
     if low.min(len - low) < len / 16 {
         // Many keys are equal, or the pivot was poor. The standard library's sort has no bad case.
         other.sort_unstable();

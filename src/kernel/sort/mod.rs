@@ -7,7 +7,9 @@ mod few;
 mod network;
 mod partition;
 mod quick;
+mod select;
 
 pub(crate) use network::NETWORK_LEN;
-pub(crate) use partition::partition;
-pub(crate) use quick::{sample, sort_lanes};
+pub(crate) use partition::{partition, sample};
+pub(crate) use quick::sort_lanes;
+pub(crate) use select::select;

@@ -44,3 +44,17 @@ fn by_vectors<K: Int, const N: usize>(isa: Isa, src: &[K], dst: &mut [K], pivot:
     }
     gap.start
 }
+
+/// Sample `k` of `count`: one of that share of the keys, at a place that falls in with no pattern.
+#[inline(always)]
+pub(crate) fn sample<K: Copy>(keys: &[K], count: usize, k: usize) -> K {
+    let share = keys.len() / count;
+    let fraction = ((keys.len() + k * k) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    keys[k * share + ((u128::from(fraction) * share as u128) >> 64) as usize]
+}
+
+/// The median of three medians of three.
+pub(super) fn pivot<K: Int>(keys: &[K]) -> K {
+    let median = |[a, b, c]: [K; 3]| a.min(b).max(a.max(b).min(c));
+    median(core::array::from_fn(|group| median(core::array::from_fn(|third| sample(keys, 9, 3 * third + group)))))
+}

@@ -1,10 +1,9 @@
 //! Quicksort between two buffers, down to parts that the network takes.
 
-use core::array;
 use core::ops::{Range, RangeInclusive};
 
 use super::network::{MOST_LANES, NETWORK_LEN, Network, lanes_at_once};
-use super::partition::partition;
+use super::partition::{partition, pivot};
 use crate::kernel::transpose::SIDE;
 use crate::primitive::Int;
 use crate::simd::vectorised_widest;
@@ -118,14 +117,6 @@ impl<'a, K: Int> Sorter<'a, K> {
     }
 }
 
-/// Sample `k` of `count`: one of that share of the keys, at a place that falls in with no pattern.
-#[inline(always)]
-pub(crate) fn sample<K: Copy>(keys: &[K], count: usize, k: usize) -> K {
-    let share = keys.len() / count;
-    let fraction = ((keys.len() + k * k) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    keys[k * share + ((u128::from(fraction) * share as u128) >> 64) as usize]
-}
-
 fn are_all<K: Int>(keys: &[K], key: K) -> bool {
     vectorised_widest(
         #[inline(always)]
@@ -133,12 +124,6 @@ fn are_all<K: Int>(keys: &[K], key: K) -> bool {
             keys.chunks(NETWORK_LEN).all(|some| some.iter().fold(K::zero(), |any, &own| any | (own ^ key)).is_zero())
         },
     )
-}
-
-/// The median of three medians of three.
-fn pivot<K: Int>(keys: &[K]) -> K {
-    let median = |[a, b, c]: [K; 3]| a.min(b).max(a.max(b).min(c));
-    median(array::from_fn(|group| median(array::from_fn(|third| sample(keys, 9, 3 * third + group)))))
 }
 
 #[test]
