@@ -205,3 +205,46 @@ fn an_element_that_holds_a_nan_is_compared_where_it_can_be() -> Result<()> {
     assert_eq!(a.sorted(0, Sort::Ascending)?.searchsorted(&a, Side::Left)?, array![1, 0, 2, 3]);
     Ok(())
 }
+
+/// Pillow's masks hold 255 for true. A debug build reads only the low bit of a `bool`, so even bytes are tried too.
+#[test]
+fn any_byte_but_zero_is_true() -> Result<()> {
+    for (rows, cols, byte) in [(5, 7, 255_u8), (5, 7, 2), (70, 90, 255), (70, 90, 128)] {
+        let clean = Array2::from_shape_fn((rows, cols), |(row, col)| (row * 3 + col * col) % 5 < 2);
+        let bytes = clean.mapv(|flag| if flag { byte } else { 0 });
+        // SAFETY: the shape is that of the bytes. They are no valid `bool`, as they are not when Python lends them.
+        let foreign = unsafe { ArrayView2::from_shape_ptr((rows, cols), bytes.as_ptr().cast::<bool>()) };
+        for (mask, clean) in [(foreign, clean.view()), (foreign.t(), clean.t())] {
+            let a = Array2::from_shape_fn(mask.dim(), |(row, col)| (100 * row + col) as f32);
+            assert_eq!(a.masked_select(mask)?, a.masked_select(clean)?);
+            assert_eq!(a.compress(1, mask.row(1))?, a.compress(1, clean.row(1))?);
+            assert_eq!(a.index_get(ix![mask])?, a.index_get(ix![clean])?);
+            assert_eq!((mask.flatnonzero()?, mask.argwhere()?), (clean.flatnonzero()?, clean.argwhere()?));
+            assert_eq!(mask.if_else(&a, -1.0)?, clean.if_else(&a, -1.0)?);
+            let mut filled = a.clone();
+            filled.masked_fill(mask, -1.0)?;
+            assert_eq!(filled, clean.if_else(-1.0, &a)?);
+            filled.masked_scatter(mask, a.masked_select(clean)?)?;
+            assert_eq!(filled, a);
+            assert_eq!(mask.cast::<u8>()?, clean.cast::<u8>()?);
+            assert_eq!(mask.cumsum_cast::<u32>(0)?, clean.cumsum_cast::<u32>(0)?);
+            assert_eq!(mask.count_axis(0)?, clean.count_axis(0)?);
+            assert_eq!(mask.argmax_axis(1)?, clean.argmax_axis(1)?);
+            assert_eq!(mask.argsort(1, Sort::Descending)?, clean.argsort(1, Sort::Descending)?);
+            assert_eq!(mask.unique_counts()?, clean.unique_counts()?);
+            assert_eq!(mask.isin([true])?, clean);
+            assert_eq!(mask.accumulate(0, reduce::Max)?.cast::<u8>()?, clean.accumulate(0, reduce::Max)?.cast::<u8>()?);
+        }
+    }
+    Ok(())
+}
+
+/// Each band of rows must not go through all the parts, which here would take hours.
+#[test]
+fn empty_parts_beside_a_tall_one_cost_nothing_for_each_row() -> Result<()> {
+    let tall = Array2::<u8>::ones((400_000, 40));
+    let mut parts = vec![tall.slice(s![.., ..0]); tall.nrows()];
+    parts[7] = tall.view();
+    assert!(parts.cat(1)?.as_slice() == tall.as_slice());
+    Ok(())
+}

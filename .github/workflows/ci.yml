@@ -16,9 +16,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # .ci/semver compares with the released commit
+          fetch-depth: 0 # .ci/released reads the released commit
       - uses: mamba-org/setup-micromamba@v2
-      # A newer Rust brings new lints, and a rustdoc format that the pinned cargo-semver-checks may not read.
+      # A newer Rust brings new lints.
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       - run: bash .ci/run
 

@@ -63,6 +63,13 @@ pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// assert_eq!(array![[1, 2], [3, 4]].cumsum(1)?, array![[1, 3], [3, 7]]);
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
+    ///
+    /// `bool` has no sum of its own type:
+    ///
+    /// ```compile_fail,E0277
+    /// # use ndarray_ops::prelude::*;
+    /// ndarray::array![true, false].cumsum(0);
+    /// ```
     #[inline]
     fn cumsum(&self, axis: impl AxisArg) -> Result<Array<A, D>>
     where

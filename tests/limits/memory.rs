@@ -145,6 +145,17 @@ fn ordering_takes_scratch_for_a_few_lanes() {
         at_most(0, || a.isin([1.0, 2.0]));
         at_most(0, || array![1.0, 2.0].searchsorted(&a, Side::Left));
     }
+    let (tall, wide) = (keys((200_000, 3)), keys((3, 200_000)));
+    at_most(0, || tall.argmax_axis(0));
+    at_most(0, || wide.t().argmax_axis(1));
+    at_most(0, || wide.t().cumsum(0));
+    at_most(0, || tall.cumsum_cast::<f32>(0));
+    let flags = Array1::from_shape_fn(500_000, |k| k % 3 == 0);
+    at_most(0, || flags.sorted(0, Sort::Ascending));
+    // One far key leaves all the others tied in their top bits.
+    let mut close = Array1::from_shape_fn(200_000, |k| (k * 7919 % 99_991) as i64);
+    close[5] = i64::MIN;
+    at_most(8 * WORD * close.len(), || close.argsort(0, Sort::Ascending));
 }
 
 #[test]
