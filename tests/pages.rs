@@ -42,7 +42,8 @@ fn a_few_large_labels_leave_most_of_their_counts_untouched() -> Result<()> {
     let counts = Array1::from_iter((0..1000).map(|k| k * 99_991)).bincount(0)?;
     let resident = of_mapping(&counts[counts.len() / 2], "Rss:");
     let kilobytes: usize = resident.trim_end_matches(" kB").parse().unwrap();
-    let is_forced = std::fs::read_to_string("/sys/kernel/mm/transparent_hugepage/enabled").is_ok_and(|mode| mode.contains("[always]"));
+    let is_forced = std::fs::read_to_string("/sys/kernel/mm/transparent_hugepage/enabled")
+        .is_ok_and(|mode| mode.contains("[always]"));
     assert!(is_forced || kilobytes < counts.len() * size_of::<usize>() / 1024 / 4, "{resident} are resident");
     Ok(())
 }

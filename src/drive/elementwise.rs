@@ -10,7 +10,7 @@ use crate::primitive::{Bits, is_primitive, with_word};
 use crate::strided::{Address, Dim, Grid, Input, Layout, Slots, View};
 use crate::threads::Threads;
 
-/// Panics unless the shapes are equal.
+/// The shapes are equal. Others may be copied in row-major order, or panic.
 #[inline(always)]
 pub(crate) fn copy<D, S>(
     out: Slots<'_, D>,
@@ -82,7 +82,7 @@ static FILL_4: RowsKernel<3> = mask::fill::<Bits<u32>>;
 static FILL_8: RowsKernel<3> = mask::fill::<Bits<u64>>;
 static FILL_16: RowsKernel<3> = mask::fill::<Bits<u128>>;
 
-/// Takes each element from `yes` or `no`, as its flag says. Panics unless the slots are fresh, and all broadcast to them.
+/// Takes each element from `yes` or `no`, as its flag says. All broadcast to the slots. Panics unless those are fresh.
 #[inline(always)]
 pub(crate) fn choose<A: Clone>(
     mut out: Slots<'_, A>,
@@ -128,7 +128,7 @@ unsafe fn choose_strided<A>(
     unsafe { zip.run(&memories, grid, threads.workers()) };
 }
 
-/// Sets the flagged slots to one value. Panics if they are fresh, or the mask does not broadcast to them.
+/// Sets the flagged slots to one value. The mask broadcasts to them. Panics if they are fresh.
 #[inline(always)]
 pub(crate) fn fill<A: Clone>(slots: Slots<'_, A>, mask: Input<'_, bool>, value: &A, threads: Threads<A>) {
     assert!(!slots.is_fresh());

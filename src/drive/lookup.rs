@@ -173,7 +173,7 @@ impl Lookup<'_> {
     pub fn write<A>(&self, table: Slots<'_, A>, values: &[A], method: &Direct<A>, workers: Workers) -> bool {
         let size = size_of::<A>();
         let Some(table_len) = table.axes().contiguous_len().filter(|_| !table.is_fresh()) else { return false };
-        if !self.suits(table_len, size, workers) || method.way.reset.is_some() {
+        if !self.suits(table_len, size, workers) || method.how.reset.is_some() {
             return false;
         }
         let is_uniform = values.len() == 1;
@@ -193,7 +193,7 @@ impl Lookup<'_> {
                 let picks = Picks { is_uniform, ..self.picks(table.first(), dense, positions, size) };
                 // SAFETY: both arrays are contiguous with the lengths of the lookup, and the table is borrowed exclusively.
                 // The method is for `A`.
-                unsafe { picks.run(method.way.kernel, Address::NULL) }
+                unsafe { picks.run(method.how.kernel, Address::NULL) }
             },
         )
     }

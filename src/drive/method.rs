@@ -25,7 +25,7 @@ pub enum Method<A> {
 
 /// Each value goes straight to its slot.
 pub struct Direct<A> {
-    pub(super) way: Way,
+    pub(super) how: Writing,
     element: PhantomData<fn(&mut A)>,
 }
 
@@ -33,7 +33,7 @@ pub struct Direct<A> {
 pub(super) type Identity = fn() -> [u8; 16];
 
 #[derive(Clone, Copy)]
-pub(super) struct Way {
+pub(super) struct Writing {
     pub kernel: PicksKernel,
     /// The last value wins.
     pub assigns: bool,
@@ -131,8 +131,8 @@ fn identity<A, F: Fold<A>>() -> [u8; 16] {
 
 impl<A> Method<A> {
     #[inline(always)]
-    fn direct(way: Way) -> Self {
-        Self::Direct(Direct { way, element: PhantomData })
+    fn direct(how: Writing) -> Self {
+        Self::Direct(Direct { how, element: PhantomData })
     }
 
     #[inline(always)]
@@ -154,24 +154,24 @@ impl<A: Clone> Method<A> {
     #[inline(always)]
     pub(crate) fn assigning() -> Self {
         let kernel = if is_primitive::<A>() { picks::assign } else { picks::assign_clones::<A> };
-        Self::direct(Way { kernel, assigns: true, reset: None, partial: None })
+        Self::direct(Writing { kernel, assigns: true, reset: None, partial: None })
     }
 
     #[inline(always)]
-    fn way<F: Fold<A>>() -> Way {
+    fn how<F: Fold<A>>() -> Writing {
         let is_exact = match Kind::of::<A>() {
             Some(Kind::Signed | Kind::Unsigned) => true,
             kind => kind.is_some() && F::IS_CHOICE,
         };
         let partial = is_exact.then_some(identity::<A, F> as Identity);
-        Way { kernel: scatter::combine::<A, InItself<F>>, assigns: false, reset: None, partial }
+        Writing { kernel: scatter::combine::<A, InItself<F>>, assigns: false, reset: None, partial }
     }
 
     #[inline(always)]
     pub(crate) fn folding<F: Fold<A>>() -> Self {
         match TotalKernels::of_halves::<A>().filter(|_| F::IS_SUM) {
             Some(kernels) => Self::totals(kernels, true, false),
-            None => Self::direct(Self::way::<F>()),
+            None => Self::direct(Self::how::<F>()),
         }
     }
 
@@ -180,7 +180,7 @@ impl<A: Clone> Method<A> {
         match TotalKernels::of_halves::<A>().filter(|_| F::IS_SUM) {
             Some(kernels) => Self::totals(kernels, false, false),
             None if is_primitive::<A>() && F::identity().is_some() => {
-                Self::direct(Way { reset: Some((identity::<A, F>, picks::assign)), ..Self::way::<F>() })
+                Self::direct(Writing { reset: Some((identity::<A, F>, picks::assign)), ..Self::how::<F>() })
             }
             None => Self::totals(const { &TotalKernels::of::<A, Optional<F>>() }, false, false),
         }

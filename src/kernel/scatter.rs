@@ -70,7 +70,7 @@ pub(crate) unsafe fn combine<A, R: Rule<A>>(picks: &Picks<'_>, _: Address) -> bo
 }
 
 /// # Safety
-/// The picks are valid, and [short](Picks::are_short), with rows of `N` that are not uniform.
+/// The picks are valid, and [short](Picks::are_short), with rows of `N`. They are not uniform unless `N` is 1.
 #[inline(never)]
 unsafe fn short<A, R: Rule<A>, const N: usize>(picks: &Picks<'_>) -> bool {
     // SAFETY: the two are rows of a valid pick.

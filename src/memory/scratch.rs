@@ -7,6 +7,7 @@ use bytemuck::{Pod, cast_slice_mut};
 
 use super::vectors::{NoMemory, zeros};
 use crate::machine::{CACHE_LINE, SECOND_CACHE};
+use crate::simd::keep_turns_apart;
 
 /// The words of a kept buffer: a stage, and room to align it.
 const KEPT_WORDS: usize = (SECOND_CACHE + CACHE_LINE) / size_of::<u64>();
@@ -44,7 +45,8 @@ impl Scratch {
             let blocks = &mut self.inline.0.as_chunks_mut::<64>().0[..bytes.div_ceil(64)];
             for block in &mut *blocks {
                 *block = [MaybeUninit::new(0); 64];
-                crate::simd::keep_turns_apart();
+                // A call of `memset` would take longer than these few stores.
+                keep_turns_apart();
             }
             // SAFETY: so many bytes have just been written.
             return Ok(cast_slice_mut(unsafe {

@@ -131,7 +131,7 @@ pub(crate) fn reduce<A>(
     shape::visitable(&slices)?;
     // Group by group, each short row would cost a cache line of its own. Those are read as they lie.
     let row_bytes = slices[along + 1..].iter().fold(size_of::<A>(), |bytes, &len| bytes.saturating_mul(len));
-    let is_shared = !threads.workers().worth(slices[along], 2 * row_bytes).is_one();
+    let is_shared = !threads.workers().worth(slices[along], row_bytes.saturating_mul(2)).is_one();
     match (&groups.labels, how.method()) {
         (Some(labels), Method::Direct(method)) if row_bytes <= if is_shared { CACHE_LINE / 4 } else { CACHE_LINE } => {
             let labels = AxisIndex {

@@ -7,7 +7,7 @@ use super::shape;
 use crate::drive::select::{self, AxisIndex, AxisRole, BadIndex, Picker, Selection};
 use crate::drive::{Mover, elementwise};
 use crate::primitive::is_primitive;
-use crate::strided::{Few, Input, Layout, View};
+use crate::strided::{Few, Input, Layout, Slots, View};
 use crate::threads::{Threads, Workers};
 use crate::{Error, Result};
 
@@ -71,15 +71,13 @@ pub(super) fn take<A: Clone, O: Output<A>>(
         if !(out.is_fresh() && is_primitive::<A>()) || selection.len() == 0 {
             check(selection, &table.shape(), threads.workers())?;
         }
-        let upright: Array1<A>;
-        let mut table = table;
-        let upright_view;
-        if out.is_fresh() && is_primitive::<A>() && repays_copy(selection, table.layout()) {
-            upright = New::array()
-                .produce(&[table.len()], |out| Ok(elementwise::copy_view(out, table, Mover::cloning(), threads)))?;
-            upright_view = View::of(Input::of(&upright)).reshaped(&table.shape()).expect("it is contiguous");
-            table = &upright_view;
-        }
+        let wants_copy = out.is_fresh() && is_primitive::<A>() && repays_copy(selection, table.layout());
+        let copy = |out: Slots<'_, A>| Ok(elementwise::copy_view(out, table, Mover::cloning(), threads));
+        // Without memory for it, the stage serves.
+        let upright: Option<Array1<A>> =
+            if wants_copy { New::array().produce(&[table.len()], copy).ok() } else { None };
+        let upright = upright.as_ref().and_then(|upright| View::of(Input::of(upright)).reshaped(&table.shape()));
+        let table = upright.as_ref().unwrap_or(table);
         select::take(selection, table, out, threads).map_err(|bad| explain(bad, selection, &table.shape()))
     })
 }

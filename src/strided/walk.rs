@@ -9,7 +9,7 @@ impl<const N: usize> Grid<N> {
     /// The offsets of one row-major position. Panics if there is none.
     #[inline]
     pub fn offsets_of(&self, position: usize) -> [isize; N] {
-        let Some((first, inner)) = self.dims.split_first() else { return self.origin };
+        let (first, inner) = self.dims.split_first().unwrap_or((&Dim::ONE, &[]));
         let mut offsets = self.origin;
         let mut rest = position;
         for dim in inner.iter().rev() {

@@ -9,7 +9,7 @@ from typing import Any
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
-import numpy as np
+import numpy as np  # noqa: E402
 
 rng = np.random.default_rng(0)
 

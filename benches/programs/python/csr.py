@@ -20,5 +20,10 @@ def csr(row: np.ndarray, col: np.ndarray, value: np.ndarray) -> dict[str, Any]:
 
 row = rng.integers(0, N, 3_000_000, np.int32)
 col = ((row + rng.integers(-6, 7, len(row))) % N).astype(np.int32)
-with_scipy = lambda row, col, value: scipy.sparse.coo_array((value, (row, col)), (N, N)).tocsr()
+
+
+def with_scipy(row: np.ndarray, col: np.ndarray, value: np.ndarray) -> Any:
+    return scipy.sparse.coo_array((value, (row, col)), (N, N)).tocsr()
+
+
 main("csr", dict(row=row, col=col, value=rng.standard_normal(len(row))), csr, scipy=with_scipy)

@@ -14,15 +14,15 @@ use crate::strided::{Address, Few, chunks};
 /// Rows of the whole that are transposed at a time.
 const BAND: usize = 64;
 
-/// Rows that are `pitch` bytes apart from `corner`, with a `cell` of primitives for each column.
+/// Part of the whole: rows that are `pitch` bytes apart from `corner`, with a `cell` of primitives for each column.
 #[derive(Clone, Copy)]
-pub(super) struct Whole {
+pub(super) struct Columns {
     pub corner: Address,
     pub pitch: usize,
     pub cell: usize,
 }
 
-impl Whole {
+impl Columns {
     /// # Safety
     /// The whole has these rows, and each column starts a contiguous cell for each of them. Nothing else uses the side
     /// that is written, or writes the other.

@@ -127,10 +127,11 @@ impl<'a> Whole<'a> {
         let Some((first, last)) = group.first().zip(group.last()) else { return };
         let cell = first.len * self.inner * self.memory.size;
         let is_column = |placed: &Placed<'_>| placed.len == first.len && matches!(placed.part.transfer, Transfer::Move);
-        if is_word(cell) && group.len() > 1 && group.iter().all(is_column) {
+        let are_neighbours = last.start + last.len - first.start == group.len() * first.len;
+        if is_word(cell) && group.len() > 1 && are_neighbours && group.iter().all(is_column) {
             let pitch = self.len * self.inner * self.memory.size;
             let whole =
-                columns::Whole { corner: self.memory.address((first.start * self.inner) as isize), pitch, cell };
+                columns::Columns { corner: self.memory.address((first.start * self.inner) as isize), pitch, cell };
             if group.iter().all(|placed| placed.is_contiguous) {
                 let columns = group
                     .iter()

@@ -3,12 +3,12 @@
 use core::slice;
 
 use super::selection::{AxisRole, BadIndex, Picker, Selection, bind, picked_axes};
-use super::walk::{Action, Kind, Walk};
+use super::walk::{Action, Verb, Walk};
 use super::{route, sharing, totals};
 use crate::drive::elementwise::fill_where;
 use crate::drive::lookup::is_quicker_to_restore;
 use crate::drive::memory::Memory;
-use crate::drive::method::{Direct, Totals, Way};
+use crate::drive::method::{Direct, Totals, Writing};
 use crate::drive::tally::Repeats;
 use crate::drive::transfer::Mover;
 use crate::kernel::mask;
@@ -55,7 +55,7 @@ unsafe fn read(
     }
     let walk = Walk::new(selection, memories, [table, &dense]).ok_or(BadIndex)?;
     // SAFETY: the walk is those elements.
-    unsafe { sharing::run(&walk, Action { kernel, kind: Kind::Read }, None, workers) }.then_some(()).ok_or(BadIndex)
+    unsafe { sharing::run(&walk, Action { kernel, verb: Verb::Read }, None, workers) }.then_some(()).ok_or(BadIndex)
 }
 
 /// Copies the flagged primitives of a slice, unless the slots are strided. Panics unless there is one for each.
@@ -96,29 +96,29 @@ pub(crate) fn put<A>(
 ) -> Result<(), BadIndex> {
     let memories = [Memory::of_slots(&table), Memory::of_view(values)];
     // SAFETY: the method is for `A`, the slots are borrowed exclusively, and `threads` vouches for the type.
-    unsafe { write(selection, memories, table.axes(), values.layout(), method.way, threads.workers()) }
+    unsafe { write(selection, memories, table.axes(), values.layout(), method.how, threads.workers()) }
 }
 
 /// # Safety
-/// The layouts are the memories' own, which are ready for the way to write the second into the first.
+/// The layouts are the memories' own, which are ready for its kernel to write the second into the first.
 unsafe fn write(
     selection: &Selection<'_>,
     memories: [Memory; 2],
     table: &Axes<'_>,
     values: &Layout,
-    way: Way,
+    how: Writing,
     workers: Workers,
 ) -> Result<(), BadIndex> {
     let Some(walk) = writing(selection, memories, table, values)? else { return Ok(()) };
-    if let Some((identity, kernel)) = way.reset {
+    if let Some((identity, kernel)) = how.reset {
         let mut identity = identity();
-        let assign = Action { kernel, kind: Kind::Assign };
+        let assign = Action { kernel, verb: Verb::Assign };
         // SAFETY: only primitives are reset, and the bytes are one of the table's type.
         unsafe { sharing::run(&walk.with_one_value(&mut identity[..memories[0].size]), assign, None, workers) };
     }
-    let action = Action { kernel: way.kernel, kind: if way.assigns { Kind::Assign } else { Kind::Fold } };
+    let action = Action { kernel: how.kernel, verb: if how.assigns { Verb::Assign } else { Verb::Fold } };
     // SAFETY: the walk is those elements.
-    unsafe { sharing::run(&walk, action, way.partial, workers) }.then_some(()).ok_or(BadIndex)
+    unsafe { sharing::run(&walk, action, how.partial, workers) }.then_some(()).ok_or(BadIndex)
 }
 
 /// [`put`] that changes nothing after a bad index. It does not even try unless that is quicker than checking first.
@@ -185,7 +185,7 @@ pub(crate) fn put_in_order<A, B, F: FnMut(&mut A, &B)>(
 ) {
     let memories = [Memory::of_slots(&table), Memory::of_view(values)];
     if let Some(walk) = writing(selection, memories, table.axes(), values.layout()).expect("the indices were checked") {
-        let action = Action { kernel: picks::call::<A, B, F>, kind: Kind::Call(Address::of(&raw mut closure)) };
+        let action = Action { kernel: picks::call::<A, B, F>, verb: Verb::Call(Address::of(&raw mut closure)) };
         // SAFETY: the kernel is for these types and this closure, which only this thread uses. The slots are borrowed
         // exclusively.
         assert!(unsafe { route::run(&walk, action) }, "the indices were checked");

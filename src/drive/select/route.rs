@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::decoder::Decoder;
 use super::stretches;
-use super::walk::{Action, Chooser, DENSE, Kind, TABLE, Walk};
+use super::walk::{Action, Chooser, DENSE, TABLE, Verb, Walk};
 use crate::drive::integers::{BLOCK, LONG_BLOCK};
 use crate::drive::memory::Memory;
 use crate::drive::moves;
@@ -71,7 +71,7 @@ pub(super) unsafe fn run(walk: &Walk<'_>, action: Action) -> bool {
         && route.way == Way::InPlace(route.row.len as isize)
         && (route.row.len == 1 || route.row.strides == [1, 1])
         && let Some(job) =
-            stretches::Job::new(walk.memories, action.kind, tally, piece, table, &route.planes, route.row.len)
+            stretches::Job::new(walk.memories, action.verb, tally, piece, table, &route.planes, route.row.len)
     {
         // SAFETY: the job is the same elements, whose dense rows follow one another.
         unsafe { job.run() };
@@ -98,8 +98,8 @@ impl<'a> Route<'a> {
 
         let mut planes = walk.grid.keep_axes(|axis| !axes.contains(&axis));
         planes.sort_and_merge();
-        let may_stage = walk.memories[DENSE].is_plain && !matches!(action.kind, Kind::Call(_)) && !is_for_listing;
-        let takes_row = |row: Dim<2>| row.strides[DENSE] == 1 || (row.strides[DENSE] == 0 && action.kind != Kind::Read);
+        let may_stage = walk.memories[DENSE].is_plain && !matches!(action.verb, Verb::Call(_)) && !is_for_listing;
+        let takes_row = |row: Dim<2>| row.strides[DENSE] == 1 || (row.strides[DENSE] == 0 && action.verb != Verb::Read);
         let has_row = planes.last().strides[TABLE] == 1 && (may_stage || takes_row(planes.last()));
         let row = if has_row { planes.pop() } else { Dim { len: 1, strides: [1, 1] } };
 
@@ -231,12 +231,12 @@ impl<'a> Route<'a> {
                     let stage = stage.stage(block.planes.len() * picks.len() * block.width * size);
                     let (grid, axes) = self.staging(&mut block);
                     let memories = [Memory::of_bytes(stage, size), dense.memory];
-                    if self.action.kind != Kind::Read {
+                    if self.action.verb != Verb::Read {
                         grid.boxes(axes.clone(), picks.clone(), &mut |mut part| moves::run(&memories, &mut part));
                     }
                     dense = Dense { memory: memories[0], pitch: block.width as isize, step: 1, sources: None };
                     let are_valid = self.apply(block, dense);
-                    if self.action.kind == Kind::Read && are_valid {
+                    if self.action.verb == Verb::Read && are_valid {
                         grid.boxes(axes, picks, &mut |part| {
                             moves::run(&[memories[1], memories[0]], &mut part.swapped(0, 1))
                         });
@@ -295,7 +295,7 @@ impl<'a> Route<'a> {
             plane_pitch: memory.bytes(plane_pitch),
             row_pitch: memory.bytes(row_pitch),
         };
-        let closure = if let Kind::Call(closure) = self.action.kind { closure } else { Address::NULL };
+        let closure = if let Verb::Call(closure) = self.action.verb { closure } else { Address::NULL };
         let mut are_valid = true;
         planes.for_each(|offsets| {
             let rows = side(table, offsets[TABLE], line.strides[TABLE], scale.pitch);
@@ -355,7 +355,7 @@ pub(super) struct Dense<'a> {
 fn is_kept_in_order(walk: &Walk<'_>, action: Action, axis: usize) -> bool {
     let dim = walk.grid.dims[axis];
     let is_row = axis + 1 == walk.grid.dims.len() && matches!(dim.strides, [1, 0 | 1]);
-    matches!(action.kind, Kind::Call(_)) && matches!(walk.chooser, Chooser::Indices(_)) && dim.len > 1 && !is_row
+    matches!(action.verb, Verb::Call(_)) && matches!(walk.chooser, Chooser::Indices(_)) && dim.len > 1 && !is_row
 }
 
 /// Puts the picked axes in the order in which the indices lie, if the table or the dense array agrees, and if no slot
@@ -363,7 +363,7 @@ fn is_kept_in_order(walk: &Walk<'_>, action: Action, axis: usize) -> bool {
 fn follow_memory(walk: &Walk<'_>, action: Action, axes: &mut [usize]) {
     let Some(index) = walk.indices().first().map(|index| index.values.layout()) else { return };
     let repeating = axes.iter().filter(|&&axis| walk.grid.dims[axis].strides[TABLE] == 0).count();
-    let may_reorder = action.kind == Kind::Read || (repeating <= 1 && !matches!(action.kind, Kind::Call(_)));
+    let may_reorder = action.verb == Verb::Read || (repeating <= 1 && !matches!(action.verb, Verb::Call(_)));
     let Some(densest) = index.transposed_axis(0).filter(|_| may_reorder) else { return };
     let dim = walk.grid.dims[densest];
     let table_pace = if dim.pace(TABLE) == 0 { walk.indices()[0].stride.unsigned_abs() } else { dim.pace(TABLE) };

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::owners;
 use super::route::{self, Route};
-use super::walk::{Action, Chooser, DENSE, Kind, TABLE, Walk};
+use super::walk::{Action, Chooser, DENSE, TABLE, Verb, Walk};
 use crate::drive::integers::Integers;
 use crate::drive::lookup::PICK_COST;
 use crate::drive::memory::Memory;
@@ -50,35 +50,37 @@ impl Cut {
         }
         let (size, free) = (walk.memories[TABLE].size, walk.free_len());
         let count = walk.grid.len() / free;
-        let pick_cost = 2 * free * size + PICK_COST;
+        // Beyond a megabyte, a greater cost changes no choice, and could overflow.
+        let pick_cost = 2 * free.saturating_mul(size).min(1 << 20) + PICK_COST;
         let table_bytes = walk.region().len().saturating_mul(size);
         let miss_cost = match () {
-            _ if are_far(table_bytes, free * size) => FAR_COST,
+            _ if are_far(table_bytes, pick_cost / 2) => FAR_COST,
             _ if table_bytes > CORE_CACHES => FAR_COST / 4,
             _ => 0,
         };
         let cost = pick_cost + miss_cost;
         let scanned = if let Chooser::Repeats { piece, .. } = &walk.chooser { piece.positions.len() } else { 0 };
-        let workers = workers.worth(count.saturating_mul(cost).saturating_add(scanned.saturating_mul(size + 1)), 1);
+        let workers = workers
+            .worth(count.saturating_mul(cost).max(walk.grid.len()).saturating_add(scanned.saturating_mul(size + 1)), 1);
         if workers.is_one() {
             return (Self::Alone, workers);
         }
         // Threads must not write the same cache lines, and should not read them either.
-        let (written, read) = if action.kind == Kind::Read { (DENSE, TABLE) } else { (TABLE, DENSE) };
-        let share_bytes =
-            |axis: usize, k: usize| walk.grid.dims[axis].len / workers.count() * walk.grid.dims[axis].pace(k) * size;
+        let (written, read) = if action.verb == Verb::Read { (DENSE, TABLE) } else { (TABLE, DENSE) };
+        let share_bytes = |axis: usize, k: usize| {
+            (walk.grid.dims[axis].len / workers.count()).max(1) * walk.grid.dims[axis].pace(k) * size
+        };
         let is_thick = |axis: usize| {
             let is_read_apart = share_bytes(axis, read) >= tuned(CACHE_LINE) || walk.grid.dims[axis].pace(read) == 0;
-            workers.shares_evenly(walk.grid.dims[axis].len)
-                && share_bytes(axis, written) >= tuned(THICK_SHARE)
-                && is_read_apart
+            let is_even = workers.shares_evenly(walk.grid.dims[axis].len) || count < walk.grid.dims[axis].len;
+            is_even && share_bytes(axis, written) >= tuned(THICK_SHARE) && is_read_apart
         };
         if let Chooser::Repeats { along, .. } = &walk.chooser {
             let axis = workers
                 .axis_to_cut(&walk.grid, &|axis| axis < along.start || count < workers.count() && axis >= along.end);
             return (axis.filter(|&axis| is_thick(axis)).map_or(Self::Tally, Self::Axis), workers);
         }
-        if action.kind == Kind::Read {
+        if action.verb == Verb::Read {
             let dense = walk.grid.operand(DENSE);
             return (workers.axis_to_cut(&dense, &|_| true).map_or(Self::Alone, Self::Axis), workers);
         }
@@ -100,11 +102,12 @@ impl Cut {
             return (Self::Partials(axis, identity), tables.at_most(walk.grid.dims[axis].len));
         }
         // Dealing must leave each thread clearly less to do, and must not be most of the work.
-        let deal_cost = DEAL_COST + 2 * (free * size).min(CACHE_LINE / 2) + SET_UP_COST / count;
-        let pays = |cost: usize| 4 * cost >= 3 * deal_cost && 5 * (cost + deal_cost) <= 4 * cost * workers.count();
+        let deal_cost = DEAL_COST + 2 * free.saturating_mul(size).min(CACHE_LINE / 2) + SET_UP_COST / count;
+        let owners = workers.at_most(MOST_OWNERS);
+        let pays = |cost: usize| 4 * cost >= 3 * deal_cost && 5 * (cost + deal_cost) <= 4 * cost * owners.count();
         match walked {
             _ if is_shrunk() || (pays(cost) && pays(pick_cost + miss_cost * misses_in_256(walk, action) / 256)) => {
-                (Self::Owners, workers.at_most(MOST_OWNERS))
+                (Self::Owners, owners)
             }
             Some(axis) if workers.thickness(walk.grid.dims[axis]) * size >= 2 * CACHE_LINE => {
                 (Self::Axis(axis), workers)

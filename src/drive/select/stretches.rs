@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
-use super::walk::{DENSE, Kind, TABLE};
+use super::walk::{DENSE, TABLE, Verb};
 use crate::drive::integers::BLOCK;
 use crate::drive::memory::Memory;
 use crate::drive::moves;
@@ -34,16 +34,16 @@ impl<'a> Job<'a> {
     /// `None` unless this way is the quicker.
     pub fn new(
         memories: [Memory; 2],
-        kind: Kind,
+        verb: Verb,
         tally: &'a Tally<'a>,
         piece: &'a Piece,
         table: &'a Layout,
         planes: &'a Grid<2>,
         width: usize,
     ) -> Option<Self> {
-        let (repeats, is_read) = (tally.repeats(), kind == Kind::Read);
+        let (repeats, is_read) = (tally.repeats(), verb == Verb::Read);
         let job = Self { memories, is_read, repeats, piece, table, planes, width };
-        let moves = is_read || (kind == Kind::Assign && matches!(repeats, Repeats::Mask(_)));
+        let moves = is_read || (verb == Verb::Assign && matches!(repeats, Repeats::Mask(_)));
         let is_dense = piece.positions.len() / DENSE_ENOUGH <= piece.picks.len();
         let pays = match planes.len() {
             1 if job.is_in_place() => !mask::is_sparse(piece.picks.len(), piece.positions.len()),

@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::route::Route;
 use super::sharing;
-use super::walk::{Action, Chooser, DENSE, Kind, TABLE, Walk};
+use super::walk::{Action, Chooser, DENSE, TABLE, Verb, Walk};
 use crate::drive::grouping::Grouping;
 use crate::drive::integers::BLOCK;
 use crate::drive::memory::Memory;
@@ -130,7 +130,7 @@ impl<'w, 'a> Band<'w, 'a> {
     /// It is ready, on these workers.
     unsafe fn add_up(&self, workers: Workers) {
         let Self { walk, how, region, packed, totals, strides } = self;
-        let fold = Action { kernel: how.kernels.combine, kind: Kind::Fold };
+        let fold = Action { kernel: how.kernels.combine, verb: Verb::Fold };
         // SAFETY: each slot of the region has a total.
         unsafe {
             if how.includes_self {
@@ -175,7 +175,7 @@ fn count_hits(picks: &Walk<'_>, layout: &Layout, hits: &mut [usize], workers: Wo
     // SAFETY: the layout is within the hits, which are borrowed exclusively. Both they and `one` are `usize`.
     let are_valid = unsafe {
         let walk = picks.in_table(hits, layout).with_one_value(cast_slice_mut(&mut one));
-        sharing::run(&walk, Action { kernel: ADD, kind: Kind::Fold }, Some(|| [0; 16]), workers)
+        sharing::run(&walk, Action { kernel: ADD, verb: Verb::Fold }, Some(|| [0; 16]), workers)
     };
     assert!(are_valid, "the indices were checked");
 }
@@ -185,7 +185,7 @@ fn count_hits(picks: &Walk<'_>, layout: &Layout, hits: &mut [usize], workers: Wo
 /// # Safety
 /// The walk is ready to write the elements that the kernels are for, on these workers.
 unsafe fn by_sorting(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &dyn Fn()) -> Result<(), NoMemory> {
-    let route = Route::for_listing(walk, Action { kernel: how.kernels.combine, kind: Kind::Fold });
+    let route = Route::for_listing(walk, Action { kernel: how.kernels.combine, verb: Verb::Fold });
     let scale = route.decoder.scale;
     let mut positions = reserve(route.decoder.picks.len())?;
     let are_valid = route.decoder.all(BLOCK, &mut |_, block| {

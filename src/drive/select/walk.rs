@@ -20,11 +20,11 @@ pub(super) const DENSE: usize = 1;
 #[derive(Clone, Copy)]
 pub(super) struct Action {
     pub kernel: PicksKernel,
-    pub kind: Kind,
+    pub verb: Verb,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum Verb {
     Read,
     Assign,
     Fold,
