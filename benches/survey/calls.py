@@ -22,6 +22,7 @@ class Call:
     """`ours` lists the bridge's arguments. A call that `writes` does so to `a`; the others are expressions.
 
     `groups` lists the arguments from which the bridge prepares `g`, before anything is timed.
+    `first` is a statement that every side runs at the start of each call, on the clock.
     """
 
     names: dict[str, Any]
@@ -30,6 +31,7 @@ class Call:
     torch: list[str]
     writes: bool = False
     groups: str = ""
+    first: str = ""
 
 
 class Draw:

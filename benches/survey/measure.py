@@ -40,18 +40,20 @@ def row_major(x: Any) -> Any:
     return x.contiguous() if isinstance(x, torch.Tensor) else np.asarray(x, order="C")
 
 
-def compiled(statement: str, names: dict[str, Any]) -> Side:
+def compiled(statement: str, names: dict[str, Any], first: str = "") -> Side:
     scope = {"np": np, "torch": torch, "row_major": row_major, **names}
-    exec(f"def run(): {statement}", scope)
+    exec(f"def run():\n {first}\n {statement}", scope)
     return scope["run"]
 
 
-def crate_side(bridge: ModuleType, operator: str, parallel: bool, arguments: str, names: dict[str, Any]) -> Side:
-    return compiled(f"return bridge.call({operator!r}, {parallel}, {arguments})", {"bridge": bridge, **names})
+def crate_side(
+    bridge: ModuleType, operator: str, parallel: bool, arguments: str, names: dict[str, Any], first: str = ""
+) -> Side:
+    return compiled(f"return bridge.call({operator!r}, {parallel}, {arguments})", {"bridge": bridge, **names}, first)
 
 
 def peer_side(call: Call, spelling: str, names: dict[str, Any]) -> Side:
-    return compiled(spelling if call.writes else f"return row_major({spelling})", names)
+    return compiled(spelling if call.writes else f"return row_major({spelling})", names, call.first)
 
 
 def numpy_sides(call: Call) -> list[Side]:
@@ -107,7 +109,7 @@ def check(label: str, call: Call, side: Side, judge: Side) -> None:
 def build_side(field: Field, build: ModuleType, operator: str, call: Call) -> Side:
     """Each build prepares its own groups, since it cannot read another's."""
     groups = {"g": crate_side(build, "groups", False, call.groups, call.names)()} if call.groups else {}
-    return crate_side(build, operator, field.parallel, call.ours, call.names | groups)
+    return crate_side(build, operator, field.parallel, call.ours, call.names | groups, call.first)
 
 
 def timed(field: Field, operator: str, call: Call, ours: Side, rivals: dict[str, list[Side]]) -> dict[str, float]:
@@ -123,7 +125,7 @@ def random_call(field: Field, drawer: Callable[[Draw], Call], seed: int, number:
     operator = drawer.__name__
     draw = Draw(seed, zlib.crc32(operator.encode()), number)
     call = drawer(draw)
-    if call.groups and not keep_repeats:
+    if call.groups and "s" in call.names and not keep_repeats:
         call.names["s"].sum_duplicates()  # as SciPy does when it builds a matrix from coordinates
     ours = build_side(field, field.bridge, operator, call)
     rivals = numpy_sides(call)

@@ -36,10 +36,10 @@ def roll_axes(d: Draw) -> Call:
     return Call(names, "a, n", ["np.roll(a, n, axes)"], ["a.roll(n, axes)"])
 
 
-def keys(d: Draw, *shape: int) -> Array:
+def keys(d: Draw, *shape: int, types: list[str] = REAL) -> Array:
     """Values to put in order: all different, or drawn from a few, or nearly in order already."""
     shape = shape or d.shape(size=d.size // 4)
-    dtype = d.dtype(REAL)
+    dtype = d.dtype(types)
     pattern = d.pick(["distinct", "distinct", "few", "nearly sorted"], "keys")
     plain = d.rng.integers(0, d.pick([10, 2000]) if pattern == "few" else 1 << 30, shape)
     if pattern == "nearly sorted":

@@ -21,10 +21,12 @@ import torch
 from calls import CORE, FAMILY
 from measure import Field, Row
 from more_calls import GROUPING, INDEXING, ORDERING
+from program_calls import PROGRAMS
 from workloads import WORKLOADS, Data
 
 # Each operator is in one of these.
 WHOLE_SETS = {"default": CORE + FAMILY, "indexing": INDEXING, "ordering": ORDERING, "grouping": GROUPING}
+WHOLE_SETS |= {"programs": PROGRAMS}
 SETS = {**WHOLE_SETS, "core": CORE, "family": FAMILY}
 OPERATORS = {draw.__name__: draw for draws in SETS.values() for draw in draws}
 SET_OF = {draw.__name__: name for name, draws in WHOLE_SETS.items() for draw in draws}
@@ -146,6 +148,15 @@ def run_twins(bridge: ModuleType, args: argparse.Namespace) -> list[Row]:
     return rows
 
 
+def offered(operators: list[str], build: ModuleType, library: Path) -> list[str]:
+    """Leaves out the operators of `programs` that a build is too old to have."""
+    listed = getattr(build, "PROGRAMS", [])
+    lacking = [name for name in operators if SET_OF[name] == "programs" and name not in listed]
+    if lacking:
+        print(f"Left out, since {library} lacks them: {', '.join(lacking)}\n")
+    return [name for name in operators if name not in lacking]
+
+
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -203,6 +214,11 @@ def main() -> None:
     if args.baseline and args.baseline.samefile(library):
         sys.exit(f"{args.baseline} is the build under test: give a copy, or one from build_revision.sh")
     baseline = modules.load("bridge", args.baseline) if args.baseline else None
+    args.operators = offered(args.operators, bridge, library)
+    if baseline:
+        args.operators = offered(args.operators, baseline, args.baseline)
+    if not args.operators and not args.workloads:
+        sys.exit("nothing is left to time")
     field = Field(bridge, baseline, peers=not args.no_peers, parallel=args.threads > 1)
 
     rows = []

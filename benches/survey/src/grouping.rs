@@ -3,7 +3,7 @@
 use super::*;
 
 #[pyclass(frozen)]
-struct Prepared(Groups);
+pub struct Prepared(pub Groups);
 
 impl<'py> Call<'_, 'py> {
     /// Takes labels and their number, and then perhaps a source and its length. Negative labels are skipped.

@@ -52,6 +52,7 @@ mod arrays;
 mod grouping;
 mod indexing;
 mod ordering;
+mod programs;
 
 impl<'py> Call<'_, 'py> {
     fn array<T: Element, D: Dimension>(&self, array: Array<T, D>) -> PyResult<Object<'py>> {
@@ -196,6 +197,7 @@ fn call<'py>(operator: &str, parallel: bool, arguments: &Bound<'py, PyTuple>) ->
     let call = Call { py: arguments.py(), operator, parallel, arguments: arguments.as_slice() };
     let first = &call.arguments[0];
     match first.cast::<PyTuple>().map_or(first, |parts| &parts.as_slice()[0]) {
+        _ if programs::OPERATORS.contains(&operator) => call.programs(),
         a if operator == "argwhere" => call.array(twin!(call, view::<bool>(a)?, argwhere | par_argwhere())),
         _ if operator == "index_mean" => call.reduce::<f32>(Mean.exclude_self()),
         _ if operator == "cat_slices" => call.cat_slices(),
@@ -219,5 +221,7 @@ fn call<'py>(operator: &str, parallel: bool, arguments: &Bound<'py, PyTuple>) ->
 
 #[pymodule]
 fn bridge(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // The survey leaves out those that an older build does not list.
+    module.add("PROGRAMS", programs::OPERATORS)?;
     module.add_function(wrap_pyfunction!(call, module)?)
 }
