@@ -41,16 +41,13 @@ impl Sparse {
     fn assemble(triangles: &Array2<usize>, local: &Array3<f64>) -> Result<Self> {
         let rows = triangles.slice(s![.., .., NewAxis]);
         let columns = triangles.slice(s![.., NewAxis, ..]);
-        let places = (&rows * NODES + columns).unique_all()?;
-        let mut entries = Array1::zeros(places.values.len());
-        entries.index_put_reduce(ix![&places.inverse], local, Sum)?;
-        Ok(Self { rows: Groups::new(&places.values / NODES, NODES)?, columns: places.values % NODES, entries })
+        let (places, terms) = Groups::by_key((&rows * NODES + columns).flatten())?;
+        let entries = local.flatten().segment_reduce(0, &terms, Sum)?;
+        Ok(Self { rows: Groups::new(&places / NODES, NODES)?, columns: places % NODES, entries })
     }
 
     fn dot(&self, x: &Array1<f64>) -> Result<Array1<f64>> {
-        let mut product = Array1::zeros(NODES);
-        product.group_reduce(0, &self.rows, x.take(0, &self.columns)? * &self.entries, Sum)?;
-        Ok(product)
+        Ok((x.take(0, &self.columns)? * &self.entries).segment_reduce(0, &self.rows, Sum)?)
     }
 }
 
@@ -102,14 +99,12 @@ fn main() -> Result<()> {
     // A node bears a third of each triangle around it. All three corners read the one area, with no copy for each.
     let triangle_of_corner = Array1::from_iter(0..triangles.len()) / 3;
     let around = Groups::new(triangles.flatten(), NODES)?.reading(triangle_of_corner, triangles.nrows())?;
-    let mut area_around = Array1::zeros(NODES);
-    area_around.group_reduce(0, &around, &area, Sum)?;
-    let load = f * area_around / 3.0;
+    let load = f * area.segment_reduce(0, &around, Sum)? / 3.0;
 
-    let on_boundary = nodes.map_axis(Axis(1), |at| at.iter().any(|&x| x == 0.0 || x == 1.0));
+    let on_boundary = nodes.isin([0.0, 1.0])?.any_axis(1)?;
     let u = solve(&stiffness, &load, &on_boundary)?;
 
-    let error = (&u - exact).abs().fold(0.0, |worst: f64, &error| worst.max(error));
+    let error = (&u - exact).abs().max_axis(0)?.into_scalar();
     assert!(error < 3.0 / ((N - 1) * (N - 1)) as f64, "the error must fall with the square of the spacing");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/recipes");
     std::fs::create_dir_all(&folder)?;

@@ -60,7 +60,7 @@ fn nearest(x: &Array2<f64>, centres: &Array2<f64>) -> Result<Array1<usize>> {
 
 /// The cluster of each row, or -1 if it is not complete.
 fn cluster(table: ArrayView2<f64>, k: usize) -> Result<Array1<i64>> {
-    let complete = table.map_axis(Axis(1), |row| row.iter().all(|value| value.is_finite()));
+    let complete = table.mapv(f64::is_finite).all_axis(1)?;
     let x = table.par_compress(0, &complete)?;
     if !(1..=x.nrows()).contains(&k) {
         return Err(format!("cannot make {k} clusters of {} complete rows", x.nrows()).into());
@@ -98,7 +98,7 @@ fn wines() -> Result<Array1<i64>> {
     let cultivars = wines.column(13).masked_select(&complete)?.cast::<u8>()?;
     let mut confusion = Array2::<usize>::zeros((3, 3));
     confusion.index_put_reduce(ix![&clusters, &cultivars], 1, reduce::Sum)?;
-    let agreeing = confusion.fold_axis(Axis(1), 0, |&most, &count| count.max(most)).sum();
+    let agreeing = confusion.max_axis(1)?.sum();
     println!("clusters against cultivars:\n{confusion}\n{agreeing} of {} agree", clusters.len());
     assert!(agreeing * 100 >= clusters.len() * 95);
     Ok(labels)

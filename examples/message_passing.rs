@@ -53,9 +53,7 @@ impl Graph {
 
     /// Each member takes the mean of their friends. It reads `x` in place, and never makes `x[source]`.
     fn average(&self, x: &Array2<f64>) -> Result<Array2<f64>> {
-        let mut next = Array2::zeros(x.dim());
-        next.group_reduce(0, &self.friends, x, Mean.exclude_self())?;
-        Ok(next)
+        x.segment_reduce(0, &self.friends, Mean)
     }
 
     /// Each member listens most to the friends who already think alike.
@@ -63,16 +61,12 @@ impl Graph {
         let messages = x.take(0, &self.source)?;
         let scores = (&messages * x.take(0, &self.target)?).sum_axis(Axis(1));
 
-        let mut peak = Array1::zeros(MEMBERS);
-        peak.group_reduce(0, &self.incoming, &scores, Max.exclude_self())?;
+        let peak = scores.segment_reduce(0, &self.incoming, Max)?;
         let weights = (scores - peak.take(0, &self.target)?).exp();
-        let mut total = Array1::zeros(MEMBERS);
-        total.group_reduce(0, &self.incoming, &weights, Sum)?;
+        let total = weights.segment_reduce(0, &self.incoming, Sum)?;
         let weights = weights / total.take(0, &self.target)?;
 
-        let mut next = Array2::zeros(x.dim());
-        next.group_reduce(0, &self.incoming, messages * weights.insert_axis(Axis(1)), Sum)?;
-        Ok(next)
+        (messages * weights.insert_axis(Axis(1))).segment_reduce(0, &self.incoming, Sum)
     }
 }
 

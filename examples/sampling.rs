@@ -29,9 +29,9 @@ const PENALTY: f32 = 1.3;
 const TOP_K: usize = 20;
 const TOP_P: f32 = 0.8;
 
-fn log_softmax(logits: &Array2<f32>) -> Array2<f32> {
-    let shifted = logits - logits.fold_axis(Axis(1), f32::MIN, |peak, x| x.max(*peak)).insert_axis(Axis(1));
-    &shifted - shifted.exp().sum_axis(Axis(1)).ln().insert_axis(Axis(1))
+fn log_softmax(logits: &Array2<f32>) -> Result<Array2<f32>> {
+    let shifted = logits - logits.max_axis(1)?.insert_axis(Axis(1));
+    Ok(&shifted - shifted.exp().sum_axis(Axis(1)).ln().insert_axis(Axis(1)))
 }
 
 /// Makes the tokens that a row already has less likely, by the same amount however often it has them.
@@ -44,7 +44,7 @@ fn penalise(logits: &mut Array2<f32>, history: &Array2<usize>) -> Result<()> {
 /// Draws a token for each row, given a column of random numbers in 0..1.
 fn sample(logits: &Array2<f32>, dice: &Array2<f32>) -> Result<Array2<usize>> {
     let (best, tokens) = logits.topk(1, TOP_K, Sort::Descending)?;
-    let mut chances = log_softmax(&best).exp();
+    let mut chances = log_softmax(&best)?.exp();
     // Only the tokens before each one count against it, so the best always stays.
     let before = chances.cumsum(1)? - &chances;
     chances.masked_fill(before.mapv(|chance| chance >= TOP_P), 0.0)?;
@@ -64,14 +64,14 @@ struct Beams {
 
 /// Keeps each prompt's best continuations. A beam may have several of them, or none.
 fn search(beams: &Beams, logits: &Array2<f32>) -> Result<Beams> {
-    let totals = log_softmax(logits) + beams.scores.slice(s![.., NewAxis]);
+    let totals = log_softmax(logits)? + beams.scores.slice(s![.., NewAxis]);
     let (scores, picks) = totals.to_shape((PROMPTS, BEAMS * VOCABULARY))?.topk(1, BEAMS, Sort::Descending)?;
     let first_rows = Array2::from_shape_fn((PROMPTS, 1), |(prompt, _)| prompt * BEAMS);
     let parents = (&picks / VOCABULARY + first_rows).into_flat();
-    let tokens = (picks % VOCABULARY).into_shape_with_order((ROWS, 1))?;
+    let tokens = (picks % VOCABULARY).into_flat();
     Ok(Beams {
         scores: scores.into_flat(),
-        history: [beams.history.index_select(0, &parents)?, tokens].cat(1)?,
+        history: cat![1, beams.history.index_select(0, &parents)?, tokens]?,
         cache: beams.cache.index_select(1, &parents)?,
     })
 }

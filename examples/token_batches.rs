@@ -29,7 +29,7 @@ fn main() -> Result<()> {
     table.index_fill(0, [PAD], f16::ZERO)?;
 
     let tokens = PROMPTS.map(|text| aview1(text.as_bytes())).stack_padded(PadAt::End, PAD)?;
-    let mut lengths = tokens.mapv(|token| token != PAD).cast::<usize>()?.sum_axis(Axis(1));
+    let mut lengths = tokens.mapv(|token| token != PAD).count_axis(1)?;
     println!("tokens of shape {:?}, with lengths {lengths}", tokens.shape());
 
     // Keys and values, then (sequence, head, position, width).

@@ -61,7 +61,7 @@ fn load(path: &Path, label: Option<usize>) -> Result<Array2<f64>> {
             return Err(format!("row {row}: label {x} is not a whole number between -2^53 and 2^53").into());
         }
     }
-    let placed = cloud.slice(s![.., ..3]).map_axis(Axis(1), |point| point.iter().all(|x| x.is_finite()));
+    let placed = cloud.slice(s![.., ..3]).mapv(f64::is_finite).all_axis(1)?;
     if !placed.iter().any(|&flag| flag) {
         return Err(format!("none of its {} rows has a finite x, y and z", cloud.nrows()).into());
     }
@@ -133,7 +133,7 @@ fn scene() -> Array2<f64> {
 fn draw(before: &Array2<f64>, after: &Array2<f64>, label: Option<usize>, path: &Path) -> Result<()> {
     let both = [before, after].cat(0)?;
     let seen = both.slice(s![.., ..3]).dot(&aview2(&CAMERA));
-    let seen = &seen - seen.fold_axis(Axis(0), f64::INFINITY, |least, x| x.min(*least));
+    let seen = &seen - seen.min_axis(0)?;
     let extent = seen.fold(0.0, |most, x| x.max(most));
     let mut pixels = (&seen / extent * (SIDE - 1) as f64).cast::<usize>()?;
     pixels.slice_mut(s![before.nrows().., 1]).mapv_inplace(|column| column + SIDE);
@@ -144,7 +144,7 @@ fn draw(before: &Array2<f64>, after: &Array2<f64>, label: Option<usize>, path: &
     // The last write to a pixel wins, so the nearest point goes last.
     let order = seen.column(2).par_argsort(0, Sort::Ascending)?;
     let pixels = pixels.take(0, &order)?;
-    let height = pixels.column(0).fold(0, |lowest, &row| row.max(lowest)) + 1;
+    let height = pixels.max_axis(0)?[0] + 1;
     let mut picture = Array3::from_elem((height, 2 * SIDE, 3), 255);
     picture.index_put(ix![pixels.column(0), pixels.column(1)], colours.take(0, &order)?)?;
 
