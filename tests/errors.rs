@@ -1,11 +1,17 @@
 //! Each refusal names its cause.
 
 use ndarray::prelude::*;
-use ndarray_ops::{Error, Result, prelude::*};
+use ndarray_ops::{Error, Result, prelude::*, ranges};
 
 #[track_caller]
 fn says<T>(outcome: Result<T>, message: &str) {
     assert_eq!(outcome.err().map(|error| error.to_string()).as_deref(), Some(message));
+}
+
+#[track_caller]
+fn overflows_at<T>(outcome: Result<T>, expected: &[usize]) {
+    let error = outcome.err();
+    assert!(matches!(&error, Some(Error::Overflow { position, .. }) if position == expected), "{error:?}");
 }
 
 fn matrix() -> Array2<i32> {
@@ -151,7 +157,7 @@ fn takes() {
 fn ordering() {
     let a = matrix();
     says(a.argsort(2, Sort::Ascending), "axis 2 is out of range for rank 2");
-    says(a.topk(1, 4, Sort::Descending), "k = 4 is beyond axis 1 of length 3");
+    says(a.topk(1, 4, Sort::Descending), "4 elements are wanted of axis 1, which has 3");
     says(a.slice(s![.., ..0]).argmax_axis(1), "axis 1 is empty, so it has no element to pick or to repeat");
     says(a.searchsorted(0, Side::Left), "the sorted array of shape [2, 3] must be 1-D");
     says(array![3, -2, -7].bincount(0), "label -2 is negative, so it has no count");
@@ -181,6 +187,105 @@ fn groups() -> Result<()> {
     );
     says(a.group_reduce(0, &groups, matrix(), reduce::Sum), "values of shape [2, 3] must broadcast to [3, 3]");
     Ok(())
+}
+
+#[test]
+fn segments() -> Result<()> {
+    let (a, gaps) = (matrix().mapv(f64::from), Groups::from_offsets([0, 2, 2, 3, 3])?);
+    let empty = "group 1 is empty, so it has no minimum, maximum or mean; `group_reduce` leaves such slots alone";
+    says(a.segment_reduce(1, &gaps, reduce::Min), empty);
+    says(a.segment_reduce(1, &gaps, reduce::Mean), empty);
+    says(a.slice(s![..0, ..]).segment_reduce(1, &gaps, reduce::Max), empty);
+    says(
+        a.segment_reduce(0, &gaps, reduce::Sum),
+        "the length of the axis (the slices that the groups take) must be 3, not 2",
+    );
+    says(Groups::by_key(&a), "keys of shape [2, 3] must be 1-D");
+
+    // The position is the result's first in row-major order. A total that comes back into range counts too.
+    let groups = Groups::new([1, 0, 1, 1, 0], 2)?;
+    let terms = array![[100_i8, 1, 100, -100, 1], [1, 100, 1, 1, 100]];
+    overflows_at(terms.segment_reduce(1, &groups, reduce::Sum), &[0, 1]);
+    overflows_at(terms.segment_reduce(1, &groups, reduce::Prod), &[0, 1]);
+    overflows_at(terms.t().segment_reduce(0, &groups, reduce::Sum), &[0, 1]);
+    overflows_at(terms.slice(s![1.., ..]).segment_reduce(1, &groups, reduce::Sum), &[0, 0]);
+    overflows_at(terms.row(0).segment_reduce(0, &groups.reading([1, 0, 1, 1, 2], 5)?, reduce::Sum), &[0]);
+    Ok(())
+}
+
+#[test]
+fn a_running_sum_that_overflows_in_place_is_undone() {
+    let terms = array![[1_u8, 2, 3], [200, 100, 1], [100, 255, 0]];
+    for (axis, position) in [(0, [2, 0]), (1, [1, 1])] {
+        for mut a in [terms.clone(), terms.t().as_standard_layout().into_owned().reversed_axes()] {
+            overflows_at(a.cumsum_inplace(axis), &position);
+            assert_eq!(a, terms);
+        }
+    }
+    let mut a = array![i64::MIN, -1, 5];
+    says(
+        a.cumsum_inplace(0),
+        "the total at [1] does not fit its type; widen it with `cumsum_cast` or `cast`, or use `Wrapping`",
+    );
+    assert_eq!(a, array![i64::MIN, -1, 5]);
+}
+
+#[test]
+fn edits() {
+    let a = matrix();
+    says(a.delete(1, [0, -4, 3]), "index -4 is out of range for axis 1 of length 3");
+    says(a.delete(1, 3), "index 3 is out of range for axis 1 of length 3");
+    says(a.insert(1, [3, 4], 0), "index 4 is out of range for axis 1 of length 3");
+    says(a.insert(1, [-3, -4], 0), "index -4 is out of range for axis 1 of length 3");
+    says(a.insert(0, 1, 0), "positions of shape [] must be 1-D");
+    says(a.insert(0, [1], &a), "values of shape [2, 3] must broadcast to [1, 3]");
+    assert!(matches!(a.insert(0, [1], [1, 2, 3]), Err(Error::ShapeMismatch { argument: "values", .. })));
+}
+
+#[test]
+fn mixed_parts_named_slices_and_windows() {
+    let a = matrix();
+    says(cat![2, a, a], "axis 2 is out of range for rank 2");
+    says(cat![0, a, a.t()], "part 1 of shape [3, 2] differs on axis 1 from the first, of shape [2, 3]");
+    says(cat![0, [1, 2], a], "part 0 of shape [2] must have the rank of the others, or the shape of their slices, [3]");
+    says(cat![1, a, 7], "part 1 of shape [] must have the rank of the others, or the shape of their slices, [2]");
+    says(a.unbind_array::<2>(1), "the length of the axis (one for each name that it is bound to) must be 2, not 3");
+    says(a.sliding_windows([2], 1), "window of shape [1] must have the shape [2]");
+    says(a.sliding_windows(1, [1, 1, 1]), "step of shape [3] must have the shape [2]");
+    says(a.sliding_windows([1, -1], 1), "count -1 must be at least 0");
+    says(a.sliding_windows(1, [1, 0]), "count 0 must be at least 1");
+    says(a.sliding_windows([2, 4], 1), "4 elements are wanted of axis 1, which has 3");
+}
+
+#[test]
+fn ranks_and_lanes() {
+    let mut a = matrix();
+    says(a.sorted_at(1, [2, 3]), "index 3 is out of range for axis 1 of length 3");
+    says(a.sorted_at(0, -3), "index -3 is out of range for axis 0 of length 2");
+    says(a.slice(s![.., ..0]).max_axis(1), "axis 1 is empty, so it has no element to pick or to repeat");
+    says(a.slice(s![..0, ..]).min_axis(-2), "axis 0 is empty, so it has no element to pick or to repeat");
+    says(a.sort_inplace(2, Sort::Ascending), "axis 2 is out of range for rank 2");
+    says(a.argsort_by(-3, Ord::cmp), "axis -3 is out of range for rank 2");
+    says(arr0(true).count_axis(0), "axis 0 is out of range for rank 0");
+}
+
+#[test]
+fn positions() {
+    says(ranges(matrix(), 1), "starts of shape [2, 3] must be 1-D");
+    says(ranges([0, 1], [1, 2, 3]), "counts of shape [3] must broadcast with [2]");
+    says(ranges([0, -1], 1), "count -1 must be at least 0");
+    says(ranges(0, [2, -2]), "count -2 must be at least 0");
+    says(array![[1, 2], [1, 3], [2, 0]].ravel_index([2, 3]), "index 3 is out of range for axis 1 of length 3");
+    says(
+        matrix().ravel_index([2, 3]),
+        "the length of the last axis (one coordinate for each axis of the shape) must be 2, not 3",
+    );
+    says(arr0(0).ravel_index([2]), "axis -1 is out of range for rank 0");
+    says(array![5, 6].unravel_index([2, 3]), "index 6 is out of range for axis 0 of length 6");
+    says(array![0].unravel_index([2, -3]), "count -3 must be at least 0");
+    says(array![0].unravel_index(6), "shape of shape [] must be 1-D");
+    assert!(matches!(array![-1].unravel_index([2, 3]), Err(Error::IndexOutOfRange { index: -1, .. })));
+    assert!(matches!(array![0, -1].ravel_index([2, 3]), Err(Error::IndexOutOfRange { index: -1, axis: 1, .. })));
 }
 
 #[test]

@@ -26,6 +26,18 @@ pub fn positions(index: &Data, len: usize, wraps: bool) -> Option<Vec<usize>> {
     Some(positions)
 }
 
+/// Integers of which none is negative.
+pub fn counts(integers: &Data) -> Option<Vec<usize>> {
+    positions(integers, isize::MAX as usize, false)
+}
+
+/// Where each run of so many starts, and their end.
+pub fn offsets_of(counts: &[usize]) -> Vec<usize> {
+    let mut offsets = vec![0];
+    counts.iter().enumerate().for_each(|(run, count)| offsets.push(offsets[run] + count));
+    offsets
+}
+
 /// The shape that all of `shapes` broadcast to.
 pub fn common(shapes: &[&[usize]]) -> Option<Vec<usize>> {
     let rank = shapes.iter().map(|shape| shape.len()).max().unwrap_or(0);

@@ -2,7 +2,7 @@
 
 use ndarray::prelude::*;
 use ndarray_ops::reduce::{Max, Mean, Sum};
-use ndarray_ops::{Error, Indexer, Integer, Result, cat_cast, prelude::*};
+use ndarray_ops::{Error, Indexer, Integer, Result, cat_cast, prelude::*, ranges};
 
 const VAST: usize = 1 << 60;
 
@@ -46,6 +46,11 @@ fn extreme_indices_are_named_as_they_were_given() {
                 a.scatter(0, &index, 1.0),
                 a.par_scatter_add(0, &index, 1.0),
                 a.scatter_reduce(0, &index, 1.0, Sum.exclude_self()),
+                a.delete(0, &index).map(drop),
+                a.insert(0, &index, 1.0).map(drop),
+                a.sorted_at(0, &index).map(drop),
+                aview1(&index).unravel_index([3]).map(drop),
+                aview1(&index).insert_axis(Axis(1)).ravel_index([3]).map(drop),
             ];
             for outcome in outcomes {
                 assert!(matches!(outcome, Err(Error::IndexOutOfRange { index, .. }) if index == exact), "{outcome:?}");
@@ -87,6 +92,15 @@ fn extreme_axes_are_named_as_they_were_given() {
             cat_cast::<f32, _>(&[&a], bad).map(drop),
             a.repeat_interleave(bad, 1).map(drop),
             a.roll(bad, 1).map(drop),
+            a.delete(bad, 0).map(drop),
+            a.insert(bad, [0], 0).map(drop),
+            a.unbind_array::<2>(bad).map(drop),
+            cat![bad, a, 0].map(drop),
+            a.sorted_at(bad, 0).map(drop),
+            a.max_axis(bad).map(drop),
+            a.sort_inplace(bad, Sort::Ascending),
+            a.cumsum_inplace(bad),
+            array![true].any_axis(bad).map(drop),
         ];
         for outcome in outcomes {
             assert!(matches!(outcome, Err(Error::AxisOutOfRange { axis, .. }) if axis == exact), "{outcome:?}");
@@ -231,6 +245,88 @@ fn vast_lanes_and_groups_are_refused() {
     assert_eq!(a.unique(), Ok(array![1]));
     assert_eq!(array![0, 1].isin(a), Ok(array![false, true]));
     assert_eq!(a.searchsorted(1, Side::Right), Ok(arr0(VAST)));
+}
+
+#[test]
+fn vast_edits_windows_and_ranks_are_refused() {
+    let (a, small) = (vast(&1_u8), array![1_u8, 2]);
+    too_large(a.delete(0, 0));
+    too_large(small.delete(0, a));
+    too_large(a.par_insert(0, [0], 1));
+    too_large(small.insert(0, a, 1));
+    too_large(cat![0, a, 1]);
+    too_large(a.sliding_windows(VAST / 2, 1));
+    too_large(a.sorted_at(0, 0));
+    too_large(small.par_sorted_at(0, a));
+    too_large(a.argsort_by(0, Ord::cmp));
+    too_large(a.insert_axis(Axis(1)).par_argsort_by(1, Ord::cmp));
+    too_large(a.max_axis(0));
+    too_large(a.insert_axis(Axis(1)).par_min_axis(1));
+    too_large(a.unique_consecutive());
+    too_large(Groups::by_key(a));
+    too_large(a.insert_axis(Axis(0)).segment_reduce(0, &Groups::new([0], 1).unwrap(), Sum));
+    too_large(vast(&true).count_axis(0));
+    too_large(vast(&true).insert_axis(Axis(1)).par_any_axis(1));
+    too_large(Array1::from_vec([(); VAST].into()).sort_inplace(0, Sort::Ascending));
+    assert!(matches!(a.unbind_array::<2>(0), Err(Error::CountMismatch { .. })));
+    assert!(matches!(small.sliding_windows(u64::MAX, 1), Err(Error::CountTooLarge { .. })));
+    assert_eq!(small.sliding_windows(1, u64::MAX).unwrap(), array![[1]]);
+    assert_eq!(a.sliding_windows(2, 2).unwrap().dim(), (VAST / 2, 2));
+}
+
+#[test]
+fn vast_positions_are_refused() {
+    let (zeros, ones) = (vast(&0_u8), vast(&1_u8));
+    too_large(ranges(zeros, 1));
+    too_large(ranges(0, VAST));
+    too_large(ranges(0, [u64::MAX; 2]));
+    too_large(ranges(u64::MAX, 2));
+    too_large(zeros.unravel_index([1]));
+    too_large(array![0].unravel_index(ones));
+    too_large(array![0].unravel_index([VAST; 2]));
+    too_large(zeros.insert_axis(Axis(1)).par_ravel_index([1]));
+    too_large(zeros.ravel_index(ones));
+    too_large(array![0, 0].ravel_index([u64::MAX; 2]));
+    assert_eq!(array![VAST - 1].unravel_index([1 << 30; 2]), Ok(array![[(1 << 30) - 1; 2]]));
+}
+
+/// An answer may come only from the shape, so either it or `TooLarge` will do.
+#[test]
+fn vast_empty_shapes_are_answered_or_refused() -> Result<()> {
+    #[track_caller]
+    fn has_shape<A, D: Dimension>(outcome: Result<Array<A, D>>, shape: &[usize]) {
+        match outcome {
+            Ok(array) => assert_eq!(array.shape(), shape),
+            refused => too_large(refused),
+        }
+    }
+    for (shape, long) in [([VAST, 0], 0), ([0, VAST], 1)] {
+        let (mut a, flags, empty) = (Array2::<u8>::zeros(shape), Array2::from_elem(shape, true), 1 - long);
+        has_shape(a.delete(long, 0), &shape.map(|len| len.saturating_sub(1)));
+        has_shape(a.insert(long, [0], 0), &shape.map(|len| len + len / VAST));
+        has_shape(a.delete(empty, [0; 0]), &shape);
+        has_shape(cat![empty, a, a], &shape);
+        has_shape(a.sorted_at(long, 0), &[0]);
+        has_shape(a.sorted_at(empty, [0; 0]), &shape);
+        has_shape(a.par_argsort_by(empty, Ord::cmp), &shape);
+        has_shape(a.max_axis(long), &[0]);
+        has_shape(flags.count_axis(long), &[0]);
+        has_shape(a.segment_reduce(empty, &Groups::new([0; 0], 0)?, Max), &shape);
+        has_shape(a.unravel_index([1]), &[shape[0], shape[1], 1]);
+        has_shape(a.unique_consecutive().map(|runs| runs.values), &[0]);
+        has_shape(a.unique_counts().map(|(values, _)| values), &[0]);
+        for axis in [long, empty] {
+            has_shape(a.cumsum_inplace(axis).map(|()| arr0(0)), &[]);
+            has_shape(a.sort_inplace(axis, Sort::Ascending).map(|()| arr0(0)), &[]);
+        }
+        too_large(a.insert(empty, [0], 0));
+        too_large(flags.all_axis(empty));
+        too_large(a.segment_reduce(empty, &Groups::new([0; 0], 1)?, Sum));
+    }
+    too_large(Array2::<u8>::zeros((VAST, 0)).ravel_index([0; 0]));
+    has_shape(vast(&1_u8).unique_counts().map(|(values, _)| values), &[1]);
+    has_shape(ranges(0, vast(&0)), &[0]);
+    Ok(())
 }
 
 #[test]

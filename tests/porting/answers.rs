@@ -15,7 +15,7 @@ mod calls {
 
     use half::{bf16, f16};
     use ndarray::prelude::*;
-    use ndarray_ops::{cat_cast, prelude::*, reduce::*};
+    use ndarray_ops::{cat_cast, prelude::*, ranges, reduce::*};
 
     use super::{Answer, Outcome, decode};
 

@@ -1,8 +1,9 @@
 """Holds every row of the porting manual against NumPy, PyTorch and the crate.
 
-To add a row, write it in the manual, and give its Rust spelling some inputs in `inputs.py`. If one of them shows a
-difference, give that input a mark, put the mark after the Python spelling, and link it to a section that explains it.
-A row in that section which repeats the Python spelling is run on the marked inputs, so it needs none of its own.
+To add a row, write it in the manual, and give its Rust spelling some inputs in `inputs.py` or `program_inputs.py`.
+If one of them shows a difference, give that input a mark, put the mark after the Python spelling, and link it to a
+section that explains it. A row in that section which repeats the Python spelling is run on the marked inputs, so it
+needs none of its own.
 """
 
 import argparse
@@ -12,11 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import crate
+import inputs as basic
 import manual
 import peers
-from inputs import INPUTS
 from manual import Claim, Manual
+from program_inputs import PROGRAM_INPUTS
 from values import Answer, Input, Refusal, same, show
+
+INPUTS = basic.INPUTS | PROGRAM_INPUTS
 
 
 def on_axis_0(spelling: str) -> str:

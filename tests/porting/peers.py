@@ -10,6 +10,7 @@ import torch
 from values import Answer, Code, Input, Refusal, bf16
 
 NAMES = {"np": np, "torch": torch, "F": torch.nn.functional, "pad_sequence": torch.nn.utils.rnn.pad_sequence}
+NAMES["sliding_window_view"] = np.lib.stride_tricks.sliding_window_view
 
 # On more threads, PyTorch leaves open which of two writes to a slot wins.
 torch.set_num_threads(1)

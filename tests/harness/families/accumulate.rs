@@ -1,4 +1,4 @@
-//! Running totals: `accumulate` and `cumsum`.
+//! Running totals: `accumulate`, `cumsum` and `cumsum_inplace`.
 
 use std::cell::Cell;
 use std::ops::Add;
@@ -37,22 +37,27 @@ impl Call for Accumulate {
         let along = draw.along(MOST / 2);
         let hows: Vec<How> = HOWS.into_iter().filter(|how| dtype.hows().contains(how)).collect();
         let how = draw.pick(&hows);
-        let (_, mut terms) = draw.terms(dtype, Rule { how, include_self: true }, &[], &along.shape);
-        // The totals of integers from the whole range would nearly always be refused.
-        if dtype.is_integer() && matches!(how, How::Sum | How::Prod) && !draw.one_in(8) {
-            let rarity = draw.pick(&[1, 10, 300]);
-            let neutral = Bits::from(how == How::Prod);
-            terms = draw.array(dtype, &along.shape, &mut |random| match random % rarity {
-                0 => dtype.truncated(Bits::from(random >> 32) % 4).wrapping_sub(Bits::from(dtype.is_signed())),
-                _ => neutral,
-            });
-        }
-        Self { a: terms.broadcast(&along.shape).unwrap(), axis: along.spelt, how }
+        Self { a: draw_terms(draw, dtype, how, &along.shape), axis: along.spelt, how }
     }
 
     fn model(&self) -> Answer {
         running(&self.a, self.axis, self.how)
     }
+}
+
+/// Terms whose totals mostly fit.
+pub fn draw_terms(draw: &mut Draw<'_>, dtype: Dtype, how: How, shape: &[usize]) -> Data {
+    let (_, mut terms) = draw.terms(dtype, Rule { how, include_self: true }, &[], shape);
+    // The totals of integers from the whole range would nearly always be refused.
+    if dtype.is_integer() && matches!(how, How::Sum | How::Prod) && !draw.one_in(8) {
+        let rarity = draw.pick(&[1, 10, 300]);
+        let neutral = Bits::from(how == How::Prod);
+        terms = draw.array(dtype, shape, &mut |random| match random % rarity {
+            0 => dtype.truncated(Bits::from(random >> 32) % 4).wrapping_sub(Bits::from(dtype.is_signed())),
+            _ => neutral,
+        });
+    }
+    terms.broadcast(shape).unwrap()
 }
 
 pub fn running(a: &Data, axis: isize, how: How) -> Answer {
@@ -74,12 +79,16 @@ pub fn running(a: &Data, axis: isize, how: How) -> Answer {
 
 impl<A: Element> Forms<A> for Accumulate {
     fn forms(&self, judge: &Judge<'_>) {
-        A::accumulate(self.how, &AccumulateForms { judge, a: judge.lay_array(&self.a), axis: self.axis });
+        A::accumulate(
+            self.how,
+            &AccumulateForms { judge, terms: &self.a, a: judge.lay_array(&self.a), axis: self.axis },
+        );
     }
 }
 
 struct AccumulateForms<'a, A> {
     judge: &'a Judge<'a>,
+    terms: &'a Data,
     a: Laid<A>,
     axis: isize,
 }
@@ -96,5 +105,7 @@ impl<A: Element> Accumulates<A> for AccumulateForms<'_, A> {
     {
         self.judge.array(self.a.view().cumsum(self.axis));
         self.judge.array(self.a.view().par_cumsum(self.axis));
+        self.judge.in_place::<A>(self.terms, &|a| a.cumsum_inplace(self.axis));
+        self.judge.in_place::<A>(self.terms, &|a| a.par_cumsum_inplace(self.axis));
     }
 }

@@ -9,7 +9,7 @@ use crate::harness::draw::{Draw, MOST, Updates};
 use crate::harness::element::{Dtype, Element, How, Rule, Writes};
 use crate::harness::judge::{Answer, Judge};
 use crate::harness::layout::{Laid, typed};
-use crate::harness::model::{positions, require, selected, updated, wrapped};
+use crate::harness::model::{offsets_of, positions, require, selected, updated, wrapped};
 use crate::harness::operator::{Call, Forms, Operator, Reader};
 use crate::harness::oracle::{self, Recorded};
 
@@ -28,25 +28,34 @@ const CONSTRUCTORS: [Constructor; 3] = [Constructor::New, Constructor::Skipping,
 
 /// How to build a `Groups`. As a call, it gives their `order`, `offsets` and `counts`.
 #[derive(Debug)]
-struct Grouping {
+pub struct Grouping {
     constructor: Constructor,
     /// The labels, or the offsets.
     integers: Data,
-    groups: usize,
+    pub groups: usize,
     /// The arguments of each call of `reading`.
     readings: Vec<(Data, usize)>,
 }
 
 /// The slices that are in a group, in index order.
-struct Members {
+pub struct Members {
     labels: Vec<usize>,
     reads: Vec<usize>,
     /// How many slices the values have.
-    slices: usize,
+    pub slices: usize,
+}
+
+impl Members {
+    /// The slices that each of so many groups reads.
+    pub fn by_group(&self, count: usize) -> Vec<Vec<usize>> {
+        let mut groups = vec![Vec::new(); count];
+        self.labels.iter().zip(&self.reads).for_each(|(&label, &read)| groups[label].push(read));
+        groups
+    }
 }
 
 impl Grouping {
-    fn read(case: &mut Recorded, integers: &str) -> Self {
+    pub fn read(case: &mut Recorded, integers: &str) -> Self {
         Self {
             constructor: case.named("constructor", &CONSTRUCTORS),
             integers: case.array(integers),
@@ -56,7 +65,7 @@ impl Grouping {
     }
 
     /// For values that have so many slices.
-    fn draw_for(draw: &mut Draw<'_>, groups: usize, slices: usize) -> Self {
+    pub fn draw_for(draw: &mut Draw<'_>, groups: usize, slices: usize) -> Self {
         let mut readings = Vec::new();
         let mut len = slices;
         for _ in 0..draw.pick(&[0, 0, 0, 1, 1, 2]) {
@@ -74,7 +83,7 @@ impl Grouping {
         Self { constructor, integers, groups, readings }
     }
 
-    fn members(&self) -> Option<Members> {
+    pub fn members(&self) -> Option<Members> {
         let Self { integers, groups, .. } = self;
         require(integers.rank() == 1)?;
         let labels: Vec<usize> = match self.constructor {
@@ -99,7 +108,7 @@ impl Grouping {
     }
 
     /// By the sequential constructor, and by its twin.
-    fn build(&self, judge: &Judge<'_>) -> [Result<Groups>; 2] {
+    pub fn build(&self, judge: &Judge<'_>) -> [Result<Groups>; 2] {
         let integers = judge.lay_index(&self.integers);
         let groups = self.groups;
         let twins = typed!(integers => match self.constructor {
@@ -127,13 +136,9 @@ impl Call for Grouping {
     }
 
     fn model(&self) -> Answer {
-        let Members { labels, reads, .. } = self.members()?;
-        let mut groups = vec![Vec::new(); self.groups];
-        labels.into_iter().zip(reads).for_each(|(label, read)| groups[label].push(read));
+        let groups = self.members()?.by_group(self.groups);
         let counts: Vec<usize> = groups.iter().map(Vec::len).collect();
-        let mut offsets = vec![0];
-        counts.iter().enumerate().for_each(|(group, count)| offsets.push(offsets[group] + count));
-        Some(vec![Data::list(&groups.concat()), Data::list(&offsets), Data::list(&counts)])
+        Some(vec![Data::list(&groups.concat()), Data::list(&offsets_of(&counts)), Data::list(&counts)])
     }
 }
 

@@ -1,4 +1,4 @@
-//! Joining parts of one type: `cat`, `stack` and `stack_padded`.
+//! Joining parts of one type: `cat`, `cat![]`, `stack` and `stack_padded`.
 
 use ndarray::ArrayViewD;
 use ndarray_ops::prelude::*;
@@ -13,7 +13,12 @@ use crate::harness::operator::{Call, Forms, Operator, Reader};
 use crate::harness::oracle;
 
 pub fn operators<A: Element>() -> Vec<Operator> {
-    vec![Operator::new::<Cat, A>(), Operator::new::<Stack, A>(), Operator::new::<StackPadded, A>()]
+    vec![
+        Operator::new::<Cat, A>(),
+        Operator::new::<Stack, A>(),
+        Operator::new::<StackPadded, A>(),
+        Operator::new::<CatMixed, A>(),
+    ]
 }
 
 fn draw_parts(draw: &mut Draw<'_>, dtype: Dtype, shapes: &[Vec<usize>]) -> Vec<Data> {
@@ -171,5 +176,53 @@ impl<A: Element> Forms<A> for StackPadded {
         let parts = views(&laid);
         judge.array(parts.stack_padded(self.at, self.fill.scalar::<A>()));
         judge.array(parts.par_stack_padded(self.at, self.fill.scalar::<A>()));
+    }
+}
+
+/// `cat![]`, of 1, 2, 3 or 5 parts.
+#[derive(Debug)]
+struct CatMixed(Cat);
+
+impl Call for CatMixed {
+    const NAME: &str = "cat_mixed";
+    const READ: Reader<Self> = Some(|case| Self(Cat::READ.unwrap()(case)));
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let along = draw.along(MOST / 4);
+        let mut shapes = Vec::new();
+        for _ in 0..draw.pick(&[1, 2, 2, 3, 3, 5]) {
+            shapes.push(along.with_len(draw.len(along.len().max(1))));
+        }
+        // Mostly one part keeps the rank.
+        let whole = draw.below(shapes.len() + 1);
+        for (number, shape) in shapes.iter_mut().enumerate() {
+            if number != whole && draw.one_in(2) {
+                shape.remove(along.axis);
+            }
+        }
+        draw.spoil_one(&mut shapes);
+        Self(Cat { axis: along.spelt, parts: draw_parts(draw, dtype, &shapes) })
+    }
+
+    fn model(&self) -> Answer {
+        let mut parts = self.0.parts.clone();
+        let rank = parts.iter().map(Data::rank).max()?.max(1);
+        let axis = wrapped(self.0.axis, rank)?;
+        parts.iter_mut().filter(|part| part.rank() + 1 == rank).for_each(|part| part.shape.insert(axis, 1));
+        require(parts.iter().all(|part| part.rank() == rank))?;
+        Some(vec![joined(&parts.iter().collect::<Vec<_>>(), axis)?])
+    }
+}
+
+impl<A: Element> Forms<A> for CatMixed {
+    fn forms(&self, judge: &Judge<'_>) {
+        let (laid, axis) = (lay_parts::<A>(judge, &self.0.parts), self.0.axis);
+        judge.array::<A, _>(match &views(&laid)[..] {
+            [a] => cat![axis, *a],
+            [a, b] => cat![axis, *a, *b],
+            [a, b, c] => cat![axis, *a, *b, *c],
+            [a, b, c, d, e] => cat![axis, *a, *b, *c, *d, *e],
+            parts => panic!("no form has {} parts", parts.len()),
+        });
     }
 }

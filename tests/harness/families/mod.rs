@@ -6,17 +6,23 @@
 mod accumulate;
 mod advanced;
 mod casts;
+mod edit;
 mod elements;
+mod flags;
 mod groups;
 mod join;
 mod masks;
+mod positions;
+mod ranks;
 mod rearrange;
 mod search;
+mod segments;
 mod slices;
 mod sort;
 mod split;
 mod take;
 mod unique;
+mod windows;
 
 use ndarray_ops::Primitive;
 
@@ -35,12 +41,24 @@ pub fn for_any<A: Element>() -> Vec<Operator> {
         take::operators::<A>(),
         groups::operators::<A>(),
         accumulate::operators::<A>(),
+        segments::operators::<A>(),
+        edit::operators::<A>(),
+        windows::operators::<A>(),
+        flags::operators::<A>(),
+        positions::operators::<A>(),
     ]
     .concat()
 }
 
 pub fn for_ordered<A: Element + PartialOrd>() -> Vec<Operator> {
-    [for_any::<A>(), sort::operators::<A>(), search::operators::<A>(), unique::operators::<A>()].concat()
+    [
+        for_any::<A>(),
+        sort::operators::<A>(),
+        ranks::operators::<A>(),
+        search::operators::<A>(),
+        unique::operators::<A>(),
+    ]
+    .concat()
 }
 
 pub fn for_primitive<A: Element + PartialOrd + Primitive>() -> Vec<Operator> {

@@ -26,23 +26,35 @@ const SORTS: [Sort; 2] = [Sort::Ascending, Sort::Descending];
 
 /// An array, one of its axes and a direction.
 #[derive(Debug)]
-struct Lanes {
-    a: Data,
-    axis: isize,
-    sort: Sort,
+pub struct Lanes {
+    pub a: Data,
+    pub axis: isize,
+    pub sort: Sort,
 }
 
 impl Lanes {
-    fn read(case: &mut Recorded) -> Self {
+    pub fn read(case: &mut Recorded) -> Self {
         Self { a: case.array("a"), axis: case.integer("axis"), sort: case.named("order", &SORTS) }
     }
 
-    fn draw(draw: &mut Draw<'_>, dtype: Dtype, along: &Along) -> Self {
+    pub fn draw(draw: &mut Draw<'_>, dtype: Dtype, along: &Along) -> Self {
         Self { a: draw.keys(dtype, &along.shape), axis: along.spelt, sort: draw.pick(&SORTS) }
     }
 
-    fn directed(&self, ordering: Ordering) -> Ordering {
+    pub fn directed(&self, ordering: Ordering) -> Ordering {
         if self.sort == Sort::Descending { ordering.reverse() } else { ordering }
+    }
+
+    /// The position of a lane's first NaN, or else of the first in its order.
+    pub fn best(&self, lane: &[Bits]) -> usize {
+        let first_nan = lane.iter().position(|&bits| self.a.dtype.is_nan(bits));
+        let first = (0..lane.len()).min_by(|&x, &y| self.directed(self.a.dtype.order(lane[x], lane[y])));
+        first_nan.or(first).unwrap()
+    }
+
+    /// Each lane in order, and the positions of its values.
+    pub fn all(&self) -> Answer {
+        self.first(self.a.shape[wrapped(self.axis, self.a.rank())?])
     }
 
     /// The first `k` values of each lane's order, and their positions.
@@ -81,8 +93,7 @@ impl Call for Sorting {
     }
 
     fn model(&self) -> Answer {
-        let Self(lanes) = self;
-        lanes.first(lanes.a.shape[wrapped(lanes.axis, lanes.a.rank())?])
+        self.0.all()
     }
 }
 
@@ -147,11 +158,7 @@ impl Call for Extreme {
         let axis = wrapped(lanes.axis, a.rank())?;
         let mut shape = a.shape.clone();
         require(shape.remove(axis) > 0)?;
-        let found = by_lanes(a, axis, Dtype::Usize, 1, &|lane| {
-            let first_nan = lane.iter().position(|&bits| a.dtype.is_nan(bits));
-            let first = (0..lane.len()).min_by(|&x, &y| lanes.directed(a.dtype.order(lane[x], lane[y])));
-            vec![first_nan.or(first).unwrap() as Bits]
-        });
+        let found = by_lanes(a, axis, Dtype::Usize, 1, &|lane| vec![lanes.best(lane) as Bits]);
         Some(vec![found.reshaped(&shape)])
     }
 }

@@ -1,4 +1,4 @@
-//! Splitting into views or copies: `unbind`, `split_sizes` and `split_even`.
+//! Splitting into views or copies: `unbind`, `unbind_array`, `split_sizes` and `split_even`.
 
 use ndarray_ops::prelude::*;
 
@@ -11,7 +11,12 @@ use crate::harness::operator::{Call, Forms, Operator, Reader};
 use crate::harness::oracle;
 
 pub fn operators<A: Element>() -> Vec<Operator> {
-    vec![Operator::new::<Unbind, A>(), Operator::new::<SplitSizes, A>(), Operator::new::<SplitEven, A>()]
+    vec![
+        Operator::new::<Unbind, A>(),
+        Operator::new::<SplitSizes, A>(),
+        Operator::new::<SplitEven, A>(),
+        Operator::new::<UnbindArray, A>(),
+    ]
 }
 
 fn pieces(a: &Data, axis: usize, sizes: &[usize]) -> Answer {
@@ -117,5 +122,43 @@ impl Call for SplitEven {
 impl<A: Element> Forms<A> for SplitEven {
     fn forms(&self, judge: &Judge<'_>) {
         judge.views(judge.lay_array::<A>(&self.a).view().split_even(self.axis, self.count));
+    }
+}
+
+#[derive(Debug)]
+struct UnbindArray {
+    unbind: Unbind,
+    /// 0, 1 or 3.
+    count: usize,
+}
+
+impl Call for UnbindArray {
+    const NAME: &str = "unbind_array";
+    const READ: Reader<Self> = Some(|case| Self {
+        unbind: Unbind { a: case.array("a"), axis: case.integer("axis") },
+        count: case.integer("count") as usize,
+    });
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let along = draw.along(MOST / 16);
+        let count = draw.pick(&[0, 1, 3, 3, 3]);
+        let shape = draw.spoil(&along.with_len(count));
+        Self { unbind: Unbind { a: draw.values(dtype, &shape), axis: along.spelt }, count }
+    }
+
+    fn model(&self) -> Answer {
+        self.unbind.model().filter(|slices| slices.len() == self.count)
+    }
+}
+
+impl<A: Element> Forms<A> for UnbindArray {
+    fn forms(&self, judge: &Judge<'_>) {
+        let laid = judge.lay_array::<A>(&self.unbind.a);
+        let (a, axis) = (laid.view(), self.unbind.axis);
+        judge.views(match self.count {
+            0 => a.unbind_array::<0>(axis).map(Vec::from),
+            1 => a.unbind_array::<1>(axis).map(Vec::from),
+            _ => a.unbind_array::<3>(axis).map(Vec::from),
+        });
     }
 }

@@ -16,7 +16,7 @@ pub fn operators<A: Element>() -> Vec<Operator> {
 }
 
 /// The slices at `positions`, which are those of `index`.
-fn taken(a: &Data, axis: usize, index: &Data, positions: &[usize]) -> Data {
+pub fn taken(a: &Data, axis: usize, index: &Data, positions: &[usize]) -> Data {
     selected(a, axis, positions).reshaped(&[&a.shape[..axis], &index.shape, &a.shape[axis + 1..]].concat())
 }
 

@@ -9,11 +9,18 @@ use crate::harness::draw::{Draw, MOST};
 use crate::harness::element::{Dtype, Element};
 use crate::harness::judge::{Answer, Judge};
 use crate::harness::layout::typed;
-use crate::harness::model::{compare_slices, positions, selected, slices_of, wrapped};
+use crate::harness::model::{compare_slices, offsets_of, positions, require, selected, slices_of, wrapped};
 use crate::harness::operator::{Call, Forms, Operator, Reader};
 
 pub fn operators<A: Element + PartialOrd>() -> Vec<Operator> {
-    vec![Operator::new::<UniqueAll, A>(), Operator::new::<UniqueSlices, A>(), Operator::new::<Bincount, A>()]
+    vec![
+        Operator::new::<UniqueAll, A>(),
+        Operator::new::<UniqueSlices, A>(),
+        Operator::new::<Bincount, A>(),
+        Operator::new::<UniqueCounts, A>(),
+        Operator::new::<UniqueConsecutive, A>(),
+        Operator::new::<ByKey, A>(),
+    ]
 }
 
 /// The fields of a [`Unique`], for the slices of an axis.
@@ -131,5 +138,105 @@ impl<A> Forms<A> for Bincount {
         let labels = judge.lay_index(&self.labels);
         judge.array(typed!(labels => labels.bincount(self.least_len)));
         judge.array(typed!(labels => labels.par_bincount(self.least_len)));
+    }
+}
+
+#[derive(Debug)]
+struct UniqueCounts(UniqueAll);
+
+impl Call for UniqueCounts {
+    const NAME: &str = "unique_counts";
+    const COMPUTES: bool = true;
+    const READ: Reader<Self> = Some(|case| Self(UniqueAll { a: case.array("a") }));
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        Self(UniqueAll::draw(draw, dtype))
+    }
+
+    fn model(&self) -> Answer {
+        let all = self.0.model()?;
+        Some(vec![all[0].clone(), all[3].clone()])
+    }
+}
+
+impl<A: Element + PartialOrd> Forms<A> for UniqueCounts {
+    fn forms(&self, judge: &Judge<'_>) {
+        let a = judge.lay_array::<A>(&self.0.a);
+        for found in [a.view().unique_counts(), a.view().par_unique_counts()] {
+            judge.exact(found.map(|(values, counts)| vec![judge.fresh(values), judge.fresh(counts)]));
+        }
+    }
+}
+
+#[derive(Debug)]
+struct UniqueConsecutive {
+    a: Data,
+}
+
+impl Call for UniqueConsecutive {
+    const NAME: &str = "unique_consecutive";
+    const COMPUTES: bool = true;
+    const READ: Reader<Self> = Some(|case| Self { a: case.array("a") });
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let shape = draw.shape(0, MOST / 2);
+        let mut a = draw.keys(dtype, &shape);
+        for at in draw.mask(&shape).trues().into_iter().filter(|&at| at > 0) {
+            a.bits[at] = a.bits[at - 1];
+        }
+        Self { a }
+    }
+
+    fn model(&self) -> Answer {
+        let a = &self.a;
+        let counts: Vec<usize> = a.bits.chunk_by(|&x, &y| a.dtype.order(x, y).is_eq()).map(<[_]>::len).collect();
+        let offsets = offsets_of(&counts);
+        Some(vec![a.picked(&[counts.len()], &offsets[..counts.len()]), Data::list(&counts), Data::list(&offsets)])
+    }
+}
+
+impl<A: Element + PartialOrd> Forms<A> for UniqueConsecutive {
+    fn forms(&self, judge: &Judge<'_>) {
+        let a = judge.lay_array::<A>(&self.a);
+        for found in [a.view().unique_consecutive(), a.view().par_unique_consecutive()] {
+            judge.exact(
+                found.map(|runs| vec![judge.fresh(runs.values), judge.fresh(runs.counts), judge.fresh(runs.offsets)]),
+            );
+        }
+    }
+}
+
+/// The keys, and the `order` and `counts` of their groups.
+#[derive(Debug)]
+struct ByKey {
+    keys: Data,
+}
+
+impl Call for ByKey {
+    const NAME: &str = "by_key";
+    const READ: Reader<Self> = Some(|case| Self { keys: case.array("a") });
+
+    fn draw(draw: &mut Draw<'_>, dtype: Dtype) -> Self {
+        let shape = if draw.one_in(15) { draw.any_shape(0, 50) } else { vec![draw.len(MOST / 8)] };
+        Self { keys: draw.keys(dtype, &shape) }
+    }
+
+    fn model(&self) -> Answer {
+        require(self.keys.rank() == 1)?;
+        let [values, _, inverse, counts] = distinct(&self.keys, 0);
+        let mut order: Vec<usize> = (0..inverse.bits.len()).collect();
+        order.sort_by_key(|&at| inverse.bits[at]);
+        Some(vec![values, Data::list(&order), counts])
+    }
+}
+
+impl<A: Element + PartialOrd> Forms<A> for ByKey {
+    fn forms(&self, judge: &Judge<'_>) {
+        let keys = judge.lay_array::<A>(&self.keys);
+        for found in [Groups::by_key::<A>(keys.view()), Groups::par_by_key::<A>(keys.view())] {
+            judge.exact(found.and_then(|(keys, groups)| {
+                Ok(vec![judge.fresh(keys), judge.fresh(groups.order()?), judge.fresh(groups.counts()?)])
+            }));
+        }
     }
 }
