@@ -56,13 +56,15 @@ pub(super) struct Totalling {
     pub divides: bool,
 }
 
+/// Shows its closure so many totals.
+type WithRoom = fn(usize, &mut dyn FnMut(Address)) -> Result<(), NoMemory>;
+
 pub(super) struct TotalKernels {
     /// The bytes of a total.
     pub size: usize,
     /// A total is a primitive.
     pub is_plain: bool,
-    /// Shows its closure so many totals.
-    pub with_room: fn(usize, &mut dyn FnMut(Address)) -> Result<(), NoMemory>,
+    pub with_room: WithRoom,
     /// Makes so many totals forget their terms. Calling it is safe if nothing else uses them.
     pub clear: unsafe fn(Address, usize),
     pub start: RowsKernel<2>,

@@ -32,7 +32,10 @@ pub(super) fn find<S: Int>(
             let pieces = slots.chunks_mut(piece).zip(cast_slice(values).chunks(piece * len));
             workers.try_for_each(pieces, |(slots, values)| by_transposing(codec, values, len, slots))
         }
-        Some(values) if inner == 1 && workers.is_one() => Ok(of_lanes(codec, cast_slice(values), len, slots)),
+        Some(values) if inner == 1 && workers.is_one() => {
+            of_lanes(codec, cast_slice(values), len, slots);
+            Ok(())
+        }
         Some(values) if inner >= VECTOR_LANE => by_columns(codec, cast_slice(values), [len, inner], slots, workers),
         _ => by_lanes(codec, &input.view().rearranged(|view| view.with_axis_last(axis)), slots, workers),
     }

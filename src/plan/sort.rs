@@ -112,7 +112,10 @@ pub(crate) fn argsort_slices<A: PartialOrd>(
     let axis = shape::axis(axis, array.rank())?;
     from_zeros(array.shape(), Ix1(array.shape()[axis]), |order| match Reals::of(array, threads.workers()) {
         Some((reals, operators)) if array.len() > 0 => operators.argsort_slices(&reals, axis, sort, order),
-        _ => Ok(general::argsort_slices(&View::of(array).with_axis_first(axis), sort, order)),
+        _ => {
+            general::argsort_slices(&View::of(array).with_axis_first(axis), sort, order);
+            Ok(())
+        }
     })
 }
 

@@ -100,8 +100,8 @@ impl<'a> Whole<'a> {
     /// # Safety
     /// The parts have positions of their own within the axis, and they and the whole are ready for their transfers.
     unsafe fn share(&self, parts: &[Placed<'_>], workers: Workers) {
-        // SAFETY: it is called with parts and rows that cover the whole once.
         let run = |parts: &[Placed<'_>], rows: Range<usize>| {
+            // SAFETY: it is called with parts and rows that cover the whole once.
             parts.chunks(GROUP).for_each(|group| unsafe { self.run_group(group, rows.clone()) })
         };
         if self.outer / workers.count() >= tuned(GROUP) {
