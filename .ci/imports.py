@@ -41,7 +41,7 @@ def main() -> None:
     passed_on = {
         (*module, path.split("::")[-1]): absolute(path, (*module, ""))
         for module, text in code.items()
-        for line in re.findall(r"^pub(?:\(crate\))? use ([^;]+);", text, re.MULTILINE)
+        for line in re.findall(r"^pub(?:\(\w+\))? use ([^;]+);", text, re.MULTILINE)
         for path in paths_in(f"super::{line}")
     }
 

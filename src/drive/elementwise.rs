@@ -1,6 +1,7 @@
 //! The calls whose arrays all have one shape: copies, conversions and choices by a mask.
 
 use super::memory::Memory;
+use super::proof::Threads;
 use super::transfer::Mover;
 use super::zip::{Strides, Zip};
 use crate::kernel::rows::{Rows, RowsKernel};
@@ -8,7 +9,6 @@ use crate::kernel::{choose, mask};
 use crate::memory::Written;
 use crate::primitive::{Bits, is_primitive, with_word};
 use crate::strided::{Address, Dim, Grid, Input, Layout, Slots, View};
-use crate::threads::Threads;
 
 /// The shapes are equal. Others may be copied in row-major order, or panic.
 #[inline(always)]

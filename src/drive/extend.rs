@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::memory::Memory;
+use super::proof::Threads;
 use super::transfer::{Mover, Transfer};
 use crate::kernel::copy;
 use crate::kernel::index::Padding;
@@ -12,7 +13,7 @@ use crate::machine::{CACHE_LINE, FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::Written;
 use crate::primitive::{by_width, is_primitive};
 use crate::strided::{Axes, Dim, Grid, Input, Layout, Shape, Slots, chunks};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 
 /// What lies beyond the ends.
 #[derive(Clone, Copy)]

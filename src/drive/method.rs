@@ -152,6 +152,14 @@ impl<A> Method<A> {
     }
 }
 
+impl<A: Clone> Direct<A> {
+    /// Its totals are of `A` itself, even if that is a 16-bit float.
+    #[inline(always)]
+    pub(crate) fn folding<F: Fold<A>>() -> Self {
+        Self { how: Method::<A>::how::<F>(), element: PhantomData }
+    }
+}
+
 impl<A: Clone> Method<A> {
     #[inline(always)]
     pub(crate) fn assigning() -> Self {
@@ -173,7 +181,7 @@ impl<A: Clone> Method<A> {
     pub(crate) fn folding<F: Fold<A>>() -> Self {
         match TotalKernels::of_halves::<A>().filter(|_| F::IS_SUM) {
             Some(kernels) => Self::totals(kernels, true, false),
-            None => Self::direct(Self::how::<F>()),
+            None => Self::Direct(Direct::folding::<F>()),
         }
     }
 

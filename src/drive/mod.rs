@@ -16,6 +16,7 @@ mod memory;
 mod method;
 mod moves;
 mod plain;
+mod proof;
 pub(crate) mod roll;
 mod scan;
 pub(crate) mod segments;
@@ -25,8 +26,9 @@ mod transfer;
 mod zip;
 
 pub(crate) use integers::{IntegerInput, Integers};
-pub(crate) use method::{Method, SegmentMethod};
+pub(crate) use method::{Direct, Method, SegmentMethod};
 pub(crate) use plain::{PlainInput, PlainView};
+pub(crate) use proof::Threads;
 pub(crate) use scan::Scanner;
 pub(crate) use tally::Tally;
 pub(crate) use transfer::Mover;

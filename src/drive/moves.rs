@@ -40,7 +40,9 @@ impl Mode {
             if cols.len <= MOST_CHANNELS && rows.len >= SIDE && are_pixels {
                 return Self::Interleave(axis);
             }
-            if rows.len <= MOST_CHANNELS && cols.len >= SIDE && cols.pace(1) == rows.len * cell {
+            // Pixels are flipped in images, whose elements are narrow.
+            let has_kernel = cols.strides[1] > 0 || cell <= 4;
+            if rows.len <= MOST_CHANNELS && cols.len >= SIDE && cols.pace(1) == rows.len * cell && has_kernel {
                 return Self::Separate(axis);
             }
             if cols.pace(1) > MOST_CHANNELS * cell && grid.len() >= SIDE * SIDE {

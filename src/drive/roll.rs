@@ -1,12 +1,13 @@
 //! Shifts an array along its axes, so that what leaves at one end comes back at the other.
 
 use super::memory::Memory;
+use super::proof::Threads;
 use super::transfer::{Mover, Transfer};
 use crate::machine::{FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::Written;
 use crate::primitive::is_primitive;
 use crate::strided::{Axes, Dim, Grid, Input, Slots, chunks};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 
 /// Panics unless the shapes are equal, and each shift is below the length of its axis or is 0.
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 
+use super::proof::Threads;
 use super::transfer::Mover;
 use crate::kernel::fold::{self, Adding, Fold, Multiplying};
 use crate::kernel::rule::{InF64, InItself};
@@ -10,7 +11,7 @@ use crate::machine::{CACHE_LINE, FIRST_CACHE, tuned};
 use crate::memory::Written;
 use crate::primitive::{is, is_primitive};
 use crate::strided::{Address, Slots, share};
-use crate::threads::{Failure, Threads, Workers};
+use crate::threads::{Failure, Workers};
 
 /// A way to keep running totals of `A`.
 pub struct Scanner<A> {

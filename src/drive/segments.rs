@@ -3,12 +3,13 @@
 use super::grouping::Grouping;
 use super::memory::Memory;
 use super::method::{SegmentMethod, Segmenting};
+use super::proof::Threads;
 use crate::kernel::ahead::are_far;
 use crate::kernel::rows::Planes;
 use crate::kernel::segments::Segments;
 use crate::machine::{CACHE_LINE, SECOND_CACHE, tuned};
 use crate::strided::{Dim, Grid, Slots, View, share};
-use crate::threads::{Failure, Threads, Workers};
+use crate::threads::{Failure, Workers};
 
 /// Which rows of the values each row of the table takes. The fields are those of [`Segments`].
 #[derive(Clone, Copy)]

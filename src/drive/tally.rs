@@ -1,6 +1,7 @@
 //! Counts what a mask or a list of counts selects, so that each thread knows where its output starts.
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::integers::{BLOCK, Integers, LONG_BLOCK};
@@ -54,8 +55,24 @@ pub(super) struct Piece {
     pub picks: Range<usize>,
 }
 
+/// The kernels that a tally is used with. Only its constructor names them, so a program with no mask links none.
+pub(super) struct Kernels {
+    positions: fn(&[u8], usize, usize, &mut [u64]) -> usize,
+    pub compress: fn(usize, &[u8], &[u8], &mut [MaybeUninit<u8>]) -> usize,
+    pub expand: fn(usize, &[u8], &[u8], &mut [u8]) -> usize,
+    pub repeat: fn(usize, &[u64], &[u8], &mut [MaybeUninit<u8>]) -> usize,
+}
+
+static KERNELS: Kernels = Kernels {
+    positions: mask::positions,
+    compress: mask::compress_into,
+    expand: mask::expand_words,
+    repeat: mask::repeat_into,
+};
+
 /// [`Repeats`] that have been counted.
 pub(crate) struct Tally<'a> {
+    pub(super) kernels: &'static Kernels,
     /// On as few axes as possible.
     repeats: Repeats<'a>,
     total: usize,
@@ -67,19 +84,20 @@ impl<'a> Tally<'a> {
     /// `None` if a count is negative or their sum overflows.
     pub fn of_counts(counts: &Integers<'a>, workers: Workers) -> Option<Self> {
         let workers = workers.worth(counts.len(), size_of::<u64>());
-        Self::in_pieces(Repeats::Counts(counts.rearranged(|view| view.merged())), workers)
+        Self::in_pieces(Repeats::Counts(counts.rearranged(|view| view.merged())), &KERNELS, workers)
     }
 
     pub fn of_mask(mask: View<'a, bool>, workers: Workers) -> Self {
         let workers = workers.worth(mask.len(), 1);
-        Self::in_pieces(Repeats::Mask(PlainView::of(mask.merged())), workers).expect("the flags are few enough")
+        Self::in_pieces(Repeats::Mask(PlainView::of(mask.merged())), &KERNELS, workers)
+            .expect("the flags are few enough")
     }
 
-    fn in_pieces(repeats: Repeats<'a>, workers: Workers) -> Option<Self> {
+    fn in_pieces(repeats: Repeats<'a>, kernels: &'static Kernels, workers: Workers) -> Option<Self> {
         let rows = repeats.layout().lens().next().unwrap_or(1);
         let pieces = workers.pieces(rows);
         if pieces == 1 {
-            return Some(Self { total: repeats.total()?, repeats, ends: Vec::new() });
+            return Some(Self { kernels, total: repeats.total()?, repeats, ends: Vec::new() });
         }
         let mut totals = alloc::vec![None; pieces];
         workers.for_each(totals.iter_mut().enumerate(), |(k, total)| {
@@ -91,7 +109,7 @@ impl<'a> Tally<'a> {
             Some(total)
         };
         let ends = totals.into_iter().map(add).collect::<Option<_>>()?;
-        Some(Self { repeats, total, ends })
+        Some(Self { kernels, repeats, total, ends })
     }
 
     pub fn total(&self) -> usize {
@@ -114,7 +132,9 @@ impl<'a> Tally<'a> {
         }
         if self.ends.is_empty() {
             // The count was too little work to share, but the job is not.
-            return Self::in_pieces(self.repeats.clone(), workers).expect("it was counted before").pieces(workers);
+            return Self::in_pieces(self.repeats.clone(), self.kernels, workers)
+                .expect("it was counted before")
+                .pieces(workers);
         }
         let width = self.repeats.layout().len() / rows;
         let piece = |k: usize| {
@@ -134,7 +154,7 @@ impl<'a> Tally<'a> {
         let mut list = List { listed, len: 0, most, picks: piece.picks.clone(), visit };
         match &self.repeats {
             _ if piece.picks.is_empty() => {}
-            Repeats::Mask(flags) => list.add_flags(flags, piece),
+            Repeats::Mask(flags) => list.add_flags(flags, piece, self.kernels),
             Repeats::Counts(counts) => {
                 let mut next = piece.positions.start as u64;
                 counts.for_each(piece.positions.clone(), &mut |counts| {
@@ -167,7 +187,7 @@ impl List<'_> {
         self.picks.start += core::mem::take(&mut self.len);
     }
 
-    fn add_flags(&mut self, flags: &PlainView<'_>, piece: &Piece) {
+    fn add_flags(&mut self, flags: &PlainView<'_>, piece: &Piece, kernels: &Kernels) {
         let expected = mask::expected(piece.picks.len(), piece.positions.len());
         let takes_all = piece.picks.len() <= self.most;
         let step = if takes_all { usize::MAX } else { self.most.div_ceil(2).min(BLOCK) };
@@ -178,7 +198,7 @@ impl List<'_> {
                 if !takes_all && self.len + flags.len() > self.most {
                     self.flush();
                 }
-                self.len += mask::positions(flags, expected, first, &mut self.listed[self.len..]);
+                self.len += (kernels.positions)(flags, expected, first, &mut self.listed[self.len..]);
                 first += flags.len();
             }
         }

@@ -186,9 +186,10 @@ pub(crate) unsafe fn fill<T: Word>(matrix: &Rows<2>) {
 #[inline(always)]
 pub(super) fn fill_row<T: Copy>(slots: &mut [MaybeUninit<T>], value: T) {
     let value = MaybeUninit::new(value);
-    let last = slots.len().saturating_sub(4);
+    let last = slots.len().wrapping_sub(4);
     match slots.len() {
-        0..4 => slots.fill(value),
+        0 => {}
+        1..4 => [0, slots.len() / 2, slots.len() - 1].into_iter().for_each(|at| slots[at] = value),
         4..=8 => [0, last].into_iter().for_each(|start| slots[start..start + 4].fill(value)),
         9..=16 => [0, last - 4].into_iter().for_each(|start| slots[start..start + 8].fill(value)),
         _ => {
@@ -196,7 +197,7 @@ pub(super) fn fill_row<T: Copy>(slots: &mut [MaybeUninit<T>], value: T) {
                 *group = [value; 16];
                 keep_turns_apart();
             }
-            slots[last - 12..].fill(value);
+            slots[last - 12..][..16].fill(value);
         }
     }
 }

@@ -24,19 +24,22 @@ pub(crate) unsafe fn interleave(size: usize, pixels: Address, channels: &[Addres
     by_width!(size, T => unsafe { channels::run::<T, INTERLEAVE>(pixels, channels, len) })
 }
 
-/// Writes the channels from `len` pixels, which go down in memory if they are flipped. Panics unless those are 2 to 4.
+/// Writes the channels from `len` pixels, which go down in memory if they are flipped. Panics unless those are 2 to 4,
+/// or if flipped ones have elements of over 4 bytes.
 ///
 /// # Safety
 /// - Each channel is `len` neighbouring slots that nothing else uses meanwhile.
 /// - The pixels are values with no gaps that nothing writes meanwhile. Both are primitives of `size` bytes.
 pub(crate) unsafe fn separate(size: usize, pixels: Address, is_flipped: bool, channels: &[Address], len: usize) {
     // SAFETY: the conditions are the same.
-    by_width!(size, T => unsafe {
+    unsafe {
         match is_flipped {
-            false => channels::run::<T, SEPARATE>(pixels, channels, len),
-            true => channels::run::<T, SEPARATE_FLIPPED>(pixels, channels, len),
+            false => by_width!(size, T => channels::run::<T, SEPARATE>(pixels, channels, len)),
+            true => {
+                by_width!(size, T => channels::run::<T, SEPARATE_FLIPPED>(pixels, channels, len); 1 u8, 2 u16, 4 u32)
+            }
         }
-    })
+    }
 }
 
 /// Sets element `c` of row `r` to element `r` of column `c`, for rows and columns that lie anywhere.

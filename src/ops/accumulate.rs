@@ -3,11 +3,10 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::drive::Mover;
+use crate::drive::{Mover, Threads};
 use crate::plan::accumulate::{self, Accumulate};
 use crate::reduce::{Accumulation, Sum, Summable};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Primitive, Result};
 
 /// Keeps running totals along an axis, strictly in order.

@@ -3,9 +3,9 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::{self, New};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{Primitive, Result};
 
 /// Converts between [`Primitive`] element types.

@@ -3,9 +3,8 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::drive::IntegerInput;
+use crate::drive::{IntegerInput, Threads};
 use crate::plan::edit;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result};
 
 /// Makes a copy with some slices of an axis deleted or inserted.

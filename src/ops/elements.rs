@@ -5,11 +5,11 @@ use core::ops::Add;
 use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::along::{self, Rules};
 use crate::plan::{Assign, New, Target};
 use crate::reduce::{Reduction, Sum};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result};
 
 /// Reads and writes single elements, by an index array that has the rank of `self`.

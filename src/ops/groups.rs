@@ -7,11 +7,10 @@ use ndarray::{Array1, ArrayBase, ArrayRef, DataMut, Dimension};
 #[cfg(doc)]
 use crate::Error;
 use crate::args::Receiver;
-use crate::drive::IntegerInput;
+use crate::drive::{IntegerInput, Threads};
 use crate::plan::groups::{self, Arrangement, collect};
 use crate::reduce::Reduction;
 use crate::strided::Slots;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result};
 
 /// A 1-D index that was checked and arranged once, for [`group_reduce`](crate::GroupExt::group_reduce).

@@ -3,10 +3,10 @@
 use ndarray::{ArrayBase, ArrayD, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::{New, Target, advanced};
 use crate::reduce::Reduction;
 use crate::strided::{Input, Slots};
-use crate::threads::Threads;
 use crate::{Indexer, Operand, Result};
 
 /// Reads and writes by an advanced index, spelt with [`ix!`](crate::ix).

@@ -3,8 +3,8 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::{New, join};
-use crate::threads::Threads;
 use crate::{AxisArg, CastPart, PadAt, Part, Primitive, Result};
 
 /// Joins a slice, array or `Vec` of arrays, views or references.

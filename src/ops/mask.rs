@@ -3,10 +3,10 @@
 use ndarray::{Array, Array1, Array2, ArrayBase, ArrayRef, DataMut, DimMax, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::order::flags::Question;
 use crate::plan::{Target, lanes, masks};
 use crate::strided::{Input, Slots};
-use crate::threads::Threads;
 use crate::{AxisArg, Operand, Result};
 
 /// Reads and writes where a mask is true.

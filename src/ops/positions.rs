@@ -3,10 +3,9 @@
 use ndarray::{Array, Array1, ArrayRef, Dimension};
 
 use crate::args::Receiver;
-use crate::drive::IntegerInput;
+use crate::drive::{IntegerInput, Threads};
 use crate::plan::positions;
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{Integer, Operand, Result};
 
 /// `start..start + count` for each pair, joined. Either argument may be a scalar.

@@ -3,10 +3,9 @@
 use ndarray::{Array, ArrayRef, ArrayView, DimAdd, Dimension};
 
 use crate::args::Receiver;
-use crate::drive::IntegerInput;
+use crate::drive::{IntegerInput, Threads};
 use crate::plan::rearrange;
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Pad, Result};
 
 /// Repeats, tiles, rolls and pads.

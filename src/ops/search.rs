@@ -3,9 +3,9 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::search;
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{Operand, Result, Side};
 
 /// Looks values up, in the order that [`SortExt`](crate::SortExt) describes.

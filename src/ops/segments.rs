@@ -4,10 +4,10 @@ use ndarray::{Array, ArrayRef, Dimension};
 
 use super::groups::Groups;
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::groups;
 use crate::reduce::SegmentReduction;
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Result};
 
 /// Reduces the slices of an axis by [`Groups`], into a new array.

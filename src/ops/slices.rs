@@ -5,11 +5,11 @@ use core::ops::Add;
 use ndarray::{Array, ArrayBase, ArrayRef, DataMut, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::along::{self, Rules};
 use crate::plan::{Assign, New, Target};
 use crate::reduce::{Reduction, Sum};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result};
 
 /// Reads and writes whole slices of one axis, by a 1-D list of indices in `0..len`.

@@ -6,10 +6,9 @@ use ndarray::{Array, Array1, ArrayRef, DimAdd, Dimension};
 
 use super::take::Replaced;
 use crate::args::Receiver;
-use crate::drive::IntegerInput;
-use crate::plan::sort;
+use crate::drive::{IntegerInput, Threads};
+use crate::plan::{extremes, sort};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, Result, Sort};
 
 /// Sorts along an axis, and finds the best of each lane.
@@ -171,7 +170,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd,
     {
-        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
+        extremes::positions(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
     }
 
     /// [`argmax_axis`](Self::argmax_axis) on the current rayon pool, with the same bits.
@@ -180,7 +179,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
+        extremes::positions(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
     }
 
     /// The index of each lane's first NaN, or else of its first least element.
@@ -203,7 +202,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd,
     {
-        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
+        extremes::positions(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
     }
 
     /// [`argmin_axis`](Self::argmin_axis) on the current rayon pool, with the same bits.
@@ -212,7 +211,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: PartialOrd + Send + Sync,
     {
-        sort::extreme(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
+        extremes::positions(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
     }
 
     /// The values at [`argmax_axis`](Self::argmax_axis): each lane's first NaN, or else its greatest.
@@ -234,7 +233,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd,
     {
-        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::ONE)
+        extremes::values::<A, D, _, true>(self.this(), axis.exact(), Threads::ONE)
     }
 
     /// [`max_axis`](Self::max_axis) on the current rayon pool, with the same bits.
@@ -243,7 +242,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Descending, Threads::pool())
+        extremes::values::<A, D, _, true>(self.this(), axis.exact(), Threads::pool())
     }
 
     /// The values at [`argmin_axis`](Self::argmin_axis): each lane's first NaN, or else its least.
@@ -265,7 +264,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd,
     {
-        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::ONE)
+        extremes::values::<A, D, _, false>(self.this(), axis.exact(), Threads::ONE)
     }
 
     /// [`min_axis`](Self::min_axis) on the current rayon pool, with the same bits.
@@ -274,7 +273,7 @@ pub trait SortExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     where
         A: Clone + PartialOrd + Send + Sync,
     {
-        sort::extreme_values::<A, D, _>(Input::of(self.this()), axis.exact(), Sort::Ascending, Threads::pool())
+        extremes::values::<A, D, _, false>(self.this(), axis.exact(), Threads::pool())
     }
 
     /// [`sorted`](Self::sorted) in ascending order and then [`take`](crate::TakeExt::take), bit for bit, in linear time if the

@@ -5,10 +5,9 @@ use alloc::vec::Vec;
 use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
 
 use crate::args::Receiver;
-use crate::drive::Mover;
+use crate::drive::{Mover, Threads};
 use crate::plan::split::{self, Divisible};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Operand, PartMut, Primitive, Result};
 
 /// Splits an array along an axis, into views or copies.

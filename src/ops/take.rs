@@ -3,10 +3,10 @@
 use ndarray::{Array, ArrayRef, DimAdd, Dimension};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::along::{self, Rules};
 use crate::plan::{New, advanced, padded};
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Indexer, Integer, Operand, Pad, Result};
 
 /// The rank `D` with one axis replaced by the rank `E`.

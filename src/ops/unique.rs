@@ -3,9 +3,9 @@
 use ndarray::{Array1, ArrayRef, Dimension, Ix1};
 
 use crate::args::Receiver;
+use crate::drive::Threads;
 use crate::plan::unique;
 use crate::strided::Input;
-use crate::threads::Threads;
 use crate::{AxisArg, Integer, Result, Runs, Unique};
 
 /// Finds and counts distinct values, in the order that [`SortExt`](crate::SortExt) describes.

@@ -7,11 +7,12 @@ use bytemuck::cast_slice_mut;
 use super::ranks::Ranks;
 use super::search::search_cost;
 use crate::args::{Side, Sort};
+use crate::drive::Threads;
 use crate::drive::lanes::Results;
 use crate::memory::{NoMemory, zeros};
 use crate::primitive::as_flag;
 use crate::strided::{View, partition_point};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 
 /// How many times the work is that of the same on primitives.
 const SLOWER: usize = 8;

@@ -5,10 +5,9 @@ use ndarray::{Array, ArrayRef, Dimension};
 
 use super::output::{New, Output};
 use super::shape;
-use crate::drive::{Mover, Scanner, elementwise};
+use crate::drive::{Mover, Scanner, Threads, elementwise};
 use crate::primitive::{Int, bytes_of_mut, is_primitive};
 use crate::strided::{Input, Slots};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// How each value meets the total before it.

@@ -12,10 +12,10 @@ use super::{masks, shape};
 use crate::args::{Indexer, Span};
 use crate::drive::lookup::List;
 use crate::drive::select::{self, AxisIndex, AxisRole, Picker, Selection};
-use crate::drive::{Integers, Mover, coordinates};
+use crate::drive::{Integers, Mover, Threads, coordinates};
 use crate::kernel::index::Beyond;
 use crate::strided::{Few, Input, Shape, Slots, View};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// The first item that is not a whole axis, the axis that it starts at, and the items from there to the last such.

@@ -5,12 +5,11 @@ use super::output::Output;
 use super::shape;
 use super::take::{one_array, picking, replacing_axis, take};
 use super::update::{Target, Write};
-use crate::drive::IntegerInput;
 use crate::drive::lookup::List;
 use crate::drive::select::{AxisIndex, AxisRole, Selection};
+use crate::drive::{IntegerInput, Threads};
 use crate::kernel::index::Beyond;
 use crate::strided::{Input, Shape, View};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// Whose rules an index follows.

@@ -5,10 +5,9 @@
 use super::output::Output;
 use super::update::{Target, Write};
 use crate::Error;
-use crate::drive::Method;
 use crate::drive::lookup::{List, Lookup};
+use crate::drive::{Method, Threads};
 use crate::strided::Input;
-use crate::threads::Threads;
 
 /// Lists for adjacent axes of a table. The selection has the shape `before`, then `picks`, then `after`.
 pub(super) struct Picking<'a> {

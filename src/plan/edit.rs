@@ -11,12 +11,11 @@ use super::take::picking;
 use super::update::{Assign, Target};
 use super::{join, lists, masks, shape, sort};
 use crate::args::Sort;
-use crate::drive::IntegerInput;
 use crate::drive::select::{Picker, Selection};
+use crate::drive::{IntegerInput, Threads};
 use crate::machine::{CACHE_LINE, tuned};
 use crate::memory::reserve;
 use crate::strided::{Input, Shape, View};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// Whether the stretches between so many changes are long enough to be joined as parts.

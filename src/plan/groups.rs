@@ -12,12 +12,12 @@ use super::{shape, unique};
 use crate::args::Unique;
 use crate::drive::grouping::Grouping;
 use crate::drive::select::{self, AxisIndex};
-use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, segments};
+use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
 use crate::kernel::index::{Beyond, Bounds};
 use crate::machine::CACHE_LINE;
 use crate::memory::reserve;
 use crate::strided::{Input, Shape, Slots, View};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// Which slices of some values each group reads.

@@ -6,9 +6,8 @@ use super::output::{New, Output};
 use super::shape;
 use crate::args::{CastPart, PadAt, Part};
 use crate::drive::join::{self, Source};
-use crate::drive::{Mover, extend};
+use crate::drive::{Mover, Threads, extend};
 use crate::strided::{Input, Shape};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 #[inline(always)]

@@ -11,12 +11,12 @@ use super::take::{picking, take};
 use super::update::{Assign, Target};
 use crate::drive::lookup::List;
 use crate::drive::select::{self, AxisRole, Picker, Selection};
-use crate::drive::{Tally, coordinates, elementwise};
+use crate::drive::{Tally, Threads, coordinates, elementwise};
 use crate::kernel::mask;
 use crate::memory::{Scratch, Written};
 use crate::primitive::is_primitive;
 use crate::strided::{Dim, Input, Shape, Slots, View};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// Counts a mask, unless that or walking it afterwards would take days.

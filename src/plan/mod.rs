@@ -9,6 +9,7 @@ pub(crate) mod advanced;
 pub(crate) mod along;
 mod contiguous;
 pub(crate) mod edit;
+pub(crate) mod extremes;
 pub(crate) mod groups;
 pub(crate) mod join;
 pub(crate) mod lanes;

@@ -6,12 +6,11 @@ use core::marker::PhantomData;
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::shape;
-use crate::drive::{Mover, elementwise};
+use crate::drive::{Mover, Threads, elementwise};
 use crate::kernel::convert::Convert;
 use crate::memory::{Buffer, NoMemory, Written, array_of, zeroed_primitives};
 use crate::primitive::is_primitive;
 use crate::strided::{Input, Shape, Slots, View};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 pub(crate) trait Output<A>: Sized {
@@ -46,6 +45,17 @@ pub(super) fn dim_of<D: Dimension>(rank: usize, len: impl Fn(usize) -> usize) ->
     let mut dim = D::zeros(rank);
     dim.slice_mut().iter_mut().enumerate().for_each(|(axis, slot)| *slot = len(axis));
     dim
+}
+
+/// The shape of an array, but with this length on an axis.
+#[inline(always)]
+pub(super) fn with_len<D: Dimension>(shape: &[usize], axis: usize, len: usize) -> D {
+    dim_of(shape.len(), |own| if own == axis { len } else { shape[own] })
+}
+
+#[inline(always)]
+pub(super) fn without_axis<D: Dimension>(shape: &[usize], axis: usize) -> D {
+    dim_of(shape.len() - 1, |own| shape[own + usize::from(own >= axis)])
 }
 
 #[cold]

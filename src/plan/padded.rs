@@ -7,11 +7,10 @@ use super::shape;
 use super::take::{replacing_axis, take};
 use crate::args::Pad;
 use crate::drive::select::AxisIndex;
-use crate::drive::{IntegerInput, Integers, Mover, elementwise};
+use crate::drive::{IntegerInput, Integers, Mover, Threads, elementwise};
 use crate::kernel::index::{Beyond, Bounds, Padding};
 use crate::machine::{FIRST_CACHE, tuned};
 use crate::strided::{Input, Slots, View, chunks};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 impl<A> Pad<A> {

@@ -8,10 +8,9 @@ use super::output::{New, Output};
 use super::shape;
 use crate::args::Pad;
 use crate::drive::extend::{self, Border};
-use crate::drive::{IntegerInput, Mover, Tally, elementwise, roll};
+use crate::drive::{IntegerInput, Mover, Tally, Threads, elementwise, roll};
 use crate::kernel::index::Padding;
 use crate::strided::{Input, Shape, View, windows};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 pub(crate) fn repeat_interleave<A: Clone, I, D: Dimension>(

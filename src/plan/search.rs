@@ -6,9 +6,9 @@ use super::output::{dim_of, from_zeros};
 use super::shape;
 use crate::Result;
 use crate::args::Side;
+use crate::drive::Threads;
 use crate::order::{Reals, SEARCHED_PER_QUERY, general};
 use crate::strided::{Input, View};
-use crate::threads::Threads;
 
 #[inline(always)]
 pub(crate) fn searchsorted<A: PartialOrd, D: Dimension>(

@@ -1,4 +1,4 @@
-//! Sorting, and finding the best of each lane.
+//! Sorting, and finding the first few of each lane's order.
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
@@ -6,23 +6,16 @@ use core::cmp::Ordering;
 use ndarray::{Array, Array1, ArrayRef, Axis, Dimension, Ix1};
 
 use super::along::{self, Rules};
-use super::output::{New, dim_of, from_zeros};
+use super::output::{New, dim_of, from_zeros, with_len};
 use super::{lists, shape};
 use crate::args::Sort;
 use crate::drive::lanes::Results;
-use crate::drive::{IntegerInput, Mover, elementwise};
+use crate::drive::{IntegerInput, Mover, Threads, elementwise};
 use crate::memory::{array_of, zeros};
 use crate::order::{Ranks, Real, Reals, general};
 use crate::primitive::{is, upcast};
 use crate::strided::{Input, Shape, Slots, View};
-use crate::threads::Threads;
 use crate::{Error, Result};
-
-/// The shape of an array, but with this length on an axis.
-#[inline(always)]
-fn with_len<D: Dimension>(shape: &[usize], axis: usize, len: usize) -> D {
-    dim_of(shape.len(), |own| if own == axis { len } else { shape[own] })
-}
 
 /// Reuses the memory. Panics unless `B` is `bool`.
 pub(super) fn bytes_to_flags<B, D: Dimension>(bytes: Array<u8, D>) -> Array<B, D> {
@@ -117,41 +110,6 @@ pub(crate) fn argsort_slices<A: PartialOrd>(
             Ok(())
         }
     })
-}
-
-/// The first NaN of each lane, or else the first of its order.
-#[inline(always)]
-pub(crate) fn extreme<A: PartialOrd, D: Dimension>(
-    array: Input<'_, A>,
-    axis: i128,
-    sort: Sort,
-    threads: Threads<A>,
-) -> Result<Array<usize, D>> {
-    let shape = array.shape();
-    let axis = shape::axis(axis, shape.len())?;
-    if shape[axis] == 0 {
-        return Err(Error::EmptyAxis { axis });
-    }
-    from_zeros(shape, dim_of(shape.len() - 1, |own| shape[own + usize::from(own >= axis)]), |slots| {
-        match Reals::of(array, threads.workers()) {
-            Some((reals, operators)) => operators.extreme(&reals, axis, sort, slots),
-            None => general::extreme(&View::of(array), axis, sort, Results::of(slots, 1, &shape[axis + 1..]), threads),
-        }
-    })
-}
-
-/// The values at [`extreme`].
-pub(crate) fn extreme_values<A: Clone + PartialOrd, D: Dimension, E: Dimension>(
-    array: Input<'_, A>,
-    axis: i128,
-    sort: Sort,
-    threads: Threads<A>,
-) -> Result<Array<A, E>> {
-    let positions: Array<usize, E> = extreme(array, axis, sort, threads)?;
-    let kept: D = with_len(array.shape(), shape::axis(axis, array.rank())?, 1);
-    let index = Input::of_shape(positions.as_slice().expect("results are row-major"), kept.slice());
-    let values: Array<A, D> = along::read(array, Rules::Gather.along(axis, index), New::array(), threads)?;
-    Ok(array_of(positions.raw_dim(), values.into_raw_vec_and_offset().0))
 }
 
 /// `D` is the rank of the array, and `E` that of the result.

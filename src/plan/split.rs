@@ -8,10 +8,9 @@ use super::lists::check_counts;
 use super::output::dim_of;
 use super::shape;
 use crate::args::PartMut;
-use crate::drive::{IntegerInput, Mover, join};
+use crate::drive::{IntegerInput, Mover, Threads, join};
 use crate::memory::reserve;
 use crate::strided::{Input, Slots, share};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// What shared and mutable views both can do.

@@ -5,10 +5,10 @@ use ndarray::Array1;
 use super::output::{New, Output};
 use super::shape;
 use crate::drive::select::{self, AxisIndex, AxisRole, BadIndex, Picker, Selection};
-use crate::drive::{Mover, elementwise};
+use crate::drive::{Mover, Threads, elementwise};
 use crate::primitive::is_primitive;
 use crate::strided::{Few, Input, Layout, Slots, View};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// One picked axis among whole ones.

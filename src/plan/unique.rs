@@ -9,14 +9,14 @@ use super::along::{self, Rules};
 use super::output::{New, Output};
 use super::{masks, shape, sort};
 use crate::args::{Runs, Sort, Unique};
-use crate::drive::{IntegerInput, Mover, elementwise};
+use crate::drive::{IntegerInput, Mover, Threads, elementwise};
 use crate::kernel::index::Bounds;
 use crate::memory::{NoMemory, zeros};
 use crate::order::general::are_alike;
 use crate::order::{Kinds, Reals, count};
 use crate::simd::vectorised;
 use crate::strided::{Input, View};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// Has `work` see the elements in row-major order as one slice, which may take a copy.

@@ -5,9 +5,8 @@ use ndarray::{ArrayRef, Dimension};
 use super::shape;
 use super::take::{check, explain};
 use crate::drive::select::{self, Selection};
-use crate::drive::{Method, Mover, SegmentMethod, elementwise};
+use crate::drive::{Method, Mover, SegmentMethod, Threads, elementwise};
 use crate::strided::{Input, Slots, View};
-use crate::threads::Threads;
 use crate::{Error, Result};
 
 /// How values meet the slots that an index gives them.

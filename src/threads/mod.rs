@@ -2,10 +2,10 @@
 
 #[cfg(feature = "rayon")]
 mod pool;
-mod proof;
 #[cfg(ndarray_ops_span)]
 pub(crate) mod span;
 mod workers;
 
-pub(crate) use proof::Threads;
+#[cfg(feature = "rayon")]
+pub(crate) use pool::RAYON;
 pub(crate) use workers::{Failure, Workers};

@@ -17,7 +17,7 @@ const YIELDS_BEFORE_SLEEP: usize = 500;
 /// Helpers that busy pools may have waiting before calls stop asking for more. It bounds their memory.
 const MOST_LATE_HELPERS: usize = 1024;
 
-pub(super) static RAYON: Pool = Pool { size: rayon::current_num_threads, run };
+pub(crate) static RAYON: Pool = Pool { size: rayon::current_num_threads, run };
 
 type Task<'a> = &'a (dyn Fn(usize) + Sync);
 

@@ -22,7 +22,7 @@ pub(crate) struct Workers {
 }
 
 /// What is needed of a pool of threads.
-pub(super) struct Pool {
+pub(crate) struct Pool {
     pub size: fn() -> usize,
     /// Calls a task once with each number below the second, on the calling thread and as many helpers as the first.
     pub run: fn(usize, usize, &(dyn Fn(usize) + Sync)),
@@ -33,7 +33,7 @@ impl Workers {
 
     /// As many as it has, which [`Self::worth`] looks up.
     #[cfg(feature = "rayon")]
-    pub(super) const fn of(pool: &'static Pool) -> Self {
+    pub const fn of(pool: &'static Pool) -> Self {
         Self { count: usize::MAX, pool: Some(pool) }
     }
 

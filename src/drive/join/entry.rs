@@ -8,11 +8,11 @@ use ndarray::{Array, Dimension};
 use super::part::{Part, Source};
 use super::whole::Whole;
 use crate::drive::memory::Memory;
+use crate::drive::proof::Threads;
 use crate::drive::transfer::Mover;
 use crate::memory::{NoMemory, Written, reserve, unwritten};
 use crate::primitive::is_primitive;
 use crate::strided::{Input, Slots};
-use crate::threads::Threads;
 
 /// Parts with no elements are skipped. Panics unless the others make up the shape of `out`.
 #[inline(always)]

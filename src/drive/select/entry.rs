@@ -3,12 +3,14 @@
 use core::slice;
 
 use super::selection::{AxisRole, BadIndex, Picker, Selection, bind, picked_axes};
+use super::sharing::Runner;
 use super::walk::{Action, Verb, Walk};
-use super::{route, sharing, totals};
+use super::{route, totals};
 use crate::drive::elementwise::fill_where;
 use crate::drive::lookup::is_quicker_to_restore;
 use crate::drive::memory::Memory;
 use crate::drive::method::{Direct, Totals, Writing};
+use crate::drive::proof::Threads;
 use crate::drive::tally::Repeats;
 use crate::drive::transfer::Mover;
 use crate::kernel::mask;
@@ -16,7 +18,7 @@ use crate::kernel::picks::{self, PicksKernel};
 use crate::memory::{NoMemory, Scratch, Written};
 use crate::primitive::{bytes_of, is_primitive};
 use crate::strided::{Address, Axes, Grid, Layout, Slots, View};
-use crate::threads::{Threads, Workers};
+use crate::threads::Workers;
 
 /// Reads a selection. Panics unless `out` has its shape, or can be given it.
 #[inline]
@@ -35,7 +37,8 @@ pub(crate) fn take<A: Clone>(
     // SAFETY: the kernel is for `A`, the slots are borrowed exclusively, and `threads` vouches for the type. A walk that
     // comes to its end has written each slot.
     unsafe {
-        read(selection, memories, table.layout(), out.axes(), kernel, threads.workers()).map(|()| Written::of(&out))
+        read(selection, memories, table.layout(), out.axes(), kernel, threads.runner, threads.workers())
+            .map(|()| Written::of(&out))
     }
 }
 
@@ -47,6 +50,7 @@ unsafe fn read(
     table: &Layout,
     out: &Axes<'_>,
     kernel: PicksKernel,
+    runner: Runner,
     workers: Workers,
 ) -> Result<(), BadIndex> {
     let dense = out.layout_as(&selection.shape);
@@ -55,7 +59,7 @@ unsafe fn read(
     }
     let walk = Walk::new(selection, memories, [table, &dense]).ok_or(BadIndex)?;
     // SAFETY: the walk is those elements.
-    unsafe { sharing::run(&walk, Action { kernel, verb: Verb::Read }, None, workers) }.then_some(()).ok_or(BadIndex)
+    unsafe { (runner.run)(&walk, Action { kernel, verb: Verb::Read }, None, workers) }.then_some(()).ok_or(BadIndex)
 }
 
 /// Copies the flagged primitives of a slice, unless the slots are strided. Panics unless there is one for each.
@@ -96,7 +100,7 @@ pub(crate) fn put<A>(
 ) -> Result<(), BadIndex> {
     let memories = [Memory::of_slots(&table), Memory::of_view(values)];
     // SAFETY: the method is for `A`, the slots are borrowed exclusively, and `threads` vouches for the type.
-    unsafe { write(selection, memories, table.axes(), values.layout(), method.how, threads.workers()) }
+    unsafe { write(selection, memories, table.axes(), values.layout(), method.how, threads.runner, threads.workers()) }
 }
 
 /// # Safety
@@ -107,6 +111,7 @@ unsafe fn write(
     table: &Axes<'_>,
     values: &Layout,
     how: Writing,
+    runner: Runner,
     workers: Workers,
 ) -> Result<(), BadIndex> {
     let Some(walk) = writing(selection, memories, table, values)? else { return Ok(()) };
@@ -114,11 +119,11 @@ unsafe fn write(
         let mut identity = identity();
         let assign = Action { kernel, verb: Verb::Assign };
         // SAFETY: only primitives are reset, and the bytes are one of the table's type.
-        unsafe { sharing::run(&walk.with_one_value(&mut identity[..memories[0].size]), assign, None, workers) };
+        unsafe { (runner.run)(&walk.with_one_value(&mut identity[..memories[0].size]), assign, None, workers) };
     }
     let action = Action { kernel: how.kernel, verb: if how.assigns { Verb::Assign } else { Verb::Fold } };
     // SAFETY: the walk is those elements.
-    unsafe { sharing::run(&walk, action, how.partial, workers) }.then_some(()).ok_or(BadIndex)
+    unsafe { (runner.run)(&walk, action, how.partial, workers) }.then_some(()).ok_or(BadIndex)
 }
 
 /// [`put`] that changes nothing after a bad index. It does not even try unless that is quicker than checking first.

@@ -15,3 +15,4 @@ mod walk;
 
 pub(crate) use entry::{compress, fill, put, put_in_order, put_or_restore, put_totals, take};
 pub(crate) use selection::{AxisIndex, AxisRole, BadIndex, Picker, Selection};
+pub(super) use sharing::Runner;

@@ -28,6 +28,18 @@ const MOST_OWNERS: usize = 32;
 /// Bytes that threads writing side by side each need, or they fight over cache lines.
 const THICK_SHARE: usize = 16 * CACHE_LINE;
 
+/// [`run`], or what that comes to on one thread.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner {
+    pub(super) run: unsafe fn(&Walk<'_>, Action, Option<Identity>, Workers) -> bool,
+}
+
+impl Runner {
+    pub const SHARING: Self = Self { run };
+    // SAFETY: a walk that is ready on some workers is so on the calling thread.
+    pub const ALONE: Self = Self { run: |walk, action, _, _| unsafe { route::run(walk, action) } };
+}
+
 #[derive(Clone, Copy)]
 enum Cut {
     Alone,

@@ -21,7 +21,7 @@ const DENSE_ENOUGH: usize = 8;
 pub(super) struct Job<'a> {
     memories: [Memory; 2],
     is_read: bool,
-    repeats: &'a Repeats<'a>,
+    tally: &'a Tally<'a>,
     piece: &'a Piece,
     /// The picked axes, from offset 0.
     table: &'a Layout,
@@ -42,7 +42,7 @@ impl<'a> Job<'a> {
         width: usize,
     ) -> Option<Self> {
         let (repeats, is_read) = (tally.repeats(), verb == Verb::Read);
-        let job = Self { memories, is_read, repeats, piece, table, planes, width };
+        let job = Self { memories, is_read, tally, piece, table, planes, width };
         let moves = is_read || (verb == Verb::Assign && matches!(repeats, Repeats::Mask(_)));
         let is_dense = piece.positions.len() / DENSE_ENOUGH <= piece.picks.len();
         let pays = match planes.len() {
@@ -64,8 +64,8 @@ impl<'a> Job<'a> {
     pub unsafe fn run(&self) {
         let word = self.width * self.memories[TABLE].size;
         let is_transposed =
-            [self.table, self.repeats.layout()].iter().any(|layout| layout.transposed_axis(0).is_some());
-        let stretch = match self.repeats {
+            [self.table, self.tally.repeats().layout()].iter().any(|layout| layout.transposed_axis(0).is_some());
+        let stretch = match self.tally.repeats() {
             Repeats::Counts(_) => tuned(BLOCK),
             Repeats::Mask(_) => tuned(if is_transposed { SECOND_CACHE } else { 2 * FIRST_CACHE }) / word,
         };
@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
         stage: &mut Scratch,
         stages: &mut [Scratch; 2],
     ) -> usize {
-        let memory = self.memories[TABLE];
+        let (memory, kernels) = (self.memories[TABLE], self.tally.kernels);
         let word = self.width * memory.size;
         let bytes = positions.len() * word;
         let staged = (!self.is_in_place()).then(|| Memory::of_bytes(stage.stage(bytes), word));
@@ -118,15 +118,15 @@ impl<'a> Job<'a> {
             // SAFETY: the stretch is contiguous there and nothing writes it, and nothing else uses the dense rows.
             let (table, dense) =
                 unsafe { (slice::from_raw_parts(table, bytes), &mut *(dense as *mut [MaybeUninit<u8>])) };
-            return match self.repeats {
-                Repeats::Mask(flags) => mask::compress_into(word, flags.read(positions, &mut stages[0]), table, dense),
-                Repeats::Counts(counts) => mask::repeat_into(word, counts.read(positions, stages), table, dense),
+            return match self.tally.repeats() {
+                Repeats::Mask(flags) => (kernels.compress)(word, flags.read(positions, &mut stages[0]), table, dense),
+                Repeats::Counts(counts) => (kernels.repeat)(word, counts.read(positions, stages), table, dense),
             };
         }
-        let Repeats::Mask(flags) = self.repeats else { unreachable!("counts only read") };
+        let Repeats::Mask(flags) = self.tally.repeats() else { unreachable!("counts only read") };
         // SAFETY: the stretch is contiguous there and nothing else uses it, and nothing writes the dense rows.
         let (table, dense) = unsafe { (slice::from_raw_parts_mut(table, bytes), &*dense) };
-        let moved = mask::expand_words(word, flags.read(positions.clone(), &mut stages[0]), dense, table);
+        let moved = (kernels.expand)(word, flags.read(positions.clone(), &mut stages[0]), dense, table);
         if let Some(staged) = staged {
             // SAFETY: they are the same parts, the other way.
             for_each_part(&mut |part| unsafe { moves::run(&[memory, staged], &mut part.swapped(0, 1)) });

@@ -2,8 +2,9 @@
 
 use core::marker::PhantomData;
 
-use super::workers::Workers;
+use super::select::Runner;
 use crate::strided::View;
+use crate::threads::Workers;
 
 /// The threads for a job that writes slots of type `D` and reads values of type `S`.
 ///
@@ -11,6 +12,8 @@ use crate::strided::View;
 /// of those types, so a `par_` method that lacks the bound does not compile.
 pub struct Threads<D, S = D> {
     workers: Workers,
+    /// Only the `par_` forms name the ways to share an indexed call, so other programs link none.
+    pub(super) runner: Runner,
     elements: PhantomData<fn(&mut D, &mut S)>,
 }
 
@@ -26,20 +29,20 @@ impl<D, S> Copy for Threads<D, S> {}
 impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
     /// The current rayon pool.
     pub(crate) fn pool() -> Self {
-        Self { workers: Workers::of(&super::pool::RAYON), elements: PhantomData }
+        Self::of(Workers::of(&crate::threads::RAYON))
     }
 }
 
 impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
     /// The same threads as another job has, for types that any thread may use.
     pub(crate) fn of(workers: Workers) -> Self {
-        Self { workers, elements: PhantomData }
+        Self { workers, runner: Runner::SHARING, elements: PhantomData }
     }
 }
 
 impl<D, S> Threads<D, S> {
     /// The calling thread alone.
-    pub(crate) const ONE: Self = Self { workers: Workers::ONE, elements: PhantomData };
+    pub(crate) const ONE: Self = Self { workers: Workers::ONE, runner: Runner::ALONE, elements: PhantomData };
 
     /// The same threads, for closures that the compiler can see to be `Sync`.
     #[inline]

@@ -1,0 +1,89 @@
+//! The greatest or the least of each lane, and where it is.
+
+use ndarray::{Array, ArrayRef, Dimension};
+
+use super::along::{self, Rules};
+use super::lanes::in_memory_order;
+use super::output::{New, Output, from_zeros, with_len, without_axis};
+use super::shape;
+use super::take::replacing_axis;
+use crate::args::Sort;
+use crate::drive::lanes::Results;
+use crate::drive::select::{self, AxisIndex};
+use crate::drive::{Direct, Integers, Mover, Threads, elementwise};
+use crate::kernel::fold::Choosing;
+use crate::kernel::index::Beyond;
+use crate::machine::tuned;
+use crate::memory::array_of;
+use crate::order::{Reals, general};
+use crate::primitive::is_primitive;
+use crate::strided::{Input, Slots, View};
+use crate::{Error, Result};
+
+#[inline(always)]
+fn axis_with_elements(axis: i128, shape: &[usize]) -> Result<usize> {
+    let axis = shape::axis(axis, shape.len())?;
+    if shape[axis] == 0 { Err(Error::EmptyAxis { axis }) } else { Ok(axis) }
+}
+
+/// The first NaN of each lane, or else the first of its order.
+#[inline(always)]
+pub(crate) fn positions<A: PartialOrd, D: Dimension>(
+    array: Input<'_, A>,
+    axis: i128,
+    sort: Sort,
+    threads: Threads<A>,
+) -> Result<Array<usize, D>> {
+    let shape = array.shape();
+    let axis = axis_with_elements(axis, shape)?;
+    from_zeros(shape, without_axis(shape, axis), |slots| match Reals::of(array, threads.workers()) {
+        Some((reals, operators)) => operators.extreme(&reals, axis, sort, slots),
+        None => general::extreme(&View::of(array), axis, sort, Results::of(slots, 1, &shape[axis + 1..]), threads),
+    })
+}
+
+/// The values at [`positions`].
+pub(crate) fn values<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool>(
+    array: &ArrayRef<A, D>,
+    axis: i128,
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    let axis = axis_with_elements(axis, array.shape())?;
+    shape::visitable(array.shape())?;
+    in_memory_order(array, axis, threads, |array, axis| {
+        let row: usize = array.shape()[axis + 1..].iter().product();
+        if is_primitive::<A>() && row >= tuned(16) && array.len() >= tuned(256) {
+            let folded: Array<A, E> = by_folding::<A, D, E, MAX>(array, axis, threads)?;
+            // A fold does not keep the bits of a NaN.
+            if !folded.fold(false, |has_nan, value| has_nan | value.partial_cmp(value).is_none()) {
+                return Ok(folded);
+            }
+        }
+        let sort = if MAX { Sort::Descending } else { Sort::Ascending };
+        let positions: Array<usize, E> = positions(array, axis as i128, sort, threads)?;
+        let kept: D = with_len(array.shape(), axis, 1);
+        let index = Input::of_shape(positions.as_slice().expect("results are row-major"), kept.slice());
+        let values: Array<A, D> = along::read(array, Rules::Gather.along(axis as i128, index), New::array(), threads)?;
+        Ok(array_of(positions.raw_dim(), values.into_raw_vec_and_offset().0))
+    })
+}
+
+/// Reduces all the other slices into a copy of the first, which needs no positions. The array is not empty.
+fn by_folding<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool>(
+    array: Input<'_, A>,
+    axis: usize,
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    let (slices, len) = (View::of(array), array.shape()[axis]);
+    let (dim, kept): (E, D) = (without_axis(array.shape(), axis), with_len(array.shape(), axis, 1));
+    let first = slices.keep_axes(|own| own != axis);
+    let mut result: Array<A, E> =
+        New::array().produce(dim.slice(), |out| Ok(elementwise::copy_view(out, &first, Mover::cloning(), threads)))?;
+    let table = Slots::of_slice(result.as_slice_mut().expect("results are row-major"), kept.slice());
+    let zeros = View::of(Input::of_scalar(&0_usize)).broadcast(&[len - 1]).expect("a scalar takes any shape");
+    let selection =
+        replacing_axis(kept.slice(), AxisIndex { axis, values: Integers::of(zeros), beyond: Beyond::Invalid });
+    select::put(&selection, table, &slices.narrowed(axis, 1..len), &Direct::folding::<Choosing<MAX>>(), threads)
+        .expect("the table has a first slice");
+    Ok(result)
+}
