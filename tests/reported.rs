@@ -233,6 +233,13 @@ fn any_byte_but_zero_is_true() -> Result<()> {
             assert_eq!(mask.argsort(1, Sort::Descending)?, clean.argsort(1, Sort::Descending)?);
             assert_eq!(mask.unique_counts()?, clean.unique_counts()?);
             assert_eq!(mask.isin([true])?, clean);
+            for axis in 0..2 {
+                assert_eq!(mask.max_axis(axis)?.cast::<u8>()?, clean.any_axis(axis)?.cast::<u8>()?);
+                assert_eq!(mask.min_axis(axis)?.cast::<u8>()?, clean.all_axis(axis)?.cast::<u8>()?);
+            }
+            let mut any = Array2::from_elem((1, mask.ncols()), false);
+            any.index_reduce(0, &vec![0; mask.nrows()], mask, reduce::Max)?;
+            assert_eq!(any.row(0).cast::<u8>()?, clean.any_axis(0)?.cast::<u8>()?);
             assert_eq!(mask.accumulate(0, reduce::Max)?.cast::<u8>()?, clean.accumulate(0, reduce::Max)?.cast::<u8>()?);
         }
     }
@@ -246,5 +253,25 @@ fn empty_parts_beside_a_tall_one_cost_nothing_for_each_row() -> Result<()> {
     let mut parts = vec![tall.slice(s![.., ..0]); tall.nrows()];
     parts[7] = tall.view();
     assert!(parts.cat(1)?.as_slice() == tall.as_slice());
+    Ok(())
+}
+
+#[test]
+fn a_huge_count_hides_no_negative_one() {
+    let counts = [i64::MAX, -1];
+    assert!(matches!(ndarray_ops::ranges(counts, 1), Err(Error::InvalidCount { count: -1, .. })));
+    assert!(matches!(
+        Array2::<u8>::zeros((2, 2)).sliding_windows(1, counts),
+        Err(Error::InvalidCount { count: -1, .. })
+    ));
+    assert!(matches!(Array1::from(counts.to_vec()).bincount(0), Err(Error::InvalidLabel { label: -1 })));
+}
+
+#[test]
+fn slices_of_more_bytes_than_a_word_counts_can_be_edited() -> Result<()> {
+    let width = usize::MAX / 8 + 1;
+    let empty = Array2::<f64>::zeros((0, width));
+    assert_eq!(empty.delete(0, [0; 0])?.dim(), (0, width));
+    assert_eq!(empty.insert(0, [0; 0], 0.0)?.dim(), (0, width));
     Ok(())
 }

@@ -165,13 +165,21 @@ impl<'a> Integers<'a> {
         workers.worth(quickest.len(), self.plain.size()).split(quickest.len(), &|positions| {
             failure.note_unless(quickest.all(positions, &mut |block| index::are_within(block, self.of, bounds)));
         });
+        if failure.has_happened() { self.find(&|integer| !bounds.contains(integer)) } else { None }
+    }
+
+    pub fn first_negative(&self) -> Option<i128> {
+        if self.exact(self.greatest()) < 0 { self.find(&i128::is_negative) } else { None }
+    }
+
+    #[cold]
+    fn find(&self, is_wanted: &dyn Fn(i128) -> bool) -> Option<i128> {
+        let distinct = self.rearranged(|view| view.distinct());
         let mut first = None;
-        if failure.has_happened() {
-            self.rearranged(|view| view.distinct()).all(0..quickest.len(), &mut |block| {
-                first = block.iter().map(|&index| self.exact(index)).find(|&index| !bounds.contains(index));
-                first.is_none()
-            });
-        }
+        distinct.all(0..distinct.len(), &mut |block| {
+            first = block.iter().map(|&bits| self.exact(bits)).find(|&integer| is_wanted(integer));
+            first.is_none()
+        });
         first
     }
 

@@ -29,14 +29,7 @@ impl<D, S> Copy for Threads<D, S> {}
 impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
     /// The current rayon pool.
     pub(crate) fn pool() -> Self {
-        Self::of(Workers::of(&crate::threads::RAYON))
-    }
-}
-
-impl<D: Send + Sync, S: Send + Sync> Threads<D, S> {
-    /// The same threads as another job has, for types that any thread may use.
-    pub(crate) fn of(workers: Workers) -> Self {
-        Self { workers, runner: Runner::SHARING, elements: PhantomData }
+        Self { workers: Workers::of(&crate::threads::RAYON), runner: Runner::SHARING, elements: PhantomData }
     }
 }
 
@@ -48,6 +41,11 @@ impl<D, S> Threads<D, S> {
     #[inline]
     pub(crate) fn workers(self) -> Workers {
         self.workers
+    }
+
+    /// The same threads, for another type that any thread may use.
+    pub(crate) fn for_other<T: Send + Sync>(self) -> Threads<T> {
+        Threads { workers: self.workers, runner: self.runner, elements: PhantomData }
     }
 
     /// Lets closures that are `Sync` carry a view of the values.

@@ -106,9 +106,6 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    /// Every count that an array could have.
-    pub const NOT_NEGATIVE: Self = Self::below(isize::MAX as usize);
-
     #[inline]
     pub const fn below(len: usize) -> Self {
         Self { len, beyond: Beyond::Invalid }

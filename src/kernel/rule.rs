@@ -7,7 +7,7 @@ use num_traits::Float;
 
 use super::convert::{self, Convert};
 use super::fold::{Adding, Fold};
-use crate::primitive::is_word_sized;
+use crate::primitive::{as_flag, is, is_word_sized, upcast};
 use crate::simd::{Isa, keep_store_whole};
 
 pub(crate) trait Rule<A>: 'static {
@@ -75,7 +75,8 @@ impl<A: Clone, F: Fold<A>, const CHECKED: bool> Rule<A> for InItself<F, CHECKED>
 
     #[inline(always)]
     fn widen<const N: usize>(_: Isa, values: &[A; N]) -> [A; N] {
-        values.clone()
+        // A clone of a `bool` that is neither 0 nor 1 may keep only its lowest bit.
+        if is::<A, bool>() { array::from_fn(|k| upcast(as_flag(&values[k]) == Some(true))) } else { values.clone() }
     }
 
     #[inline(always)]

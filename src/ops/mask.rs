@@ -312,13 +312,13 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// ```
     #[doc(alias("count_nonzero"))]
     fn count_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>> {
-        lanes::count(self.this(), axis.exact(), Threads::<bool>::ONE.workers())
+        lanes::count(self.this(), axis.exact(), Threads::ONE)
     }
 
     /// [`count_axis`](Self::count_axis) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_count_axis(&self, axis: impl AxisArg) -> Result<Array<usize, D::Smaller>> {
-        lanes::count(self.this(), axis.exact(), Threads::<bool>::pool().workers())
+        lanes::count(self.this(), axis.exact(), Threads::pool())
     }
 
     /// Whether any flag of each lane is true. An empty lane gives `false`.
@@ -336,13 +336,13 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     fn any_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
-        lanes::test(self.this(), axis.exact(), Question::Any, Threads::<bool>::ONE.workers())
+        lanes::test(self.this(), axis.exact(), Question::Any, Threads::ONE)
     }
 
     /// [`any_axis`](Self::any_axis) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_any_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
-        lanes::test(self.this(), axis.exact(), Question::Any, Threads::<bool>::pool().workers())
+        lanes::test(self.this(), axis.exact(), Question::Any, Threads::pool())
     }
 
     /// Whether all the flags of each lane are true. An empty lane gives `true`.
@@ -360,13 +360,13 @@ pub trait BoolExt<D: Dimension>: Receiver<ArrayRef<bool, D>> {
     /// # Ok::<(), ndarray_ops::Error>(())
     /// ```
     fn all_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
-        lanes::test(self.this(), axis.exact(), Question::All, Threads::<bool>::ONE.workers())
+        lanes::test(self.this(), axis.exact(), Question::All, Threads::ONE)
     }
 
     /// [`all_axis`](Self::all_axis) on the current rayon pool, with the same bits.
     #[cfg(feature = "rayon")]
     fn par_all_axis(&self, axis: impl AxisArg) -> Result<Array<bool, D::Smaller>> {
-        lanes::test(self.this(), axis.exact(), Question::All, Threads::<bool>::pool().workers())
+        lanes::test(self.this(), axis.exact(), Question::All, Threads::pool())
     }
 }
 

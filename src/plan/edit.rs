@@ -21,7 +21,7 @@ use crate::{Error, Result};
 /// Whether the stretches between so many changes are long enough to be joined as parts.
 fn has_long_stretches<A>(shape: &[usize], axis: usize, changes: usize) -> bool {
     let [outer, len, inner] = shape::around(shape, axis);
-    let bytes = (len / (changes + 1)).saturating_mul(inner * size_of::<A>());
+    let bytes = (len / (changes + 1)).saturating_mul(inner).saturating_mul(size_of::<A>());
     bytes >= tuned(4 * CACHE_LINE) && bytes.saturating_mul(outer) >= tuned(64 * CACHE_LINE)
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn insert<A: Clone, D: Dimension>(
     let values = shape::of_full_rank(values, &shape)?;
     let mut places = lists::positions(index, along, len, Some(len))?;
     let order: Array<usize, ndarray::Ix1> =
-        sort::argsort(Input::of_slice(&places), 0, Sort::Ascending, Threads::of(threads.workers()))?;
+        sort::argsort(Input::of_slice(&places), 0, Sort::Ascending, threads.for_other())?;
 
     if has_long_stretches::<A>(array.shape(), along, count) {
         let new: Array<A, D> =

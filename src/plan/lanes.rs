@@ -13,7 +13,6 @@ use crate::drive::{Mover, PlainInput, Threads, elementwise};
 use crate::order::flags::{self, Question};
 use crate::primitive::is_primitive;
 use crate::strided::Input;
-use crate::threads::Workers;
 
 /// Shows `answer` the array with its axes in the order of memory, and the new number of `axis`. It is quicker to
 /// transpose the answers than the array.
@@ -44,36 +43,42 @@ pub(super) fn in_memory_order<A, T: Clone, D: Dimension, E: Dimension>(
 pub(crate) fn count<D: Dimension, E: Dimension>(
     mask: &ArrayRef<bool, D>,
     axis: i128,
-    workers: Workers,
+    threads: Threads<bool>,
 ) -> Result<Array<usize, E>> {
-    ask(mask, axis, Question::Count, workers)
+    ask(mask, axis, Question::Count, threads)
 }
 
 pub(crate) fn test<D: Dimension, E: Dimension>(
     mask: &ArrayRef<bool, D>,
     axis: i128,
     question: Question,
-    workers: Workers,
+    threads: Threads<bool>,
 ) -> Result<Array<bool, E>> {
-    ask(mask, axis, question, workers).map(bytes_to_flags)
+    ask(mask, axis, question, threads).map(bytes_to_flags)
 }
 
 fn ask<T: Copy + Send + Sync + From<bool>, D: Dimension, E: Dimension>(
     mask: &ArrayRef<bool, D>,
     axis: i128,
     question: Question,
-    workers: Workers,
+    threads: Threads<bool>,
 ) -> Result<Array<T, E>> {
     let axis = shape::axis(axis, mask.ndim())?;
     shape::visitable(mask.shape())?;
-    in_memory_order(mask, axis, Threads::of(workers), |mask, axis| {
+    in_memory_order(mask, axis, threads.for_other(), |mask, axis| {
         let shape = mask.shape();
         from_zeros(shape, without_axis(shape, axis), |slots| {
             if shape[axis] == 0 {
                 slots.fill(T::from(question == Question::All));
                 return Ok(());
             }
-            flags::answer(&PlainInput::of(mask), axis, question, Results::of(slots, 1, &shape[axis + 1..]), workers)
+            flags::answer(
+                &PlainInput::of(mask),
+                axis,
+                question,
+                Results::of(slots, 1, &shape[axis + 1..]),
+                threads.workers(),
+            )
         })
     })
 }

@@ -4,18 +4,13 @@ use alloc::vec::Vec;
 
 use super::shape;
 use crate::drive::{IntegerInput, Integers};
-use crate::kernel::index::Bounds;
 use crate::memory::reserve;
 use crate::strided::Shape;
-use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// The first negative number among `counts` is an error.
 pub(super) fn check_counts(counts: &Integers<'_>) -> Result<()> {
-    match counts.first_outside(Bounds::NOT_NEGATIVE, Workers::ONE) {
-        Some(count) if count.is_negative() => Err(Error::InvalidCount { count, least: 0 }),
-        _ => Ok(()),
-    }
+    counts.first_negative().map_or(Ok(()), |count| Err(Error::InvalidCount { count, least: 0 }))
 }
 
 /// A scalar for all of so many, or else a list of them, none of which is negative.

@@ -10,7 +10,6 @@ use super::output::{New, Output};
 use super::{masks, shape, sort};
 use crate::args::{Runs, Sort, Unique};
 use crate::drive::{IntegerInput, Mover, Threads, elementwise};
-use crate::kernel::index::Bounds;
 use crate::memory::{NoMemory, zeros};
 use crate::order::general::are_alike;
 use crate::order::{Kinds, Reals, count};
@@ -158,7 +157,7 @@ pub(crate) fn unique_slices<A: Clone + PartialOrd, D: Dimension>(
     };
     let [first, inverse, counts] = match packed {
         Some(Kinds::Small { numbers, bound }) => number_small(numbers, bound, threads.workers()).map_err(too_large)?,
-        Some(Kinds::Sorted { order, firsts }) => number_sorted(&order, &firsts, threads.workers())?,
+        Some(Kinds::Sorted { order, firsts }) => number_sorted(&order, &firsts, threads.for_other())?,
         None => {
             let order = sort::argsort_slices(array, axis, Sort::Ascending, threads)?;
             let in_order = Rules::List.along(0, Input::of(&order));
@@ -166,7 +165,7 @@ pub(crate) fn unique_slices<A: Clone + PartialOrd, D: Dimension>(
                 along::read_view(&View::of(array).with_axis_first(along), in_order, New::array(), threads)?;
             let firsts = firsts(as_slice(&sorted), order.len(), threads)?;
             drop(sorted);
-            number_sorted(as_slice(&order), &firsts, threads.workers())?
+            number_sorted(as_slice(&order), &firsts, threads.for_other())?
         }
     };
     Ok(Unique { values: picked(array, along, as_slice(&first), threads)?, first, inverse, counts })
@@ -177,7 +176,8 @@ fn into_array(numbers: Vec<AtomicUsize>) -> Array1<usize> {
 }
 
 /// The first position of each kind, the kind of each position, and the count of each kind.
-fn number_sorted(order: &[usize], firsts: &[bool], workers: Workers) -> Result<[Array1<usize>; 3]> {
+fn number_sorted(order: &[usize], firsts: &[bool], threads: Threads<usize>) -> Result<[Array1<usize>; 3]> {
+    let workers = threads.workers();
     let (offsets, counts) = offsets_and_counts(firsts, workers)?;
     let starts = &as_slice(&offsets)[..counts.len()];
     let inverse: Vec<AtomicUsize> = zeros(order.len()).map_err(|_| Error::too_large(&[order.len()]))?;
@@ -188,7 +188,7 @@ fn number_sorted(order: &[usize], firsts: &[bool], workers: Workers) -> Result<[
             inverse[position].store(kinds - 1, Relaxed);
         }
     });
-    Ok([picked(Input::of_slice(order), 0, starts, Threads::of(workers))?, into_array(inverse), counts])
+    Ok([picked(Input::of_slice(order), 0, starts, threads)?, into_array(inverse), counts])
 }
 
 /// [`number_sorted`] for numbers below a bound, which become the kinds where they lie.
@@ -231,8 +231,8 @@ pub(crate) fn bincount<I>(labels: Input<'_, I>, least_len: usize, threads: Threa
 #[cold]
 fn why_uncounted(labels: IntegerInput<'_>, least_len: usize) -> Error {
     let labels = labels.view();
-    match (labels.first_outside(Bounds::NOT_NEGATIVE, Workers::ONE), labels.greatest()) {
-        (Some(label @ ..0), _) => Error::InvalidLabel { label },
+    match (labels.first_negative(), labels.greatest()) {
+        (Some(label), _) => Error::InvalidLabel { label },
         (_, greatest) if labels.len() == 0 || greatest < least_len as u64 => Error::too_large(&[least_len]),
         (_, greatest) => Error::InvalidLabel { label: labels.exact(greatest) },
     }

@@ -43,7 +43,7 @@ pub(crate) fn take<A: Clone>(
 }
 
 /// # Safety
-/// The layouts are the memories' own, which are ready for the kernel to read the first into the second.
+/// The layouts are the memories' own, which are ready for the kernel to read the first into the second on these workers.
 unsafe fn read(
     selection: &Selection<'_>,
     memories: [Memory; 2],
@@ -104,7 +104,7 @@ pub(crate) fn put<A>(
 }
 
 /// # Safety
-/// The layouts are the memories' own, which are ready for its kernel to write the second into the first.
+/// The layouts are the memories' own, which are ready for its kernel to write the second into the first on these workers.
 unsafe fn write(
     selection: &Selection<'_>,
     memories: [Memory; 2],
@@ -122,7 +122,7 @@ unsafe fn write(
         unsafe { (runner.run)(&walk.with_one_value(&mut identity[..memories[0].size]), assign, None, workers) };
     }
     let action = Action { kernel: how.kernel, verb: if how.assigns { Verb::Assign } else { Verb::Fold } };
-    // SAFETY: the walk is those elements.
+    // SAFETY: the walk is those elements, and `writing` has refused counts, which could select one twice.
     unsafe { (runner.run)(&walk, action, how.partial, workers) }.then_some(()).ok_or(BadIndex)
 }
 

@@ -68,7 +68,7 @@ pub(super) unsafe fn run(walk: &Walk<'_>, action: Action, workers: Workers) -> O
             return Some(false);
         }
         workers.each(dealer.buckets.count, &|bucket| {
-            // SAFETY: a position has one bucket, so no other thread writes these rows.
+            // SAFETY: different positions are different slots, and each has one bucket, so no other thread writes these.
             dealt.iter().for_each(|dealt| failure.note_unless(unsafe { dealer.write(dealt, bucket) }));
         });
     }

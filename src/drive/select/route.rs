@@ -61,7 +61,8 @@ pub(super) unsafe fn run(walk: &Walk<'_>, action: Action) -> bool {
             (first..).zip(positions).all(|(pick, &position)| {
                 let row = scale.first + (position as isize).wrapping_mul(scale.pitch);
                 inner.planes.origin = [origin[TABLE].wrapping_add(row), origin[DENSE] + dense.offsets_of(pick)[DENSE]];
-                // SAFETY: a valid outer pick moves the inner route to its own elements of the walk.
+                // SAFETY: the outer route has no free axes, and its decoder has checked each of several indices, so a
+                // position below the length is a valid pick. That moves the inner route to its own elements of the walk.
                 position < scale.len as u64 && unsafe { inner.run() }
             })
         });

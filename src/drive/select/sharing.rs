@@ -35,6 +35,7 @@ pub(crate) struct Runner {
 }
 
 impl Runner {
+    #[cfg(feature = "rayon")]
     pub const SHARING: Self = Self { run };
     // SAFETY: a walk that is ready on some workers is so on the calling thread.
     pub const ALONE: Self = Self { run: |walk, action, _, _| unsafe { route::run(walk, action) } };
