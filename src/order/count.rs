@@ -66,6 +66,12 @@ fn add(totals: &mut [usize], counts: &[usize]) {
     }
 }
 
+/// A few labels leave most pages of a long table untouched, unless those are huge.
+#[inline]
+fn is_sparse(len: usize, labels: usize) -> bool {
+    len / 64 > labels
+}
+
 struct Table {
     counts: Vec<usize>,
     least_len: usize,
@@ -79,10 +85,9 @@ impl Table {
         Some(Self { counts: Self::room(least_len, labels)?, least_len, labels })
     }
 
-    /// A few labels leave most pages of a long table untouched, unless those are huge.
     #[inline]
     fn room(len: usize, labels: usize) -> Option<Vec<usize>> {
-        if len / 64 > labels { sparse_zeros(len) } else { zeros(len) }.ok()
+        if is_sparse(len, labels) { sparse_zeros(len) } else { zeros(len) }.ok()
     }
 
     /// Says whether each label has a count.
@@ -112,7 +117,10 @@ impl Table {
         if self.counts.len() > self.least_len {
             let last = self.counts.iter().rposition(|&count| count > 0);
             self.counts.truncate(last.map_or(0, |last| last + 1).max(self.least_len));
-            self.counts.shrink_to_fit();
+            // An allocator may shrink by copying, which would touch every page.
+            if !is_sparse(self.counts.len(), self.labels) {
+                self.counts.shrink_to_fit();
+            }
         }
         self.counts
     }
