@@ -89,8 +89,7 @@ PROGRAM_INPUTS: dict[str, list[Input]] = {
     "a.sorted_at(k, n)": [
         Input(a=np.abs(TIED), k=1, n=35),
         Input(a=ROWS, k=0, n=1),
-        Input("zeros", a=LONG_ZEROS, k=1, n=50),
-        Input("zeros", a=ZEROS, k=1, n=1),
+        Input("zeros", a=np.array([[0.0, -0.0, 0.0]], f32), k=1, n=0),
     ],
     "a.sorted_at(k, [(n - 1) / 2, n / 2])?.mean_axis(Axis(k)).unwrap()": MEDIANS,
     "a.sorted_at(k, (n - 1) / 2)": [*MEDIANS, Input(a=ROWS, k=0, n=4)],
