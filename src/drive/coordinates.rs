@@ -1,4 +1,4 @@
-//! Lists where a mask is true.
+//! Lists where a mask is true, and turns row-major positions into coordinates and back.
 
 use core::mem::MaybeUninit;
 
@@ -7,8 +7,9 @@ use super::tally::{Piece, Repeats, Tally};
 use crate::kernel::mask::{self, SLACK};
 use crate::machine::tuned;
 use crate::memory::{Scratch, Written};
+use crate::simd::{prefetch_beyond, vectorised};
 use crate::strided::{Divisor, Few, Slots, cut};
-use crate::threads::Workers;
+use crate::threads::{Failure, Workers};
 
 /// Writes a row of coordinates in `shape` for each selected position. Panics unless the slots are new, and so many.
 pub(crate) fn list(mut out: Slots<'_, usize>, tally: &Tally<'_>, shape: &[usize], workers: Workers) -> Written {
@@ -134,4 +135,73 @@ pub(crate) fn of_short_mask<'s>(flags: &[u8], stage: &'s mut Scratch) -> Option<
     let positions = stage.stage(flags.len() + SLACK);
     let len = mask::positions(flags, expected, 0, positions);
     Some(&positions[..len])
+}
+
+/// Writes the position in `shape` of each row of coordinates, and says whether those were all within it. Panics unless
+/// the slots are new, and there is a row for each.
+pub(crate) fn ravel(
+    mut out: Slots<'_, usize>,
+    coordinates: &Integers<'_>,
+    shape: &[usize],
+    workers: Workers,
+) -> (Written, bool) {
+    let (slots, rank) = (out.as_fresh_slice(), shape.len());
+    assert_eq!(slots.len().checked_mul(rank), Some(coordinates.len()));
+    let last = coordinates.layout().dims.len() - 1;
+    // Rows that are not side by side would have to be staged, where a column mostly need not.
+    let has_rows = (2..=4).contains(&rank) && coordinates.layout().contiguous_len().is_some();
+    let column = |axis: usize| coordinates.rearranged(|view| view.narrowed(last, axis..axis + 1).merged());
+    let (failure, workers) = (Failure::default(), workers.worth(coordinates.len(), 2 * size_of::<usize>()));
+    let piece = workers.piece_len(slots.len());
+    workers.for_each(slots.chunks_mut(piece).enumerate(), |(k, slots)| {
+        let (mut stages, mut stage) = (Default::default(), Scratch::default());
+        for (first, slots) in (k * piece..).step_by(tuned(BLOCK)).zip(slots.chunks_mut(tuned(BLOCK))) {
+            let rows = first..first + slots.len();
+            if has_rows {
+                let block = coordinates.read(rows.start * rank..rows.end * rank, &mut stages);
+                failure.note_unless(match *shape {
+                    [a, b] => ravel_rows(block, [a, b], slots),
+                    [a, b, c] => ravel_rows(block, [a, b, c], slots),
+                    _ => ravel_rows(block, [shape[0], shape[1], shape[2], shape[3]], slots),
+                });
+                continue;
+            }
+            let positions = stage.stage::<usize>(slots.len());
+            positions.fill(0);
+            for (axis, &len) in shape.iter().enumerate() {
+                failure.note_unless(ravel_column(column(axis).read(rows.clone(), &mut stages), len, positions));
+            }
+            slots.iter_mut().zip(positions).for_each(|(slot, position)| _ = slot.write(*position));
+        }
+    });
+    // SAFETY: the pieces cover the slots, the blocks cover each piece, and either way fills the slots of its block.
+    (unsafe { Written::of(&out) }, !failure.has_happened())
+}
+
+/// Fills a slot for each row, and says whether all were within the shape.
+fn ravel_rows<const N: usize>(coordinates: &[u64], shape: [usize; N], slots: &mut [MaybeUninit<usize>]) -> bool {
+    let rows = coordinates.as_chunks::<N>().0;
+    assert_eq!(rows.len(), slots.len());
+    let mut greatest = [0; N];
+    for (slot, row) in slots.iter_mut().zip(rows) {
+        prefetch_beyond(row);
+        slot.write((0..N).fold(0, |position: usize, k| position.wrapping_mul(shape[k]).wrapping_add(row[k] as usize)));
+        (0..N).for_each(|k| greatest[k] = row[k].max(greatest[k]));
+    }
+    (0..N).all(|k| greatest[k] < shape[k] as u64)
+}
+
+/// Carries each position on by one more axis, and says whether all the coordinates were within that.
+fn ravel_column(coordinates: &[u64], len: usize, positions: &mut [usize]) -> bool {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            let mut are_within = true;
+            for (position, &coordinate) in positions.iter_mut().zip(coordinates) {
+                are_within &= coordinate < len as u64;
+                *position = position.wrapping_mul(len).wrapping_add(coordinate as usize);
+            }
+            are_within
+        },
+    )
 }

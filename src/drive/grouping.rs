@@ -29,7 +29,9 @@ impl Grouping {
         let places = offsets[offsets.len() - 1];
         assert!(offsets[0] == 0 && offsets.is_sorted());
         match &order {
-            Some(order) => assert!(order.len() == places && order.iter().all(|&slice| slice < slices)),
+            Some(order) => {
+                assert!(order.len() == places && order.iter().fold(true, |all, &slice| all & (slice < slices)))
+            }
             None => assert!(places <= slices),
         }
         Self { offsets, order, slices }

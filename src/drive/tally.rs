@@ -55,12 +55,15 @@ pub(super) struct Piece {
     pub picks: Range<usize>,
 }
 
+/// Takes the size of a word, what steers it, the words, and their slots.
+type Read<T> = fn(usize, &[T], &[u8], &mut [MaybeUninit<u8>]) -> usize;
+
 /// The kernels that a tally is used with. Only its constructor names them, so a program with no mask links none.
 pub(super) struct Kernels {
     positions: fn(&[u8], usize, usize, &mut [u64]) -> usize,
-    pub compress: fn(usize, &[u8], &[u8], &mut [MaybeUninit<u8>]) -> usize,
+    pub compress: Read<u8>,
     pub expand: fn(usize, &[u8], &[u8], &mut [u8]) -> usize,
-    pub repeat: fn(usize, &[u64], &[u8], &mut [MaybeUninit<u8>]) -> usize,
+    pub repeat: Read<u64>,
 }
 
 static KERNELS: Kernels = Kernels {

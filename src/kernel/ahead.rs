@@ -2,7 +2,7 @@
 
 use super::rows::Planes;
 use crate::machine::{CACHE_LINE, CORE_CACHES, SHARED_CACHE};
-use crate::simd::prefetch;
+use crate::simd::{STREAM_AHEAD, prefetch};
 use crate::strided::Address;
 
 /// Short rows that are moved between two looks ahead.
@@ -64,7 +64,7 @@ impl Ahead {
             return Self::Streams(Default::default());
         }
         // Most of a later plane will be picked, so all of it is asked for, in two halves.
-        let offset = plane_pitch.wrapping_mul((LINES_AHEAD * CACHE_LINE / 2).div_ceil(plane_bytes) as isize);
+        let offset = plane_pitch.wrapping_mul(STREAM_AHEAD.div_ceil(plane_bytes) as isize);
         let step = (plane_bytes / 2).div_ceil(count.max(1)) as isize;
         Self::Streams([0, plane_bytes as isize / 2].map(|half| Stream { offset: offset.wrapping_add(half), step }))
     }
@@ -79,9 +79,8 @@ impl Ahead {
         row_bytes: usize,
         dense: Address,
     ) {
-        let far = LINES_AHEAD * CACHE_LINE / 2;
-        prefetch(groups.as_ptr().wrapping_add(number).wrapping_byte_add(far));
-        prefetch(dense.step(far, 1).get::<u8>());
+        prefetch(groups.as_ptr().wrapping_add(number).wrapping_byte_add(STREAM_AHEAD));
+        prefetch(dense.step(STREAM_AHEAD, 1).get::<u8>());
         match self {
             Self::Nothing => {}
             Self::Rows(distance) => {

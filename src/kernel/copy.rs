@@ -6,7 +6,7 @@ use core::{ptr, slice};
 use super::rows::Rows;
 use crate::machine::CACHE_LINE;
 use crate::primitive::Word;
-use crate::simd::{keep_turns_apart, vectorised};
+use crate::simd::{keep_turns_apart, prefetch, vectorised};
 use crate::strided::Address;
 
 /// A way to copy rows of one size.
@@ -30,6 +30,7 @@ struct Exact<const N: usize>;
 #[derive(Clone, Copy)]
 struct Ends<const N: usize>(usize);
 
+/// Rows of over 128 bytes, or of none.
 #[derive(Clone, Copy)]
 struct Long(usize);
 
@@ -65,8 +66,10 @@ impl<const N: usize> RowCopy for Ends<N> {
 impl RowCopy for Long {
     #[inline(always)]
     unsafe fn copy(self, to: Address, from: Address) {
-        // SAFETY: the rows have so many bytes, and are apart.
-        unsafe { bytes(to, from, self.0) }
+        if self.0 > 0 {
+            // SAFETY: the rows have so many bytes, which are over 128, and are apart.
+            unsafe { in_vectors(to, from, self.0) }
+        }
     }
 }
 
@@ -80,25 +83,25 @@ pub(crate) unsafe fn bytes(to: Address, from: Address, len: usize) {
     }
 }
 
-/// From a few kilobytes, `memcpy` turns to string instructions, which can be half as fast on memory that is not cached.
+/// Goes through the bytes in order, which `memcpy` does not. On memory that is not cached, that can be twice as fast.
 ///
 /// # Safety
-/// Both addresses start so many bytes, at least 128. The two do not overlap, and `to` may be written.
+/// Both addresses start so many bytes, at least a cache line. The two do not overlap, and `to` may be written.
 #[inline(never)]
 unsafe fn in_vectors(to: Address, from: Address, len: usize) {
     vectorised(
         #[inline(always)]
         move |_| {
             // SAFETY: it is called with pieces that end within the length.
-            let copy = |at: usize| unsafe { Exact::<128>.copy(to.step(at, 1), from.step(at, 1)) };
+            let copy = |at: usize| unsafe { Exact::<CACHE_LINE>.copy(to.step(at, 1), from.step(at, 1)) };
             copy(0);
-            let mut at = to.get::<u8>().addr().wrapping_neg() % CACHE_LINE;
-            while at + 128 < len {
+            let mut at = CACHE_LINE - to.get::<u8>().addr() % CACHE_LINE;
+            while at + CACHE_LINE < len {
                 copy(at);
-                at += 128;
+                at += CACHE_LINE;
                 keep_turns_apart();
             }
-            copy(len - 128);
+            copy(len - CACHE_LINE);
         },
     );
 }
@@ -138,6 +141,9 @@ pub(super) trait CopyLoop {
     }
 }
 
+/// Cells by which those of some length are fetched ahead.
+const CELLS_AHEAD: usize = 32;
+
 impl CopyLoop for &Rows<2> {
     type Output = ();
 
@@ -146,6 +152,10 @@ impl CopyLoop for &Rows<2> {
         let cols = self.cols;
         for [to, from] in self.starts() {
             let copy = |col: usize| {
+                if cell.short_len().is_none_or(|bytes| bytes > 16) {
+                    prefetch(to.step(col + CELLS_AHEAD, cols.strides[0]).get::<u8>());
+                    prefetch(from.step(col + CELLS_AHEAD, cols.strides[1]).get::<u8>());
+                }
                 // SAFETY: it is called with columns of the matrix, each position of which is a cell.
                 unsafe { cell.copy(to.step(col, cols.strides[0]), from.step(col, cols.strides[1])) };
                 keep_turns_apart();

@@ -11,6 +11,7 @@ use num_complex::{Complex32, Complex64};
 
 use super::convert::Convert;
 use crate::primitive::{Kind, as_flag, downcast, is, upcast};
+use crate::simd::{keep_turns_apart, prefetch_beyond};
 
 pub trait Fold<A>: 'static {
     /// It chooses one of the two, so the order of the terms shows only in ties, which the first wins.
@@ -24,6 +25,12 @@ pub trait Fold<A>: 'static {
     #[inline(always)]
     fn overflows(_total: &A, _term: &A) -> bool {
         false
+    }
+
+    /// The total of many terms, if taking them out of order gives the same bits, and is quicker.
+    #[inline(always)]
+    fn of_many(_terms: &[A]) -> Option<A> {
+        None
     }
 
     /// The total that any first term replaces, if `A` is a primitive that has one.
@@ -91,6 +98,7 @@ impl<A: Clone + Add<Output = A>> Fold<A> for Adding {
         false
     }
 
+    #[inline(always)]
     fn identity() -> Option<A> {
         if_integer!(T => Some(upcast::<T, A>(0)));
         // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
@@ -123,6 +131,7 @@ impl<A: Clone + Mul<Output = A>> Fold<A> for Multiplying {
         false
     }
 
+    #[inline(always)]
     fn identity() -> Option<A> {
         if_integer!(T => Some(upcast::<T, A>(1)));
         if_among!(T: f16, bf16, f32, f64 => Some(upcast(T::of_f32(1.0))));
@@ -133,8 +142,32 @@ impl<A: Clone + Mul<Output = A>> Fold<A> for Multiplying {
 /// Keeps the greatest if `MAX`, and otherwise the least. NaN wins, and a tie keeps the total.
 pub struct Choosing<const MAX: bool>;
 
-impl<A: PartialOrd, const MAX: bool> Fold<A> for Choosing<MAX> {
+impl<A: Clone + PartialOrd, const MAX: bool> Fold<A> for Choosing<MAX> {
     const IS_CHOICE: bool = true;
+
+    #[inline(always)]
+    fn of_many(terms: &[A]) -> Option<A> {
+        let kind = Kind::of::<A>().filter(|&kind| kind != Kind::Bool)?;
+        let mut bests = terms.last_chunk::<MANY>()?.clone();
+        for group in terms.as_chunks::<MANY>().0 {
+            prefetch_beyond(group);
+            choose_each::<A, MAX>(&mut bests, group);
+            keep_turns_apart();
+        }
+        let mut rest = &mut bests[..];
+        for _ in 0..MANY.ilog2() {
+            let (low, high) = rest.split_at_mut(rest.len() / 2);
+            choose_each::<A, MAX>(low, high);
+            rest = low;
+        }
+        let best = &bests[0];
+        match kind {
+            Kind::Signed | Kind::Unsigned => Some(best.clone()),
+            // Zeros of both signs tie, and the first wins. No term equals a NaN.
+            _ if best.partial_cmp(best).is_none() || is_zero(best) => terms.iter().find(|&term| term == best).cloned(),
+            _ => Some(best.clone()),
+        }
+    }
 
     #[inline(always)]
     #[allow(clippy::eq_op, reason = "only NaN differs from itself")]
@@ -158,11 +191,28 @@ impl<A: PartialOrd, const MAX: bool> Fold<A> for Choosing<MAX> {
         }
     }
 
+    #[inline(always)]
     fn identity() -> Option<A> {
         if_integer!(T => Some(upcast(if MAX { T::MIN } else { T::MAX })));
         if_among!(T: f16, bf16, f32, f64 => Some(upcast(if MAX { T::NEG_INFINITY } else { T::INFINITY })));
         is::<A, bool>().then(|| upcast(!MAX))
     }
+}
+
+/// Terms that [`Fold::of_many`] takes side by side.
+pub(crate) const MANY: usize = 32;
+
+#[inline(always)]
+fn choose_each<A: Clone + PartialOrd, const MAX: bool>(totals: &mut [A], terms: &[A]) {
+    for k in 0..totals.len() {
+        Choosing::<MAX>::fold(&mut totals[k], terms[k].clone());
+    }
+}
+
+#[inline(always)]
+fn is_zero<A>(value: &A) -> bool {
+    if_among!(T: f16, bf16, f32, f64 => downcast::<A, T>(value) == Some(T::of_f32(0.0)));
+    false
 }
 
 /// [`Choosing`] on the bits of 16-bit floats, with no conversion.

@@ -9,7 +9,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::rows::Rows;
 use crate::primitive::{Word, by_width};
 use crate::simd::portable::pack_eight;
-use crate::simd::{Isa, keep_turns_apart, vectorised, vectorised_widest};
+use crate::simd::{Isa, keep_turns_apart, prefetch_beyond, vectorised, vectorised_widest};
 
 /// Flags set in a word, up to which going to each beats working on all 64.
 pub(super) const SPARSE_WORD: usize = 4;
@@ -21,6 +21,7 @@ pub(crate) fn count(flags: &[u8]) -> usize {
             let words = flags.as_chunks::<64>().0;
             let mut total = word_at(isa, flags, 64 * words.len()).count_ones() as usize;
             for word in words {
+                prefetch_beyond(word);
                 total += isa.pack(word).count_ones() as usize;
                 keep_turns_apart();
             }
@@ -136,7 +137,10 @@ fn compress_word<T: Word>(isa: Isa, mut bits: u64, src: &[T], dst: &mut [MaybeUn
         (Some(src), Some(dst)) if kept == 64 => copy(src, dst),
         (Some(src), Some(dst)) if kept > SPARSE_WORD => match lone_run::<T>(bits) {
             Some(run) => dst.iter_mut().zip(&src[run]).for_each(|(slot, &value)| _ = slot.write(value)),
-            None => isa.compress(bits, src, dst),
+            None => {
+                prefetch_beyond(src);
+                isa.compress(bits, src, dst);
+            }
         },
         _ => {
             for slot in &mut dst[..kept] {
@@ -171,7 +175,10 @@ pub(crate) fn expand<T: Word>(flags: &[u8], src: &[T], dst: &mut [T]) -> usize {
                     (Some(src), Some(dst)) if set == 64 => *dst = *src,
                     (Some(src), Some(dst)) if set > SPARSE_WORD => match lone_run::<T>(bits) {
                         Some(run) => dst[run].copy_from_slice(&src[..set]),
-                        None => isa.expand(bits, src, dst),
+                        None => {
+                            prefetch_beyond(dst);
+                            isa.expand(bits, src, dst);
+                        }
                     },
                     _ => {
                         for &value in &src[done..done + set] {
@@ -329,7 +336,10 @@ fn fill_line<T: Word>(isa: Isa, flags: &[u8], dst: &mut [T], value: T) {
         let set = bits.count_ones() as usize;
         match lone_run::<T>(bits) {
             Some(run) if set > SPARSE_WORD => slots[run].fill(value),
-            _ if set > SPARSE_WORD && size_of::<T>() <= 8 => blend_into(&word, slots, value),
+            _ if set > SPARSE_WORD && size_of::<T>() <= 8 => {
+                prefetch_beyond(slots);
+                blend_into(&word, slots, value);
+            }
             // Single stores spare the memory traffic where the mask is sparse, and beat blending the widest words.
             _ => (0..set).for_each(|_| slots[take_lowest(&mut bits) % 64] = value),
         }

@@ -26,6 +26,24 @@ pub(crate) trait Rule<A>: 'static {
     #[inline(always)]
     fn divide(_total: &mut Self::Total, _terms: usize) {}
 
+    /// A value that changes no total, if one is known.
+    #[inline(always)]
+    fn neutral() -> Option<A> {
+        None
+    }
+
+    /// One value that stands for many, if there is a quick way to it.
+    #[inline(always)]
+    fn of_many(_values: &[A]) -> Option<A> {
+        None
+    }
+
+    /// Whether two totals have other bits. Only a rule that widens is asked.
+    #[inline(always)]
+    fn differ(_a: &Self::Total, _b: &Self::Total) -> bool {
+        true
+    }
+
     /// Goes between choosing totals and storing them.
     #[inline(always)]
     fn before_store() {}
@@ -92,6 +110,16 @@ impl<A: Clone, F: Fold<A>, const CHECKED: bool> Rule<A> for InItself<F, CHECKED>
     }
 
     #[inline(always)]
+    fn neutral() -> Option<A> {
+        F::identity()
+    }
+
+    #[inline(always)]
+    fn of_many(values: &[A]) -> Option<A> {
+        F::of_many(values)
+    }
+
+    #[inline(always)]
     fn before_store() {
         // AVX2 has no minimum or maximum of 8 bytes, so those are choices of a new value or the old.
         if F::IS_CHOICE && size_of::<A>() == 8 {
@@ -122,6 +150,16 @@ impl<A: Convert, F: Fold<f64>> Rule<A> for InF64<F> {
     fn combine(total: &mut f64, term: f64) -> bool {
         F::fold(total, term);
         false
+    }
+
+    #[inline(always)]
+    fn neutral() -> Option<A> {
+        F::identity().map(A::of_f64)
+    }
+
+    #[inline(always)]
+    fn differ(a: &f64, b: &f64) -> bool {
+        a.to_bits() != b.to_bits()
     }
 
     #[inline(always)]

@@ -133,6 +133,9 @@ pub(crate) unsafe fn start<A, R: Rule<A>>(matrix: &Rows<2>) {
     );
 }
 
+/// The divisor of sums whose hits were not counted. It stands for 1 if the total is no longer its slot, and else for 0.
+pub(crate) const UNCOUNTED: usize = usize::MAX;
+
 /// Sets each slot to its total over its divisor. A slot whose divisor is 0 is not touched.
 ///
 /// # Safety
@@ -169,10 +172,14 @@ unsafe fn finish_some<A: Clone, R: Rule<A>, const N: usize>(
     step: isize,
 ) {
     // SAFETY: there are so many of each.
-    let (slots, totals, divisors) = unsafe {
+    let (slots, totals, mut divisors) = unsafe {
         let divisors: [usize; N] = core::array::from_fn(|k| *divisors.step(k, step).get());
         (&mut *slots.get::<[A; N]>(), &*totals.get::<[R::Total; N]>(), divisors)
     };
+    if const { R::WIDENS } && divisors[0] == UNCOUNTED {
+        let before = R::widen(isa, slots);
+        divisors = core::array::from_fn(|k| usize::from(R::differ(&before[k], &totals[k])));
+    }
     let any = divisors.iter().fold(0, |any, divisor| any | divisor);
     if (N > 1 || !R::IS_UNROLLED) && any == 0 {
         return;
@@ -182,7 +189,7 @@ unsafe fn finish_some<A: Clone, R: Rule<A>, const N: usize>(
         (0..N).for_each(|k| R::divide(&mut totals[k], divisors[k].max(1)));
     }
     let results = R::narrow(isa, totals);
-    if N > 1 && (step == 0 || !divisors.contains(&0)) {
+    if N > 1 && divisors.iter().fold(true, |all, &divisor| all & (divisor > 0)) {
         *slots = results;
         return;
     }

@@ -1,7 +1,9 @@
 //! Reduces each *segment* of some rows to one row. The totals stay in registers, and each slot is written once.
 
+use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::ops::Range;
+use core::{array, slice};
 
 use super::rows::{Columns, Planes};
 use super::rule::Rule;
@@ -37,6 +39,9 @@ pub(crate) type SegmentsKernel = unsafe fn(&Segments<'_>) -> bool;
 /// Rows by which values are fetched ahead.
 const ROWS_AHEAD: usize = 16;
 
+/// Steps that a segment of short rows takes whatever its length, since where it ends could not be predicted.
+const FIXED_STEPS: usize = 4;
+
 /// One segment in one plane.
 struct Segment<'a, A, R> {
     isa: Isa,
@@ -48,7 +53,7 @@ struct Segment<'a, A, R> {
     rule: PhantomData<(A, R)>,
 }
 
-impl<A, R: Rule<A>> Columns for Segment<'_, A, R> {
+impl<A: Clone, R: Rule<A>> Columns for Segment<'_, A, R> {
     const IS_UNROLLED: bool = R::IS_UNROLLED;
 
     #[inline(always)]
@@ -56,6 +61,12 @@ impl<A, R: Rule<A>> Columns for Segment<'_, A, R> {
         let Self { isa, all, .. } = *self;
         let values = self.values.step(first, size_of::<A>() as isize);
         let row = |place: usize| {
+            // SAFETY: it is called with places of the segment, whose rows have these columns.
+            unsafe {
+                &*values.step(all.order.map_or(place, |order| order[place]), all.values.row_pitch).get::<[A; N]>()
+            }
+        };
+        let fetch_ahead = |place: usize| {
             if all.are_far {
                 let later =
                     all.order.map_or(Some(&(place + ROWS_AHEAD)), |order| order.get(place + ROWS_AHEAD)).copied();
@@ -63,15 +74,34 @@ impl<A, R: Rule<A>> Columns for Segment<'_, A, R> {
                 (0..size_of::<[A; N]>().div_ceil(CACHE_LINE))
                     .for_each(|line| prefetch(later.get::<u8>().wrapping_add(line * CACHE_LINE)));
             }
-            // SAFETY: it is called with places of the segment, whose rows have these columns.
-            unsafe {
-                &*values.step(all.order.map_or(place, |order| order[place]), all.values.row_pitch).get::<[A; N]>()
-            }
         };
         // SAFETY: the segment's row has these columns, and nothing else uses it.
         let slots = unsafe { &mut *self.slots.get::<A>().add(first).cast::<[A; N]>() };
         let mut totals = R::widen(isa, if all.includes_self { &*slots } else { row(self.places.start) });
-        for place in self.places.start + usize::from(!all.includes_self)..self.places.end {
+        let Range { start, end } = self.places;
+        let mut place = start + usize::from(!all.includes_self);
+        fetch_ahead(start);
+        if const { N == 1 && R::IS_UNROLLED }
+            && all.order.is_none()
+            && all.values.row_pitch == size_of::<A>() as isize
+            // SAFETY: the segment's values are neighbours.
+            && let Some(value) = R::of_many(unsafe { slice::from_raw_parts(values.get::<A>().add(start), end - start) })
+        {
+            R::add(isa, &mut totals, &array::from_fn(|_| value.clone()));
+            place = end;
+        } else if const { N <= 3 && R::IS_UNROLLED }
+            && let Some(neutral) = R::neutral()
+        {
+            let neutral = array::from_fn(|_| neutral.clone());
+            for _ in 0..FIXED_STEPS {
+                fetch_ahead(place);
+                let term = select_unpredictable(place < end, row(place.min(end - 1)), &neutral);
+                self.has_overflowed |= R::add(isa, &mut totals, term);
+                place += 1;
+            }
+        }
+        for place in place..end {
+            fetch_ahead(place);
             self.has_overflowed |= R::add(isa, &mut totals, row(place));
             keep_turns_apart();
         }
@@ -85,7 +115,7 @@ impl<A, R: Rule<A>> Columns for Segment<'_, A, R> {
 
 /// # Safety
 /// The segments are valid for `A`.
-pub(crate) unsafe fn reduce<A, R: Rule<A>>(all: &Segments<'_>) -> bool {
+pub(crate) unsafe fn reduce<A: Clone, R: Rule<A>>(all: &Segments<'_>) -> bool {
     vectorised(
         #[inline(always)]
         move |isa| {
@@ -94,7 +124,12 @@ pub(crate) unsafe fn reduce<A, R: Rule<A>>(all: &Segments<'_>) -> bool {
             unsafe {
                 // Single elements leave no time to find out, for each segment, how its columns are grouped.
                 if const { R::IS_UNROLLED } && all.width == 1 {
-                    return for_each::<A, R>(isa, all, |segment| segment.work::<1>(0));
+                    return for_each::<A, R>(
+                        isa,
+                        all,
+                        #[inline(always)]
+                        |segment| segment.work::<1>(0),
+                    );
                 }
                 for_each::<A, R>(
                     isa,

@@ -1,5 +1,7 @@
 //! Counts the true flags of each lane of a mask.
 
+use core::ops::Range;
+
 use bytemuck::cast_slice_mut;
 
 use crate::drive::PlainInput;
@@ -44,26 +46,30 @@ pub(crate) fn answer(
     let view = contiguous.is_none().then(|| mask.view().rearranged(|view| view.with_axis_last(axis)));
     let batch = tuned(FIRST_CACHE / 4).min(lanes.div_ceil(workers.count())).max(1);
     results.by_lanes(batch, [workers, Workers::ONE], &|lanes, slots, [counts, stage]| {
+        if let Some(flags) = contiguous.filter(|_| question != Question::Count && inner >= tuned(LONG)) {
+            for_each_sheet(lanes, inner, slots, |sheet, col, answers| {
+                test_columns(&flags[sheet * len * inner..][col..len * inner], inner, question, answers)
+            });
+            return Ok(());
+        }
         let counts = counts.slots::<usize>(lanes.len())?;
         counts.fill(0);
         match (contiguous, &view) {
             (Some(flags), _) if inner == 1 => {
                 of_lanes(&flags[lanes.start * len..lanes.end * len], len, question, counts)
             }
-            (Some(flags), _) => {
-                let mut rest = &mut *counts;
-                while let Some(lane) = (!rest.is_empty()).then(|| lanes.end - rest.len()) {
-                    let (sheet, col) = (lane / inner, lane % inner);
-                    let counts = rest.split_off_mut(..rest.len().min(inner - col)).expect("they are within the rest");
-                    of_columns(&flags[sheet * len * inner..][..len * inner], inner, col, counts, stage);
-                }
-            }
+            (Some(flags), _) => for_each_sheet(lanes, inner, counts, |sheet, col, counts| {
+                of_columns(&flags[sheet * len * inner..][..len * inner], inner, col, counts, stage)
+            }),
             (_, view) => {
                 let view = view.as_ref().expect("a strided mask has a view");
                 // Strided lanes share their cache lines with their neighbours.
                 let together = (tuned(SECOND_CACHE) / len).max(tuned(LONG));
                 for (counts, some) in counts.chunks_mut(together).zip(chunks(lanes, together)) {
-                    for stretch in chunks(0..len, tuned(SECOND_CACHE) / some.len()) {
+                    for stretch in stretches(len, question, tuned(SECOND_CACHE) / some.len()) {
+                        if counts.iter().all(|&count| question.is_settled(stretch.start, count)) {
+                            break;
+                        }
                         let (part, len) =
                             (view.rearranged(|view| view.narrowed(view.rank() - 1, stretch.clone())), stretch.len());
                         of_lanes(part.read(some.start * len..some.end * len, stage), len, Question::Count, counts);
@@ -86,14 +92,58 @@ fn of_lanes(flags: &[u8], len: usize, question: Question, counts: &mut [usize]) 
         return mask::count_each(flags, len, counts);
     }
     for (count, lane) in counts.iter_mut().zip(flags.chunks(len)) {
-        // An answer mostly comes at once or never, so the stretches grow.
-        let (mut seen, mut stretch) = (0, if question == Question::Count || len < 8 * LONG { len } else { LONG });
-        while seen < len && !question.is_settled(seen, *count) {
-            let end = len.min(seen + stretch);
-            *count += mask::count(&lane[seen..end]);
-            (seen, stretch) = (end, 8 * stretch);
+        for stretch in stretches(len, question, FIRST_CACHE) {
+            if question.is_settled(stretch.start, *count) {
+                break;
+            }
+            *count += mask::count(&lane[stretch]);
         }
     }
+}
+
+/// Cuts a lane into stretches of at most so many. An answer mostly comes at once or never, so they start short and grow.
+fn stretches(len: usize, question: Question, most: usize) -> impl Iterator<Item = Range<usize>> {
+    let first = if question == Question::Count || len < tuned(8 * LONG) { len } else { tuned(LONG) };
+    let next =
+        move |last: &Range<usize>| (last.end < len).then(|| last.end..len.min(last.end + most.min(8 * last.len())));
+    core::iter::successors(Some(0..first.min(most)), next)
+}
+
+/// Shows `visit` the number of each sheet that has some of the lanes, the first of its columns among them, and their slots.
+fn for_each_sheet<T>(
+    lanes: Range<usize>,
+    pitch: usize,
+    mut slots: &mut [T],
+    mut visit: impl FnMut(usize, usize, &mut [T]),
+) {
+    while !slots.is_empty() {
+        let lane = lanes.end - slots.len();
+        let own = slots.split_off_mut(..slots.len().min(pitch - lane % pitch)).expect("they are among the slots");
+        visit(lane / pitch, lane % pitch, own);
+    }
+}
+
+/// Answers whether any or all are true, for the first columns of rows that are `pitch` apart.
+fn test_columns(rows: &[u8], pitch: usize, question: Question, answers: &mut [u8]) {
+    vectorised_widest(
+        #[inline(always)]
+        move |_| {
+            answers.fill(u8::from(question == Question::All));
+            for (number, row) in rows.chunks(pitch).enumerate() {
+                let pairs = answers.iter_mut().zip(row);
+                match question {
+                    Question::All => pairs.for_each(|(answer, &flag)| *answer = flag.min(*answer)),
+                    _ => pairs.for_each(|(answer, &flag)| *answer |= flag.min(1)),
+                }
+                // Looking costs as much as a row, so it is done ever less often.
+                let is_due = number >= 2 && number.is_power_of_two();
+                let settled = u8::from(question == Question::Any);
+                if is_due && answers.iter().fold(0, |any, answer| any | (answer ^ settled)) == 0 {
+                    break;
+                }
+            }
+        },
+    );
 }
 
 /// Adds to the counts of some columns, from the `first` on, of rows that are `pitch` long.

@@ -64,8 +64,13 @@ pub(crate) fn sum_inplace<A, D: Dimension>(
     scanner: Scanner<A>,
     threads: Threads<A>,
 ) -> Result<()> {
-    let around = shape::around(array.shape(), shape::axis(axis, array.ndim())?);
-    if let Some(values) = array.as_slice_mut().filter(|_| is_primitive::<A>()) {
+    let rank = array.ndim();
+    let (mut view, mut along) = (array.view_mut(), shape::axis(axis, rank)?);
+    if !view.is_standard_layout() {
+        (view, along) = (view.reversed_axes(), rank - 1 - along);
+    }
+    let around = shape::around(view.shape(), along);
+    if let Some(values) = view.as_slice_mut().filter(|_| is_primitive::<A>()) {
         if !scanner.run_in_place(values, around, threads) {
             return Ok(());
         }

@@ -8,15 +8,16 @@ use super::output::{New, Output, from_zeros, with_len, without_axis};
 use super::shape;
 use super::take::replacing_axis;
 use crate::args::Sort;
+use crate::drive::grouping::Grouping;
 use crate::drive::lanes::Results;
 use crate::drive::select::{self, AxisIndex};
-use crate::drive::{Direct, Integers, Mover, Threads, elementwise};
-use crate::kernel::fold::Choosing;
+use crate::drive::{Direct, Integers, Mover, SegmentMethod, Threads, elementwise, segments};
+use crate::kernel::fold::{Choosing, MANY};
 use crate::kernel::index::Beyond;
 use crate::machine::tuned;
 use crate::memory::array_of;
 use crate::order::{Reals, general};
-use crate::primitive::is_primitive;
+use crate::primitive::{is, is_primitive};
 use crate::strided::{Input, Slots, View};
 use crate::{Error, Result};
 
@@ -52,12 +53,22 @@ pub(crate) fn values<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MA
     shape::visitable(array.shape())?;
     in_memory_order(array, axis, threads, |array, axis| {
         let row: usize = array.shape()[axis + 1..].iter().product();
-        if is_primitive::<A>() && row >= tuned(16) && array.len() >= tuned(256) {
-            let folded: Array<A, E> = by_folding::<A, D, E, MAX>(array, axis, threads)?;
-            // A fold does not keep the bits of a NaN.
-            if !folded.fold(false, |has_nan, value| has_nan | value.partial_cmp(value).is_none()) {
-                return Ok(folded);
+        let (len, lanes) = (array.shape()[axis], array.len() / array.shape()[axis]);
+        let workers = threads.workers().worth(array.len(), size_of::<A>());
+        let folded: Option<Array<A, E>> = match () {
+            _ if !is_primitive::<A>() || array.len() < tuned(256) => None,
+            _ if row >= tuned(16) => Some(by_slices::<A, D, E, MAX>(array, axis, threads)?),
+            _ if row == 1 && len >= MANY && !is::<A, bool>() && array.axes().layout().dims[axis].stride() == 1 => {
+                // Only the search for positions shares a lane among threads.
+                let is_shared_well = workers.is_one() || lanes / 64 >= workers.count();
+                is_shared_well.then(|| by_lanes::<A, D, E, MAX>(array, axis, threads)).transpose()?
             }
+            _ => None,
+        };
+        // A fold does not keep the bits of a NaN.
+        let has_nan = |folded: &Array<A, E>| folded.fold(false, |any, value| any | value.partial_cmp(value).is_none());
+        if let Some(folded) = folded.filter(|folded| !has_nan(folded)) {
+            return Ok(folded);
         }
         let sort = if MAX { Sort::Descending } else { Sort::Ascending };
         let positions: Array<usize, E> = positions(array, axis as i128, sort, threads)?;
@@ -68,8 +79,8 @@ pub(crate) fn values<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MA
     })
 }
 
-/// Reduces all the other slices into a copy of the first, which needs no positions. The array is not empty.
-fn by_folding<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool>(
+/// Reduces all the other slices into a copy of the first. The array is not empty.
+fn by_slices<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool>(
     array: Input<'_, A>,
     axis: usize,
     threads: Threads<A>,
@@ -86,4 +97,19 @@ fn by_folding<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool
     select::put(&selection, table, &slices.narrowed(axis, 1..len), &Direct::folding::<Choosing<MAX>>(), threads)
         .expect("the table has a first slice");
     Ok(result)
+}
+
+/// Reduces each lane of primitives as one segment.
+fn by_lanes<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool>(
+    array: Input<'_, A>,
+    axis: usize,
+    threads: Threads<A>,
+) -> Result<Array<A, E>> {
+    let (len, kept): (usize, D) = (array.shape()[axis], with_len(array.shape(), axis, 1));
+    let grouping = Grouping::new(alloc::vec![0, len], None, len);
+    let method = SegmentMethod::folding::<Choosing<MAX>, false>().including_self(false);
+    from_zeros(array.shape(), without_axis(array.shape(), axis), |slots| {
+        segments::reduce(Slots::of_slice(slots, kept.slice()), axis, &grouping, &View::of(array), &method, threads);
+        Ok(())
+    })
 }

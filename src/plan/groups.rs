@@ -2,14 +2,15 @@
 
 use alloc::vec::Vec;
 
-use ndarray::{Array, Array1, Dimension, Ix1};
+use ndarray::{Array, Array1, Dimension};
 
-use super::lists::to_vec;
-use super::output::{dim_of, filled, repeated};
+use super::along::{self, Rules};
+use super::lists::{collect, to_vec};
+use super::output::{New, dim_of, filled, repeated};
 use super::take::replacing_axis;
 use super::update::Reduce;
-use super::{shape, unique};
-use crate::args::Unique;
+use super::{shape, sort, unique};
+use crate::args::Sort;
 use crate::drive::grouping::Grouping;
 use crate::drive::select::{self, AxisIndex};
 use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
@@ -24,7 +25,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub(crate) struct Arrangement {
     grouping: Grouping,
-    /// The group of each slice, if each has one and they are out of order.
+    /// The group of each slice, if those were given and are out of order.
     labels: Option<Vec<u32>>,
 }
 
@@ -80,12 +81,6 @@ impl Arrangement {
     pub fn grouping(&self) -> &Grouping {
         &self.grouping
     }
-}
-
-pub(crate) fn collect(numbers: impl ExactSizeIterator<Item = usize>) -> Result<Vec<usize>> {
-    let mut all = reserve(numbers.len()).map_err(|_| Error::too_large(&[numbers.len()]))?;
-    all.extend(numbers);
-    Ok(all)
 }
 
 fn list_len(argument: &'static str, integers: IntegerInput<'_>) -> Result<usize> {
@@ -210,7 +205,10 @@ pub(crate) fn by_key<K: Clone + PartialOrd>(
     threads: Threads<K>,
 ) -> Result<(Array1<K>, Arrangement)> {
     shape::list("keys", keys.shape())?;
-    let Unique { values, inverse, .. } = unique::unique_slices::<K, Ix1>(keys, 0, threads)?;
-    let groups = Arrangement::skipping(IntegerInput::of(Input::of(&inverse)), values.len(), threads.workers())?;
-    Ok((values, groups))
+    let order: Array1<usize> = sort::argsort(keys, 0, Sort::Ascending, threads)?;
+    let in_order: Array1<K> = along::read(keys, Rules::List.along(0, Input::of(&order)), New::array(), threads)?;
+    let (values, offsets) = unique::runs(Input::of(&in_order), threads)?;
+    let [offsets, order] = [offsets, order].map(|list| list.into_raw_vec_and_offset().0);
+    let order = Some(order).filter(|order| !order.is_sorted());
+    Ok((values, Arrangement { grouping: Grouping::new(offsets, order, keys.len()), labels: None }))
 }

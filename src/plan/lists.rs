@@ -53,3 +53,9 @@ pub(super) fn positions(given: IntegerInput<'_>, axis: usize, len: usize, last: 
     });
     bad.map_or(Ok(all), |index| Err(Error::IndexOutOfRange { index, axis, len }))
 }
+
+pub(crate) fn collect(numbers: impl ExactSizeIterator<Item = usize>) -> Result<Vec<usize>> {
+    let mut all = reserve(numbers.len()).map_err(|_| Error::too_large(&[numbers.len()]))?;
+    all.extend(numbers);
+    Ok(all)
+}

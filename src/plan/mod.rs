@@ -13,7 +13,7 @@ pub(crate) mod extremes;
 pub(crate) mod groups;
 pub(crate) mod join;
 pub(crate) mod lanes;
-mod lists;
+pub(crate) mod lists;
 pub(crate) mod masks;
 mod output;
 pub(crate) mod padded;

@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use ndarray::{Array, Array1, Dimension};
 
 use super::lists::{check_counts, lens};
-use super::output::{New, Output, dim_of, from_zeros};
+use super::output::{New, Output};
 use super::shape;
 use crate::drive::{IntegerInput, coordinates};
 use crate::kernel::index::Bounds;
 use crate::memory::zeros;
 use crate::strided::{Shape, chunks};
-use crate::threads::{Failure, Workers};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// Integers that are read at a time.
@@ -94,48 +94,18 @@ pub(crate) fn ravel_index<D: Dimension>(
         rank,
     )?;
     let coordinates = coordinates.view();
-    let failure = Failure::default();
-    let positions = from_zeros(own, dim_of(own.len() - 1, |axis| own[axis]), |slots: &mut [usize]| {
-        let workers = workers.worth(coordinates.len(), 2 * size_of::<usize>());
-        let piece = workers.piece_len(slots.len());
-        workers.for_each(slots.chunks_mut(piece).enumerate().filter(|_| rank > 0), |(k, slots)| {
-            let (mut stages, rows) = (Default::default(), (BLOCK / rank).max(1));
-            for (first, slots) in (k * piece..).step_by(rows).zip(slots.chunks_mut(rows)) {
-                for cols in chunks(0..rank, BLOCK) {
-                    let block = coordinates
-                        .read(first * rank + cols.start..(first + slots.len() - 1) * rank + cols.end, &mut stages);
-                    failure.note_unless(ravel(block, &lens[cols], slots));
-                }
-            }
-        });
-        Ok(())
+    shape::visitable(own)?;
+    let mut are_within = true;
+    let positions = New::array().produce(&own[..own.len() - 1], |out| {
+        let written;
+        (written, are_within) = coordinates::ravel(out, &coordinates, &lens, workers);
+        Ok(written)
     })?;
-    if !failure.has_happened() {
+    if are_within {
         return Ok(positions);
     }
     let mut found = (0..coordinates.len()).map(|at| (coordinates.get(at), at % rank));
     let (index, axis) =
         found.find(|&(index, axis)| !Bounds::below(lens[axis]).contains(index)).expect("one is out of range");
     Err(Error::IndexOutOfRange { index, axis, len: lens[axis] })
-}
-
-/// Carries each position on by a row of coordinates, and says whether those were all within their axes.
-fn ravel(coordinates: &[u64], lens: &[usize], positions: &mut [usize]) -> bool {
-    #[inline(always)]
-    fn each(coordinates: &[u64], lens: &[usize], positions: &mut [usize]) -> bool {
-        let mut are_within = true;
-        for (position, row) in positions.iter_mut().zip(coordinates.chunks_exact(lens.len())) {
-            for (&coordinate, &len) in row.iter().zip(lens) {
-                are_within &= coordinate < len as u64;
-                *position = position.wrapping_mul(len).wrapping_add(coordinate as usize);
-            }
-        }
-        are_within
-    }
-    // With the rank known, the inner loop unrolls.
-    match *lens {
-        [a, b] => each(coordinates, &[a, b], positions),
-        [a, b, c] => each(coordinates, &[a, b, c], positions),
-        _ => each(coordinates, lens, positions),
-    }
 }

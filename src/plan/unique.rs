@@ -7,7 +7,7 @@ use ndarray::{Array, Array1, Dimension, Ix1};
 
 use super::along::{self, Rules};
 use super::output::{New, Output};
-use super::{masks, shape, sort};
+use super::{lists, masks, shape, sort};
 use crate::args::{Runs, Sort, Unique};
 use crate::drive::{IntegerInput, Mover, Threads, elementwise};
 use crate::memory::{NoMemory, zeros};
@@ -88,17 +88,42 @@ pub(crate) fn unique<A: Clone + PartialOrd>(array: Input<'_, A>, threads: Thread
     masks::masked_select(Input::of(&sorted), Input::of_slice(&firsts[..sorted.len()]), threads)
 }
 
-/// Where each run starts and then the end, and the length of each.
-fn offsets_and_counts(firsts: &[bool], workers: Workers) -> Result<(Array1<usize>, Array1<usize>)> {
-    let offsets: Array1<usize> = masks::list_true(Input::of_slice(firsts), &[firsts.len()], workers)?;
-    let (ends, mut counts) =
-        (as_slice(&offsets), zeros(offsets.len() - 1).map_err(|_| Error::too_large(&[offsets.len()]))?);
-    let workers = workers.worth(counts.len(), 2 * size_of::<usize>());
-    let piece = workers.piece_len(counts.len());
+/// Where each run starts, and then the end.
+fn offsets(firsts: &[bool], workers: Workers) -> Result<Array1<usize>> {
+    masks::list_true(Input::of_slice(firsts), &[firsts.len()], workers)
+}
+
+/// The length of each run.
+fn counts(offsets: &Array1<usize>, workers: Workers) -> Result<Array1<usize>> {
+    let (ends, len) = (as_slice(offsets), offsets.len() - 1);
+    let lens = |first: usize| ends[first..].iter().zip(&ends[first + 1..]).map(|(start, end)| end - start);
+    let workers = workers.worth(len, 2 * size_of::<usize>());
+    if workers.is_one() {
+        return lists::collect(lens(0)).map(Array1::from);
+    }
+    let mut counts = zeros(len).map_err(|_| Error::too_large(&[len]))?;
+    let piece = workers.piece_len(len);
     workers.for_each(counts.chunks_mut(piece).enumerate(), |(k, counts)| {
-        counts.iter_mut().zip(ends[k * piece..].windows(2)).for_each(|(count, ends)| *count = ends[1] - ends[0]);
+        counts.iter_mut().zip(lens(k * piece)).for_each(|(count, len)| *count = len);
     });
-    Ok((offsets, Array1::from(counts)))
+    Ok(Array1::from(counts))
+}
+
+/// The value of each run, and the [`offsets`].
+pub(super) fn runs<A: Clone + PartialOrd>(
+    array: Input<'_, A>,
+    threads: Threads<A>,
+) -> Result<(Array1<A>, Array1<usize>)> {
+    flat(array, threads, |all| {
+        let firsts = firsts(all, all.len(), threads)?;
+        let offsets = offsets(&firsts, threads.workers())?;
+        let (all, starts) = (Input::of_slice(all), &as_slice(&offsets)[..offsets.len() - 1]);
+        let values = match starts.len() < all.len() / 8 {
+            true => picked(all, 0, starts, threads)?,
+            false => masks::masked_select(all, Input::of_slice(&firsts[..all.len()]), threads)?,
+        };
+        Ok((values, offsets))
+    })
 }
 
 /// The slices of an axis at some positions.
@@ -112,11 +137,8 @@ fn picked<A: Clone, D: Dimension>(
 }
 
 pub(crate) fn unique_consecutive<A: Clone + PartialOrd>(array: Input<'_, A>, threads: Threads<A>) -> Result<Runs<A>> {
-    flat(array, threads, |all| {
-        let (offsets, counts) = offsets_and_counts(&firsts(all, all.len(), threads)?, threads.workers())?;
-        let values = picked(Input::of_slice(all), 0, &as_slice(&offsets)[..counts.len()], threads)?;
-        Ok(Runs { values, counts, offsets })
-    })
+    let (values, offsets) = runs(array, threads)?;
+    Ok(Runs { values, counts: counts(&offsets, threads.workers())?, offsets })
 }
 
 pub(crate) fn unique_counts<A: Clone + PartialOrd>(
@@ -178,7 +200,8 @@ fn into_array(numbers: Vec<AtomicUsize>) -> Array1<usize> {
 /// The first position of each kind, the kind of each position, and the count of each kind.
 fn number_sorted(order: &[usize], firsts: &[bool], threads: Threads<usize>) -> Result<[Array1<usize>; 3]> {
     let workers = threads.workers();
-    let (offsets, counts) = offsets_and_counts(firsts, workers)?;
+    let offsets = offsets(firsts, workers)?;
+    let counts = counts(&offsets, workers)?;
     let starts = &as_slice(&offsets)[..counts.len()];
     let inverse: Vec<AtomicUsize> = zeros(order.len()).map_err(|_| Error::too_large(&[order.len()]))?;
     workers.worth(order.len(), 48).split(order.len(), &|places| {

@@ -25,4 +25,4 @@ pub(crate) use barrier::{keep_store_whole, keep_turns_apart};
 #[cfg(all(test, feature = "std"))]
 pub(crate) use isa::FORCED;
 pub(crate) use isa::{Isa, vectorised, vectorised_widest};
-pub(crate) use prefetch::prefetch;
+pub(crate) use prefetch::{STREAM_AHEAD, prefetch, prefetch_beyond};

@@ -24,7 +24,7 @@ const DEAL_COST: usize = 28;
 /// The work of finding room for that, and of waiting for the threads twice.
 const SET_UP_COST: usize = 2 << 20;
 /// With more, each bucket of a stretch has too few picks to repay starting on it.
-const MOST_OWNERS: usize = 32;
+const MOST_OWNERS: usize = 16;
 /// Bytes that threads writing side by side each need, or they fight over cache lines.
 const THICK_SHARE: usize = 16 * CACHE_LINE;
 

@@ -48,21 +48,28 @@ pub(super) unsafe fn run(walk: &Walk<'_>, how: Totalling, workers: Workers, begi
     }
 }
 
-/// Keeps a total for each slot that may be hit, and counts the hits.
+/// Keeps a total for each slot that may be hit.
 ///
 /// # Safety
 /// The walk has index arrays, and is ready to write the elements that the kernels are for, on these workers.
 unsafe fn in_table(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &dyn Fn()) -> Result<(), NoMemory> {
-    let free = (0..walk.grid.dims.len()).filter(|&axis| !walk.is_picked(axis) && walk.grid.dims[axis].len > 1);
-    let picks = free.clone().fold(walk.clone(), |picks, axis| picks.narrowed(axis, 0..1));
-    let counted = picks.region().packed();
-    let mut hits: Vec<usize> = zeros(counted.len())?;
+    let dims = &walk.grid.dims;
+    let free = (0..dims.len()).filter(|&axis| !walk.is_picked(axis) && dims[axis].len > 1);
+    let picks = free.fold(walk.clone(), |picks, axis| picks.narrowed(axis, 0..1));
+    // A plain sum shows by itself whether it was hit.
+    let counts_hits = how.divides || !how.includes_self || !how.kernels.is_plain;
+    let counted = if counts_hits { picks.region().packed() } else { Layout::point([0]) };
+    let mut hits: Vec<usize> = if counts_hits { zeros(counted.len())? } else { alloc::vec![scatter::UNCOUNTED] };
 
-    // A band of the outermost free axis has totals that stay in the cache. It is thick enough to repay reading the picks.
+    // A band of the outermost axis has totals that stay in the cache. It is thick enough to repay reading the picks.
     let slots = walk.region().len();
-    let axis = free.max_by_key(|&axis| walk.grid.dims[axis].pace(TABLE));
-    let len = axis.map_or(1, |axis| walk.grid.dims[axis].len);
-    let least = tuned(64).div_ceil(walk.free_len() / len);
+    let may_band =
+        |&axis: &usize| dims[axis].len > 1 && dims[axis].pace(TABLE) > 0 && !(counts_hits && walk.is_picked(axis));
+    let axis = (0..dims.len()).filter(may_band).max_by_key(|&axis| dims[axis].pace(TABLE));
+    let len = axis.map_or(1, |axis| dims[axis].len);
+    let slice_len =
+        axis.filter(|&axis| walk.is_picked(axis)).map_or(walk.free_len() / len, |axis| dims[axis].pace(TABLE));
+    let least = tuned(64).div_ceil(slice_len);
     let height = (tuned(SECOND_CACHE) / how.kernels.size.max(1) / (slots / len)).max(least).min(len);
     let across = workers.worth(walk.grid.len().saturating_add(slots), 16).at_most(len / height);
     let (room, within) = (slots / len * height, if across.is_one() { workers } else { Workers::ONE });
@@ -71,14 +78,14 @@ unsafe fn in_table(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &dy
         let whole = Band::new(walk, how, first);
         // Two threads gain most by taking the sums and the hits side by side.
         let pair = workers.worth(picks.grid.len(), 32);
-        let is_paired = height == len && (2..4).contains(&pair.count());
+        let is_paired = counts_hits && height == len && (2..4).contains(&pair.count());
         if is_paired {
             pair.for_each([None, Some(&mut hits)].into_iter(), |task| match task {
                 // SAFETY: the one band is the whole walk, and has all the room.
                 None => unsafe { whole.add_up(Workers::ONE) },
                 Some(hits) => count_terms(&picks, &counted, hits, how, Workers::ONE),
             });
-        } else {
+        } else if counts_hits {
             count_terms(&picks, &counted, &mut hits, how, workers);
         }
         let divisors = Memory::of_values(cast_slice(&hits), size_of::<usize>());
