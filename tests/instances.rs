@@ -1,8 +1,10 @@
 //! Calls each routine that is compiled in a user's crate rather than in the library, so that `.ci/assembly` sees it.
 
+use std::ops::Add;
+
 use half::{bf16, f16};
 use ndarray::prelude::*;
-use ndarray_ops::reduce::Mean;
+use ndarray_ops::reduce::{Max, Mean, Sum};
 use ndarray_ops::{Primitive, Result, prelude::*};
 
 /// Calls a generic function once with each type. One integer stands for the others of its width.
@@ -36,5 +38,23 @@ fn means_of_each_float() -> Result<()> {
         Ok(means.cast()?[0])
     }
     assert_eq!([mean::<f16>()?, mean::<bf16>()?, mean::<f32>()?, mean::<f64>()?], [0.5; 4]);
+    Ok(())
+}
+
+#[test]
+fn sums_and_maxima_of_each_number() -> Result<()> {
+    fn totals<A: Primitive + PartialOrd + Add<Output = A>>() -> Result<[f64; 3]> {
+        let ones = Array2::<u8>::ones((2, 40)).cast::<A>()?;
+        let (mut table, groups) = (ones.cumsum(0)?.accumulate(0, Max)?, Groups::new(&[1, 1], 2)?);
+        table.index_add(0, &[1, 1], &ones)?;
+        table.group_reduce(0, &groups, &ones, Sum)?;
+        table.scatter_reduce(1, &array![[0]], ones[[0, 0]], Max)?;
+        let sums = table.segment_reduce(0, &groups, Sum)?;
+        Ok([table.max_axis(0)?.cast()?[0], table.min_axis(1)?.cast()?[0], sums.cast()?[[1, 0]]])
+    }
+    let all = [totals::<u8>, totals::<i16>, totals::<i32>, totals::<u64>, totals::<f16>, totals::<f32>, totals::<f64>];
+    for totals in all {
+        assert_eq!(totals()?, [6.0, 1.0, 7.0]);
+    }
     Ok(())
 }

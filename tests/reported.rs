@@ -264,7 +264,7 @@ fn a_huge_count_hides_no_negative_one() {
         Array2::<u8>::zeros((2, 2)).sliding_windows(1, counts),
         Err(Error::InvalidCount { count: -1, .. })
     ));
-    assert!(matches!(Array1::from(counts.to_vec()).bincount(0), Err(Error::InvalidLabel { label: -1 })));
+    assert!(matches!(Array1::from(counts.to_vec()).bincount(0), Err(Error::InvalidLabel { label: -1, .. })));
 }
 
 #[test]

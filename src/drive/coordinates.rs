@@ -7,7 +7,7 @@ use super::tally::{Piece, Repeats, Tally};
 use crate::kernel::mask::{self, SLACK};
 use crate::machine::tuned;
 use crate::memory::{Scratch, Written};
-use crate::simd::{prefetch_beyond, vectorised};
+use crate::simd::vectorised_widest;
 use crate::strided::{Divisor, Few, Slots, cut};
 use crate::threads::{Failure, Workers};
 
@@ -151,11 +151,14 @@ pub(crate) fn ravel(
     // Rows that are not side by side would have to be staged, where a column mostly need not.
     let has_rows = (2..=4).contains(&rank) && coordinates.layout().contiguous_len().is_some();
     let column = |axis: usize| coordinates.rearranged(|view| view.narrowed(last, axis..axis + 1).merged());
+    let columns: Few<_> = (0..rank).filter(|_| !has_rows && !slots.is_empty()).map(column).collect();
     let (failure, workers) = (Failure::default(), workers.worth(coordinates.len(), 2 * size_of::<usize>()));
     let piece = workers.piece_len(slots.len());
     workers.for_each(slots.chunks_mut(piece).enumerate(), |(k, slots)| {
         let (mut stages, mut stage) = (Default::default(), Scratch::default());
-        for (first, slots) in (k * piece..).step_by(tuned(BLOCK)).zip(slots.chunks_mut(tuned(BLOCK))) {
+        // Short blocks keep several columns on their way from memory at once.
+        let block = tuned(if has_rows { BLOCK } else { BLOCK / 8 });
+        for (first, slots) in (k * piece..).step_by(block).zip(slots.chunks_mut(block)) {
             let rows = first..first + slots.len();
             if has_rows {
                 let block = coordinates.read(rows.start * rank..rows.end * rank, &mut stages);
@@ -168,8 +171,8 @@ pub(crate) fn ravel(
             }
             let positions = stage.stage::<usize>(slots.len());
             positions.fill(0);
-            for (axis, &len) in shape.iter().enumerate() {
-                failure.note_unless(ravel_column(column(axis).read(rows.clone(), &mut stages), len, positions));
+            for (column, &len) in columns.iter().zip(shape) {
+                failure.note_unless(ravel_column(column.read(rows.clone(), &mut stages), len, positions));
             }
             slots.iter_mut().zip(positions).for_each(|(slot, position)| _ = slot.write(*position));
         }
@@ -182,26 +185,32 @@ pub(crate) fn ravel(
 fn ravel_rows<const N: usize>(coordinates: &[u64], shape: [usize; N], slots: &mut [MaybeUninit<usize>]) -> bool {
     let rows = coordinates.as_chunks::<N>().0;
     assert_eq!(rows.len(), slots.len());
-    let mut greatest = [0; N];
-    for (slot, row) in slots.iter_mut().zip(rows) {
-        prefetch_beyond(row);
-        slot.write((0..N).fold(0, |position: usize, k| position.wrapping_mul(shape[k]).wrapping_add(row[k] as usize)));
-        (0..N).for_each(|k| greatest[k] = row[k].max(greatest[k]));
-    }
-    (0..N).all(|k| greatest[k] < shape[k] as u64)
+    vectorised_widest(
+        #[inline(always)]
+        move |_| {
+            let mut greatest = [0; N];
+            for (slot, row) in slots.iter_mut().zip(rows) {
+                slot.write(
+                    (0..N).fold(0, |position: usize, k| position.wrapping_mul(shape[k]).wrapping_add(row[k] as usize)),
+                );
+                (0..N).for_each(|k| greatest[k] = row[k].max(greatest[k]));
+            }
+            (0..N).all(|k| greatest[k] < shape[k] as u64)
+        },
+    )
 }
 
 /// Carries each position on by one more axis, and says whether all the coordinates were within that.
 fn ravel_column(coordinates: &[u64], len: usize, positions: &mut [usize]) -> bool {
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |_| {
-            let mut are_within = true;
+            let mut greatest = 0;
             for (position, &coordinate) in positions.iter_mut().zip(coordinates) {
-                are_within &= coordinate < len as u64;
+                greatest = coordinate.max(greatest);
                 *position = position.wrapping_mul(len).wrapping_add(coordinate as usize);
             }
-            are_within
+            greatest < len as u64
         },
     )
 }

@@ -12,14 +12,19 @@ use crate::threads::Workers;
 
 /// The work of counting and placing one label.
 const LABEL_COST: usize = 48;
+/// Places of an average group up to which mispredicting its end costs more than keeping its total in memory.
+const SHORT_GROUP: usize = 16;
 
 /// Its invariant: the offsets ascend from 0 to the number of places, and each place has a slice below `slices`.
+/// Any list of the groups agrees with the offsets.
 #[derive(Clone)]
 pub(crate) struct Grouping {
     /// Where each group starts among the places, and their end.
     pub(super) offsets: Vec<usize>,
     /// The slice at each place, unless that is the place itself.
     pub(super) order: Option<Vec<usize>>,
+    /// The group at each place, if it was listed.
+    pub(super) listed: Option<Vec<u64>>,
     slices: usize,
 }
 
@@ -34,7 +39,20 @@ impl Grouping {
             }
             None => assert!(places <= slices),
         }
-        Self { offsets, order, slices }
+        Self { offsets, order, listed: None, slices }
+    }
+
+    /// Lists the group at each place if groups are short, so that no loop need find where each ends.
+    pub fn with_list(mut self) -> Result<Self, NoMemory> {
+        let places = self.offsets[self.groups()];
+        if places / SHORT_GROUP < self.groups() {
+            let mut listed: Vec<u64> = zeros(places + 1)?;
+            self.offsets[1..].iter().for_each(|&start| listed[start] += 1);
+            (1..places).for_each(|place| listed[place] += listed[place - 1]);
+            listed.pop();
+            self.listed = Some(listed);
+        }
+        Ok(self)
     }
 
     pub fn groups(&self) -> usize {
@@ -98,7 +116,7 @@ impl Grouping {
             order = Some(slots.into_iter().take(offsets[groups]).map(AtomicUsize::into_inner).collect());
         }
         offsets.pop();
-        Ok(Self { offsets, order, slices: len })
+        Ok(Self { offsets, order, listed: None, slices: len })
     }
 
     /// Groups equal positions, which are all below `len`. Returns the position of each group too, in ascending order.
@@ -123,7 +141,7 @@ impl Grouping {
         let mut offsets = reserve(count + 1)?;
         offsets.extend((0..=count).filter(|&k| k == 0 || k == count || positions[k] != positions[k - 1]));
         positions.dedup();
-        Ok((Self { offsets, order, slices: count }, positions))
+        Ok((Self { offsets, order, listed: None, slices: count }, positions))
     }
 }
 

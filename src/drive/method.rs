@@ -206,6 +206,8 @@ pub struct SegmentMethod<A> {
 #[derive(Clone, Copy)]
 pub(super) struct Segmenting {
     pub kernel: SegmentsKernel,
+    /// Combines values with their slots one by one, if that gives the same as `kernel` does when it includes them.
+    pub by_picks: Option<PicksKernel>,
     pub includes_self: bool,
     pub divides: bool,
 }
@@ -217,11 +219,12 @@ impl<A> SegmentMethod<A> {
     where
         A: Clone,
     {
-        let kernel = match TotalKernels::of_halves::<A>().filter(|_| F::IS_SUM) {
-            Some(kernels) => kernels.segments,
-            None => segments::reduce::<A, InItself<F, CHECKED>>,
+        let (kernel, by_picks): (SegmentsKernel, _) = match TotalKernels::of_halves::<A>().filter(|_| F::IS_SUM) {
+            Some(kernels) => (kernels.segments, None),
+            None if CHECKED => (segments::reduce::<A, InItself<F, CHECKED>>, None),
+            None => (segments::reduce::<A, InItself<F, CHECKED>>, Some(Method::<A>::how::<F>().kernel)),
         };
-        Self { how: Segmenting { kernel, includes_self: true, divides: false }, element: PhantomData }
+        Self { how: Segmenting { kernel, by_picks, includes_self: true, divides: false }, element: PhantomData }
     }
 
     #[inline(always)]
@@ -230,7 +233,7 @@ impl<A> SegmentMethod<A> {
         A: Float,
     {
         let kernel = TotalKernels::of_float::<A>().segments;
-        Self { how: Segmenting { kernel, includes_self: true, divides }, element: PhantomData }
+        Self { how: Segmenting { kernel, by_picks: None, includes_self: true, divides }, element: PhantomData }
     }
 
     #[inline(always)]

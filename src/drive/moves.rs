@@ -11,7 +11,9 @@ use crate::primitive::{by_width, is_word};
 use crate::strided::{Address, Dim, Grid, Layout, chunks};
 
 /// Rows and columns of the block that is transposed at a time. Its lines on both sides stay in the cache.
-pub(super) const BLOCK: [usize; 2] = [256, 64];
+const BLOCK: usize = 256;
+/// Neighbours that a transpose should have on both sides, so as to use whole cache lines even of bytes.
+pub(super) const RUN: usize = CACHE_LINE;
 
 /// How *cells* are copied. A cell is as many bytes as are neighbours on both sides.
 enum Mode {
@@ -116,7 +118,7 @@ unsafe fn cells(matrix: &Rows<2>, cell: usize) {
         // SAFETY: the conditions are the same.
         return unsafe { copy::cells(matrix, cell) };
     }
-    for band in chunks(0..rows.len, BLOCK[0]) {
+    for band in chunks(0..rows.len, BLOCK) {
         let first = [0, 1].map(|k| first[k].step(band.start, rows.strides[k]));
         // SAFETY: they are the same cells in another order.
         unsafe { copy::cells(&Rows { first, rows: cols, cols: rows.with_len(band.len()) }, cell) };
@@ -162,11 +164,11 @@ unsafe fn transposed([to, from]: [Address; 2], grid: &mut Grid<2>, axis: usize, 
     let (last, densest) = (grid.pop(), grid.dims.remove(axis));
     let across = contiguous_run(grid, last, 0, cell);
     let down = contiguous_run(grid, densest, 1, cell);
-    let mut rows = Lines::<{ BLOCK[0] }>::new(down.operand(0));
-    let mut cols = Lines::<{ BLOCK[1] }>::new(across.operand(1));
+    let mut rows = Lines::new(down.operand(0));
+    let mut cols = Lines::new(across.operand(1));
     grid.for_each(|offsets| {
-        for band in even_chunks(down.len(), BLOCK[0]) {
-            for window in even_chunks(across.len(), BLOCK[1]) {
+        for band in even_chunks(down.len(), BLOCK) {
+            for window in even_chunks(across.len(), BLOCK) {
                 let rows = rows.at(band.clone(), to.step(1, offsets[0]).step(window.start, cell as isize));
                 let cols = cols.at(window, from.step(1, offsets[1]).step(band.start, cell as isize));
                 // SAFETY: each row is contiguous across the window, and each column down the band.
@@ -185,7 +187,7 @@ pub(super) fn even_chunks(len: usize, most: usize) -> impl Iterator<Item = Range
 /// Takes from the grid the axes that carry on from `first` in array `k`, until together they are long enough.
 fn contiguous_run(grid: &mut Grid<2>, first: Dim<2>, k: usize, cell: usize) -> Grid<2> {
     let mut run = Grid::line([0, 0], first);
-    while run.len() < BLOCK[1] {
+    while run.len() < RUN {
         let span = (run.len() * cell) as isize;
         let Some(next) = grid.dims.iter().position(|dim| dim.strides[k] == span) else { break };
         run.dims.insert(0, grid.dims.remove(next));
@@ -193,17 +195,17 @@ fn contiguous_run(grid: &mut Grid<2>, first: Dim<2>, k: usize, cell: usize) -> G
     run
 }
 
-/// Where up to `N` rows or columns start.
-struct Lines<const N: usize> {
+/// Where the rows or the columns of a block start.
+struct Lines {
     starts: Layout,
     listed: Range<usize>,
-    offsets: [u64; N],
-    addresses: [Address; N],
+    offsets: [u64; BLOCK],
+    addresses: [Address; BLOCK],
 }
 
-impl<const N: usize> Lines<N> {
+impl Lines {
     fn new(starts: Layout) -> Self {
-        Self { starts, listed: 0..0, offsets: [0; N], addresses: [Address::NULL; N] }
+        Self { starts, listed: 0..0, offsets: [0; BLOCK], addresses: [Address::NULL; BLOCK] }
     }
 
     fn at(&mut self, lines: Range<usize>, base: Address) -> &[Address] {

@@ -4,11 +4,12 @@ use super::grouping::Grouping;
 use super::memory::Memory;
 use super::method::{SegmentMethod, Segmenting};
 use super::proof::Threads;
-use crate::kernel::ahead::are_far;
+use crate::kernel::ahead::{Ahead, are_far};
+use crate::kernel::picks::Picks;
 use crate::kernel::rows::Planes;
 use crate::kernel::segments::Segments;
 use crate::machine::{CACHE_LINE, SECOND_CACHE, tuned};
-use crate::strided::{Dim, Grid, Slots, View, share};
+use crate::strided::{Address, Dim, Grid, Slots, View, share};
 use crate::threads::{Failure, Workers};
 
 /// Which rows of the values each row of the table takes. The fields are those of [`Segments`].
@@ -17,6 +18,8 @@ pub(super) struct Lists<'a> {
     pub offsets: &'a [usize],
     pub positions: Option<&'a [u64]>,
     pub order: Option<&'a [usize]>,
+    /// The segment at each place, if that is its row of the table.
+    pub listed: Option<&'a [u64]>,
     /// How many rows the values have.
     pub slices: usize,
 }
@@ -35,7 +38,9 @@ pub(crate) fn reduce<A>(
     let (mut slots, mut slices) = (table.axes().layout(), values.layout().clone());
     let (groups, along) = (slots.dims.remove(axis), slices.dims.remove(axis));
     assert!(!table.is_fresh() && groups.len == grouping.groups() && along.len == grouping.slices());
-    let lists = Lists { offsets: grouping.offsets(), positions: None, order: grouping.order(), slices: along.len };
+    let listed = grouping.listed.as_deref();
+    let lists =
+        Lists { offsets: grouping.offsets(), positions: None, order: grouping.order(), listed, slices: along.len };
     let memories = [Memory::of_slots(&table), Memory::of_view(values)];
     let pitches = [groups.stride(), along.stride()];
     // SAFETY: a grouping lists only slices below its count of them. The method is for `A`, the slots are borrowed
@@ -139,10 +144,43 @@ impl Job<'_> {
                     are_far,
                 };
                 // SAFETY: they are some of the segments, in some of the planes.
-                has_overflowed |= unsafe { (how.kernel)(&segments) };
+                has_overflowed |= unsafe { self.reduce(&segments, first) };
             });
             first = end;
         }
         has_overflowed
+    }
+
+    /// Returns whether a total overflowed.
+    ///
+    /// # Safety
+    /// The segments are valid for the kernel, and are the job's own from number `first` on.
+    unsafe fn reduce(&self, all: &Segments<'_>, first: usize) -> bool {
+        let size = self.memories[1].size;
+        let places = all.offsets[0]..all.offsets[all.offsets.len() - 1];
+        // Rows from listed places have no unrolled loop, so for them only the shortest segments gain.
+        let is_quick = all.width == 1 || all.order.is_none() || places.len() / 4 < all.offsets.len();
+        let is_short = all.includes_self && all.width * size <= CACHE_LINE / 2 && is_quick && usize::BITS == u64::BITS;
+        let Some((kernel, listed)) = self.how.by_picks.zip(self.lists.listed).filter(|_| is_short) else {
+            // SAFETY: the conditions are the same.
+            return unsafe { (self.how.kernel)(all) };
+        };
+        let skipped = if all.order.is_some() { 0 } else { places.start };
+        let picks = Picks {
+            table: Planes { first: all.table.first.step(first, all.table.row_pitch.wrapping_neg()), ..all.table },
+            dense: Planes { first: all.values.row(0, skipped), ..all.values },
+            planes: all.planes,
+            count: places.len(),
+            positions: &listed[places.clone()],
+            len: first + all.offsets.len() - 1,
+            sources: all.order.map(|order| bytemuck::cast_slice(&order[places])),
+            width: all.width,
+            size,
+            is_uniform: false,
+            ahead: if all.are_far { Ahead::Rows(32) } else { Ahead::Nothing },
+        };
+        // SAFETY: the list names these segments alone, whose rows it counts from the job's first. Each place has its values.
+        assert!(unsafe { kernel(&picks, Address::NULL) });
+        false
     }
 }

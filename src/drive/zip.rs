@@ -68,7 +68,7 @@ impl<const N: usize> Zip<N> {
         let transposed = (0..N).find(|&k| grid.transposed_axis(k).is_some()).unwrap_or(0);
         let mut scratch = Scratch::default();
         let stages = scratch.stage::<u8>(N * area * widest);
-        grid.tiles(area, transposed, moves::BLOCK[1], &mut |tile| {
+        grid.tiles(area, transposed, moves::RUN, &mut |tile| {
             // SAFETY: the tiles cover the grid once, and each stage holds a tile.
             unsafe { self.run_tile(memories, tile, stages) };
         });

@@ -30,7 +30,8 @@ struct Exact<const N: usize>;
 #[derive(Clone, Copy)]
 struct Ends<const N: usize>(usize);
 
-/// Rows of over 128 bytes, or of none.
+/// Rows of at least a cache line. It goes through them in order, which `memcpy` does not. On memory that is not cached,
+/// that can be twice as fast.
 #[derive(Clone, Copy)]
 struct Long(usize);
 
@@ -66,10 +67,16 @@ impl<const N: usize> RowCopy for Ends<N> {
 impl RowCopy for Long {
     #[inline(always)]
     unsafe fn copy(self, to: Address, from: Address) {
-        if self.0 > 0 {
-            // SAFETY: the rows have so many bytes, which are over 128, and are apart.
-            unsafe { in_vectors(to, from, self.0) }
+        // SAFETY: it is called with pieces that end within the rows, which are apart.
+        let copy = |at: usize| unsafe { Exact::<CACHE_LINE>.copy(to.step(at, 1), from.step(at, 1)) };
+        copy(0);
+        let mut at = CACHE_LINE - to.get::<u8>().addr() % CACHE_LINE;
+        while at + CACHE_LINE < self.0 {
+            copy(at);
+            at += CACHE_LINE;
+            keep_turns_apart();
         }
+        copy(self.0 - CACHE_LINE);
     }
 }
 
@@ -83,26 +90,14 @@ pub(crate) unsafe fn bytes(to: Address, from: Address, len: usize) {
     }
 }
 
-/// Goes through the bytes in order, which `memcpy` does not. On memory that is not cached, that can be twice as fast.
-///
 /// # Safety
 /// Both addresses start so many bytes, at least a cache line. The two do not overlap, and `to` may be written.
 #[inline(never)]
 unsafe fn in_vectors(to: Address, from: Address, len: usize) {
     vectorised(
         #[inline(always)]
-        move |_| {
-            // SAFETY: it is called with pieces that end within the length.
-            let copy = |at: usize| unsafe { Exact::<CACHE_LINE>.copy(to.step(at, 1), from.step(at, 1)) };
-            copy(0);
-            let mut at = CACHE_LINE - to.get::<u8>().addr() % CACHE_LINE;
-            while at + CACHE_LINE < len {
-                copy(at);
-                at += CACHE_LINE;
-                keep_turns_apart();
-            }
-            copy(len - CACHE_LINE);
-        },
+        // SAFETY: the conditions are the same.
+        move |_| unsafe { Long(len).copy(to, from) },
     );
 }
 
@@ -121,21 +116,30 @@ pub(super) trait CopyLoop {
     where
         Self: Sized,
     {
+        #[inline(never)]
+        unsafe fn apart<L: CopyLoop>(all: L, row: impl RowCopy) -> L::Output {
+            // SAFETY: the caller vouches for the size.
+            unsafe { all.run(row) }
+        }
         // SAFETY: each arm has the copy for its sizes.
         unsafe {
             match bytes {
-                1 => self.run(Exact::<1>),
-                2 => self.run(Exact::<2>),
-                4 => self.run(Exact::<4>),
-                8 => self.run(Exact::<8>),
-                16 => self.run(Exact::<16>),
-                3 => self.run(Ends::<2>(bytes)),
-                5..8 => self.run(Ends::<4>(bytes)),
-                9..16 => self.run(Ends::<8>(bytes)),
-                17..=32 => self.run(Ends::<16>(bytes)),
-                33..=64 => self.run(Ends::<32>(bytes)),
-                65..=128 => self.run(Ends::<64>(bytes)),
-                _ => self.run(Long(bytes)),
+                0 => unreachable!("a primitive has bytes, and a row has elements"),
+                1 => apart(self, Exact::<1>),
+                2 => apart(self, Exact::<2>),
+                4 => apart(self, Exact::<4>),
+                8 => apart(self, Exact::<8>),
+                16 => apart(self, Exact::<16>),
+                3 => apart(self, Ends::<2>(bytes)),
+                5..8 => apart(self, Ends::<4>(bytes)),
+                9..16 => apart(self, Ends::<8>(bytes)),
+                17..=32 => apart(self, Ends::<16>(bytes)),
+                33..=64 => apart(self, Ends::<32>(bytes)),
+                65..=128 => apart(self, Ends::<64>(bytes)),
+                _ => vectorised(
+                    #[inline(always)]
+                    move |_| self.run(Long(bytes)),
+                ),
             }
         }
     }
@@ -147,21 +151,29 @@ const CELLS_AHEAD: usize = 32;
 impl CopyLoop for &Rows<2> {
     type Output = ();
 
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn run(self, cell: impl RowCopy) {
         let cols = self.cols;
         for [to, from] in self.starts() {
-            let copy = |col: usize| {
-                if cell.short_len().is_none_or(|bytes| bytes > 16) {
-                    prefetch(to.step(col + CELLS_AHEAD, cols.strides[0]).get::<u8>());
-                    prefetch(from.step(col + CELLS_AHEAD, cols.strides[1]).get::<u8>());
-                }
-                // SAFETY: it is called with columns of the matrix, each position of which is a cell.
+            // SAFETY: it is called with columns of the matrix, each position of which is a cell.
+            let copy =
+                |col: usize| unsafe { cell.copy(to.step(col, cols.strides[0]), from.step(col, cols.strides[1])) };
+            if cell.short_len().is_some_and(|bytes| bytes <= 16) {
+                let copy = |col: usize| {
+                    copy(col);
+                    keep_turns_apart();
+                };
+                (0..cols.len / 4).for_each(|group| (0..4).for_each(|k| copy(4 * group + k)));
+                (cols.len / 4 * 4..cols.len).for_each(copy);
+                continue;
+            }
+            for col in 0..cols.len {
+                prefetch(to.step(col + CELLS_AHEAD, cols.strides[0]).get::<u8>());
+                prefetch(from.step(col + CELLS_AHEAD, cols.strides[1]).get::<u8>());
+                // SAFETY: it is a column of the matrix, each position of which is a cell.
                 unsafe { cell.copy(to.step(col, cols.strides[0]), from.step(col, cols.strides[1])) };
                 keep_turns_apart();
-            };
-            (0..cols.len / 4).for_each(|group| (0..4).for_each(|k| copy(4 * group + k)));
-            (cols.len / 4 * 4..cols.len).for_each(copy);
+            }
         }
     }
 }

@@ -51,7 +51,7 @@ impl Deal<'_> {
 impl CopyLoop for Deal<'_> {
     type Output = bool;
 
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn run(self, value: impl RowCopy) -> bool {
         let Self { positions, mut values, pitch, bytes, buckets, dealt_positions, dealt_values } = self;
         let (shift, last, slots) = (buckets.shift, buckets.count - 1, Address::of(dealt_values.as_mut_ptr()));

@@ -98,7 +98,6 @@ impl<A: Clone + Add<Output = A>> Fold<A> for Adding {
         false
     }
 
-    #[inline(always)]
     fn identity() -> Option<A> {
         if_integer!(T => Some(upcast::<T, A>(0)));
         // Adding to -0.0 changes nothing, where adding to 0.0 would change -0.0.
@@ -131,7 +130,6 @@ impl<A: Clone + Mul<Output = A>> Fold<A> for Multiplying {
         false
     }
 
-    #[inline(always)]
     fn identity() -> Option<A> {
         if_integer!(T => Some(upcast::<T, A>(1)));
         if_among!(T: f16, bf16, f32, f64 => Some(upcast(T::of_f32(1.0))));
@@ -191,7 +189,6 @@ impl<A: Clone + PartialOrd, const MAX: bool> Fold<A> for Choosing<MAX> {
         }
     }
 
-    #[inline(always)]
     fn identity() -> Option<A> {
         if_integer!(T => Some(upcast(if MAX { T::MIN } else { T::MAX })));
         if_among!(T: f16, bf16, f32, f64 => Some(upcast(if MAX { T::NEG_INFINITY } else { T::INFINITY })));

@@ -9,7 +9,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::rows::Rows;
 use crate::primitive::{Word, by_width};
 use crate::simd::portable::pack_eight;
-use crate::simd::{Isa, keep_turns_apart, prefetch_beyond, vectorised, vectorised_widest};
+use crate::simd::{Isa, keep_store_whole, keep_turns_apart, prefetch_beyond, vectorised, vectorised_widest};
 
 /// Flags set in a word, up to which going to each beats working on all 64.
 pub(super) const SPARSE_WORD: usize = 4;
@@ -320,6 +320,7 @@ pub(crate) unsafe fn fill<T: Word>(matrix: &Rows<3>) {
                     [_] => slots.fill(value),
                     _ => fill_line(isa, flags, slots, value),
                 }
+                keep_turns_apart();
             }
         },
     );
@@ -357,10 +358,13 @@ fn fill_line<T: Word>(isa: Isa, flags: &[u8], dst: &mut [T], value: T) {
     }
 }
 
+/// `N` is a multiple of 16.
 #[inline(always)]
 fn blend_into<T: Word, const N: usize>(flags: &[u8; N], dst: &mut [T; N], value: T) {
-    for (slot, &flag) in dst.iter_mut().zip(flags) {
-        *slot = T::blend(flag != 0, value, *slot);
+    for (slots, flags) in dst.as_chunks_mut::<16>().0.iter_mut().zip(flags.as_chunks::<16>().0) {
+        let blended = core::array::from_fn(|k| T::blend(flags[k] != 0, value, slots[k]));
+        keep_store_whole();
+        *slots = blended;
     }
 }
 

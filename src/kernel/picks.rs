@@ -189,7 +189,7 @@ struct Moves<'a, const WRITES_TABLE: bool>(&'a Picks<'a>);
 impl<const WRITES_TABLE: bool> CopyLoop for Moves<'_, WRITES_TABLE> {
     type Output = bool;
 
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn run(self, row: impl RowCopy) -> bool {
         // SAFETY: the two are rows of a valid pick, which have this size and lie in different arrays.
         let copy = |table, dense| unsafe { if WRITES_TABLE { row.copy(table, dense) } else { row.copy(dense, table) } };

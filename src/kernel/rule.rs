@@ -26,12 +26,6 @@ pub(crate) trait Rule<A>: 'static {
     #[inline(always)]
     fn divide(_total: &mut Self::Total, _terms: usize) {}
 
-    /// A value that changes no total, if one is known.
-    #[inline(always)]
-    fn neutral() -> Option<A> {
-        None
-    }
-
     /// One value that stands for many, if there is a quick way to it.
     #[inline(always)]
     fn of_many(_values: &[A]) -> Option<A> {
@@ -110,11 +104,6 @@ impl<A: Clone, F: Fold<A>, const CHECKED: bool> Rule<A> for InItself<F, CHECKED>
     }
 
     #[inline(always)]
-    fn neutral() -> Option<A> {
-        F::identity()
-    }
-
-    #[inline(always)]
     fn of_many(values: &[A]) -> Option<A> {
         F::of_many(values)
     }
@@ -150,11 +139,6 @@ impl<A: Convert, F: Fold<f64>> Rule<A> for InF64<F> {
     fn combine(total: &mut f64, term: f64) -> bool {
         F::fold(total, term);
         false
-    }
-
-    #[inline(always)]
-    fn neutral() -> Option<A> {
-        F::identity().map(A::of_f64)
     }
 
     #[inline(always)]

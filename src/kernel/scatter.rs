@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use super::picks::{Picks, for_each_element};
 use super::rows::{Columns, Rows};
 use super::rule::Rule;
-use crate::simd::{Isa, keep_turns_apart, vectorised};
+use crate::simd::{Isa, keep_store_whole, keep_turns_apart, vectorised};
 use crate::strided::Address;
 
 /// One row of totals, and its values.
@@ -73,10 +73,28 @@ pub(crate) unsafe fn combine<A, R: Rule<A>>(picks: &Picks<'_>, _: Address) -> bo
 /// The picks are valid, and [short](Picks::are_short), with rows of `N`. They are not uniform unless `N` is 1.
 #[inline(never)]
 unsafe fn short<A, R: Rule<A>, const N: usize>(picks: &Picks<'_>) -> bool {
-    // SAFETY: the two are rows of a valid pick.
-    picks.for_each_short(N * size_of::<R::Total>(), |totals, values| unsafe {
-        Pair::<A, R>::new(Isa::PORTABLE, totals, values).work::<N>(0)
-    })
+    // SAFETY: the conditions are the same.
+    unsafe {
+        if const { R::WIDENS } {
+            return vectorised(
+                #[inline(always)]
+                move |isa| short_with::<A, R, N>(isa, picks),
+            );
+        }
+        short_with::<A, R, N>(Isa::PORTABLE, picks)
+    }
+}
+
+/// # Safety
+/// The picks are valid, and [short](Picks::are_short), with rows of `N`. They are not uniform unless `N` is 1.
+#[inline(always)]
+unsafe fn short_with<A, R: Rule<A>, const N: usize>(isa: Isa, picks: &Picks<'_>) -> bool {
+    picks.for_each_short(
+        N * size_of::<R::Total>(),
+        #[inline(always)]
+        // SAFETY: the two are rows of a valid pick.
+        |totals, values| unsafe { Pair::<A, R>::new(isa, totals, values).work::<N>(0) },
+    )
 }
 
 /// # Safety
@@ -133,7 +151,7 @@ pub(crate) unsafe fn start<A, R: Rule<A>>(matrix: &Rows<2>) {
     );
 }
 
-/// The divisor of sums whose hits were not counted. It stands for 1 if the total is no longer its slot, and else for 0.
+/// The divisor of sums whose hits were not counted. A slot keeps its bits if its total is still its own value.
 pub(crate) const UNCOUNTED: usize = usize::MAX;
 
 /// Sets each slot to its total over its divisor. A slot whose divisor is 0 is not touched.
@@ -172,13 +190,24 @@ unsafe fn finish_some<A: Clone, R: Rule<A>, const N: usize>(
     step: isize,
 ) {
     // SAFETY: there are so many of each.
-    let (slots, totals, mut divisors) = unsafe {
+    let (slots, totals, divisors) = unsafe {
         let divisors: [usize; N] = core::array::from_fn(|k| *divisors.step(k, step).get());
         (&mut *slots.get::<[A; N]>(), &*totals.get::<[R::Total; N]>(), divisors)
     };
     if const { R::WIDENS } && divisors[0] == UNCOUNTED {
-        let before = R::widen(isa, slots);
-        divisors = core::array::from_fn(|k| usize::from(R::differ(&before[k], &totals[k])));
+        let (before, results) = (R::widen(isa, slots), R::narrow(isa, totals.clone()));
+        let mut blended = slots.clone();
+        let mut has_changed = false;
+        for k in 0..N {
+            let differs = R::differ(&before[k], &totals[k]);
+            blended[k] = select_unpredictable(differs, results[k].clone(), slots[k].clone());
+            has_changed |= differs;
+        }
+        if has_changed {
+            keep_store_whole();
+            *slots = blended;
+        }
+        return;
     }
     let any = divisors.iter().fold(0, |any, divisor| any | divisor);
     if (N > 1 || !R::IS_UNROLLED) && any == 0 {
@@ -189,7 +218,7 @@ unsafe fn finish_some<A: Clone, R: Rule<A>, const N: usize>(
         (0..N).for_each(|k| R::divide(&mut totals[k], divisors[k].max(1)));
     }
     let results = R::narrow(isa, totals);
-    if N > 1 && divisors.iter().fold(true, |all, &divisor| all & (divisor > 0)) {
+    if N > 1 && (step == 0 || !divisors.contains(&0)) {
         *slots = results;
         return;
     }

@@ -1,6 +1,5 @@
 //! Reduces each *segment* of some rows to one row. The totals stay in registers, and each slot is written once.
 
-use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::ops::Range;
 use core::{array, slice};
@@ -38,9 +37,6 @@ pub(crate) type SegmentsKernel = unsafe fn(&Segments<'_>) -> bool;
 
 /// Rows by which values are fetched ahead.
 const ROWS_AHEAD: usize = 16;
-
-/// Steps that a segment of short rows takes whatever its length, since where it ends could not be predicted.
-const FIXED_STEPS: usize = 4;
 
 /// One segment in one plane.
 struct Segment<'a, A, R> {
@@ -80,7 +76,6 @@ impl<A: Clone, R: Rule<A>> Columns for Segment<'_, A, R> {
         let mut totals = R::widen(isa, if all.includes_self { &*slots } else { row(self.places.start) });
         let Range { start, end } = self.places;
         let mut place = start + usize::from(!all.includes_self);
-        fetch_ahead(start);
         if const { N == 1 && R::IS_UNROLLED }
             && all.order.is_none()
             && all.values.row_pitch == size_of::<A>() as isize
@@ -89,16 +84,6 @@ impl<A: Clone, R: Rule<A>> Columns for Segment<'_, A, R> {
         {
             R::add(isa, &mut totals, &array::from_fn(|_| value.clone()));
             place = end;
-        } else if const { N <= 3 && R::IS_UNROLLED }
-            && let Some(neutral) = R::neutral()
-        {
-            let neutral = array::from_fn(|_| neutral.clone());
-            for _ in 0..FIXED_STEPS {
-                fetch_ahead(place);
-                let term = select_unpredictable(place < end, row(place.min(end - 1)), &neutral);
-                self.has_overflowed |= R::add(isa, &mut totals, term);
-                place += 1;
-            }
         }
         for place in place..end {
             fetch_ahead(place);

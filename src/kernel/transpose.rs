@@ -105,34 +105,33 @@ unsafe fn singly<T: Word>(rows: &[Address], down: Range<usize>, cols: &[Address]
 /// # Safety
 /// Each row is `cols.len()` slots of `T` that nothing else uses, and each column `rows.len()` values that nothing writes.
 unsafe fn squares<T: Word>(rows: &[Address], cols: &[Address]) {
-    let per_line = CACHE_LINE / size_of::<T>();
     // The processor's own prefetcher cannot follow so many lines, once each has a page to itself.
     let are_far =
         |lines: &[Address]| lines[0].get::<u8>().addr().abs_diff(lines[SIDE - 1].get::<u8>().addr()) >= 8 << 10;
     let [are_rows_far, are_cols_far] = [rows, cols].map(are_far);
-    let eight = |lines: &[Address], first: usize| -> [*mut T; SIDE] {
-        let lines = &lines[first..first + SIDE];
-        array::from_fn(|k| lines[k].get())
-    };
     vectorised(
         #[inline(always)]
         move |isa| {
+            let per_line = CACHE_LINE / size_of::<T>();
             for top in corners(rows.len()) {
-                let band = eight(rows, top);
-                let below = eight(rows, (top + SIDE).min(rows.len() - SIDE));
+                let band: [*mut T; SIDE] = array::from_fn(|k| rows[top..][..SIDE][k].get());
+                let below = &rows[(top + SIDE).min(rows.len() - SIDE)..][..SIDE];
+                let fetches_cols = are_cols_far && top % per_line == 0;
                 for left in corners(cols.len()) {
-                    let columns = eight(cols, left);
-                    if are_rows_far && left % per_line == 0 {
-                        below.iter().for_each(|row| prefetch(row.wrapping_add(left)));
-                    }
-                    if are_cols_far && top % per_line == 0 {
-                        columns.iter().for_each(|col| prefetch(col.wrapping_add(top + 2 * per_line)));
-                    }
+                    let columns = &cols[left..][..SIDE];
                     // SAFETY: the square ends within the height, and a word needs no alignment.
-                    let square = array::from_fn(|k| unsafe { columns[k].add(top).cast::<[T; SIDE]>().read() });
+                    let square =
+                        array::from_fn(|k| unsafe { columns[k].get::<T>().add(top).cast::<[T; SIDE]>().read() });
                     for (row, line) in band.iter().zip(&isa.transpose(square)) {
                         // SAFETY: the square ends within the width, and a word needs no alignment.
                         unsafe { row.add(left).cast::<[T; SIDE]>().write(*line) };
+                    }
+                    // After the stores, these keep no address in a register that the square needs.
+                    if are_rows_far && left % per_line == 0 {
+                        below.iter().for_each(|row| prefetch(row.get::<T>().wrapping_add(left)));
+                    }
+                    if fetches_cols {
+                        columns.iter().for_each(|col| prefetch(col.get::<T>().wrapping_add(top + 2 * per_line)));
                     }
                     keep_turns_apart();
                 }

@@ -62,10 +62,11 @@ impl Scratch {
         Ok(cast_slice_mut(&mut all[start..start + bytes]))
     }
 
-    /// [`Self::slots`] for a *stage*, which is at most [`SECOND_CACHE`] bytes. Aborts if even that is refused.
+    /// [`Self::slots`] for a *stage*, which is at most [`SECOND_CACHE`] bytes, or what it has room for.
+    /// Aborts if even that is refused.
     #[inline]
     pub fn stage<T: Pod>(&mut self, len: usize) -> &mut [T] {
-        debug_assert!(len * size_of::<T>() <= SECOND_CACHE);
+        debug_assert!(len * size_of::<T>() <= SECOND_CACHE.max(size_of_val(&self.buffer[..])));
         let refused = |_| alloc::alloc::handle_alloc_error(core::alloc::Layout::new::<[u64; KEPT_WORDS]>());
         self.slots(len).unwrap_or_else(refused)
     }

@@ -43,7 +43,7 @@ impl Arrangement {
         let labels = labels.view();
         let grouping = Grouping::of_labels(&labels, groups, workers).map_err(too_large)?;
         if grouping.order().is_none_or(|order| order.len() < len) || u32::try_from(groups).is_err() {
-            return Ok(Self { grouping, labels: None });
+            return Ok(Self { grouping: grouping.with_list().map_err(too_large)?, labels: None });
         }
         let mut narrow = reserve(len).map_err(too_large)?;
         labels.for_each(0..len, &mut |block| narrow.extend(block.iter().map(|&label| label as u32)));
@@ -75,7 +75,8 @@ impl Arrangement {
             order = collect(self.grouping.grouped().map(|slice| order[slice]))?;
         }
         let offsets = collect(self.grouping.offsets().iter().copied())?;
-        Ok(Self { grouping: Grouping::new(offsets, Some(order), slices), labels: None })
+        let grouping = Grouping::new(offsets, Some(order), slices).with_list().map_err(|_| Error::too_large(&[len]))?;
+        Ok(Self { grouping, labels: None })
     }
 
     pub fn grouping(&self) -> &Grouping {

@@ -10,6 +10,7 @@ use crate::args::Pad;
 use crate::drive::extend::{self, Border};
 use crate::drive::{IntegerInput, Mover, Tally, Threads, elementwise, roll};
 use crate::kernel::index::Padding;
+use crate::machine::{CACHE_LINE, tuned};
 use crate::strided::{Input, Shape, View, windows};
 use crate::{Error, Result};
 
@@ -27,7 +28,7 @@ pub(crate) fn repeat_interleave<A: Clone, I, D: Dimension>(
         check_counts(&counts)?;
         let times = usize::try_from(counts.get(0)).unwrap_or(usize::MAX);
         shape[axis] = shape[axis].saturating_mul(times);
-        let repeated = View::of(array).repeated_after(axis, if shape.contains(&0) { 0 } else { times });
+        let repeated = View::of(array).with_repeats_at(axis + 1, if shape.contains(&0) { 0 } else { times });
         return New::array()
             .produce(&shape, |out| Ok(elementwise::copy_view(out, &repeated, Mover::cloning(), threads)));
     }
@@ -49,7 +50,19 @@ pub(crate) fn tile<A: Clone, D: Dimension>(
     New::array().produce_with(
         times.len(),
         |axis| array.shape()[axis].saturating_mul(times[axis]),
-        |out| Ok(extend::run(out, array, &before, Border::Copies(Padding::Wrap), threads)),
+        |out| {
+            // Long rows are copied from the array each time, in the order of the result. Others double up within that.
+            let row: usize = array.shape()[times.iter().rposition(|&times| times != 1).unwrap_or(0)..].iter().product();
+            if out.len() == 0
+                || array.as_slice().is_none()
+                || row.saturating_mul(size_of::<A>()) < tuned(2 * CACHE_LINE)
+            {
+                return Ok(extend::run(out, array, &before, Border::Copies(Padding::Wrap), threads));
+            }
+            let repeats = times.iter().enumerate().rev();
+            let repeated = repeats.fold(View::of(array), |view, (axis, &times)| view.with_repeats_at(axis, times));
+            Ok(elementwise::copy_view(out, &repeated, Mover::cloning(), threads))
+        },
     )
 }
 

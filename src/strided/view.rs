@@ -91,9 +91,9 @@ impl<'a, A> View<'a, A> {
         self.with(layout)
     }
 
-    /// Repeats each slice of an axis so many times, along a new axis after it.
-    pub(crate) fn repeated_after(mut self, axis: usize, times: usize) -> Self {
-        self.layout.dims.insert(axis + 1, Dim::new(times, 0));
+    /// Inserts an axis along which the elements repeat so many times.
+    pub(crate) fn with_repeats_at(mut self, axis: usize, times: usize) -> Self {
+        self.layout.dims.insert(axis, Dim::new(times, 0));
         self
     }
 

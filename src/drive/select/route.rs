@@ -136,7 +136,7 @@ impl<'a> Route<'a> {
             // Rows are used at once, so their tiles stay small. Planes want long lists, which keep the table at hand.
             let room =
                 (tuned(if self.row.len > 1 || planes == 1 { SECOND_CACHE / 4 } else { SECOND_CACHE }) / size).max(1);
-            let width = self.row.len.min(room / count.min(moves::BLOCK[1])).max(1);
+            let width = self.row.len.min(room / count.min(moves::RUN)).max(1);
             let least_planes = if self.row.len > 1 { 1 } else { planes.min(CACHE_LINE / size) };
             let picks = (room / width / least_planes).min(count).clamp(1, LONG_BLOCK);
             return Tile { planes: (room / width / picks).max(1), picks, width };

@@ -10,7 +10,8 @@ use crate::drive::moves;
 use crate::drive::plain::for_each_box;
 use crate::drive::tally::{Piece, Repeats, Tally};
 use crate::kernel::mask;
-use crate::machine::{FIRST_CACHE, SECOND_CACHE, tuned};
+use crate::kernel::transpose::SIDE;
+use crate::machine::{CORE_CACHES, FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::Scratch;
 use crate::primitive::is_word;
 use crate::strided::{Grid, Layout};
@@ -59,18 +60,30 @@ impl<'a> Job<'a> {
         line.stride() == self.width as isize && (self.table.dims.len() == 1 || line.len >= tuned(512))
     }
 
+    /// How many positions to move at a time. It finds room for them, if that is more than a stage.
+    fn stretch_len(&self, word: usize, stage: &mut Scratch, [flags, _]: &mut [Scratch; 2]) -> usize {
+        let Repeats::Mask(mask) = self.tally.repeats() else { return tuned(BLOCK) };
+        // A transpose needs a square's worth of its densest axis, however long the slices of that are.
+        let wanted = |layout: &Layout| {
+            layout.transposed_axis(0).map(|densest| layout.lens().skip(densest + 1).fold(SIDE, usize::saturating_mul))
+        };
+        let Some(wanted) = wanted(self.table).max(wanted(mask.layout())) else { return tuned(2 * FIRST_CACHE) / word };
+        let (usual, wanted) = (tuned(SECOND_CACHE) / word, wanted.min(self.piece.positions.len()));
+        let is_worth = usual < wanted && wanted <= 2 * CORE_CACHES / word;
+        if is_worth && stage.slots::<u8>(wanted * word).is_ok() && flags.slots::<u8>(wanted).is_ok() {
+            wanted
+        } else {
+            usual
+        }
+    }
+
     /// # Safety
     /// It is a walk that is ready to move, and in each plane the dense rows follow one another.
     pub unsafe fn run(&self) {
         let word = self.width * self.memories[TABLE].size;
-        let is_transposed =
-            [self.table, self.tally.repeats().layout()].iter().any(|layout| layout.transposed_axis(0).is_some());
-        let stretch = match self.tally.repeats() {
-            Repeats::Counts(_) => tuned(BLOCK),
-            Repeats::Mask(_) => tuned(if is_transposed { SECOND_CACHE } else { 2 * FIRST_CACHE }) / word,
-        };
-        let mut stages = Default::default();
         let mut stage = Scratch::default();
+        let mut stages = Default::default();
+        let stretch = self.stretch_len(word, &mut stage, &mut stages);
         self.planes.for_each(|[table, dense]| {
             let mut picks = self.piece.picks.clone();
             let mut rest = self.piece.positions.clone();

@@ -22,8 +22,8 @@ use crate::memory::{NoMemory, reserve, zeros};
 use crate::strided::{Address, Grid, Layout, Locator, chunks, share};
 use crate::threads::Workers;
 
-/// Elements of a pick from which sorting the picks costs little beside adding them.
-const WIDE_PICK: usize = 8;
+/// Bytes of a pick from which sorting the picks costs little beside adding them.
+const WIDE_PICK: usize = 32;
 
 /// Calls `begin` once it has its memory, and before it reads or writes any slot. Panics on a bad index.
 ///
@@ -35,7 +35,7 @@ pub(super) unsafe fn run(walk: &Walk<'_>, how: Totalling, workers: Workers, begi
     // The loop over segments takes only rows that are contiguous on both sides.
     let has_wide_rows =
         walk.grid.dims.iter().enumerate().any(|(axis, dim)| dim.strides == [1, 1] && !walk.is_picked(axis))
-            && free >= WIDE_PICK;
+            && free.saturating_mul(walk.memories[TABLE].size) >= WIDE_PICK;
     let is_sorting_dear =
         !has_wide_rows || updates / free > slots || slots <= tuned(SECOND_CACHE) / how.kernels.size.max(1);
     // SAFETY: the conditions are the same.
@@ -228,8 +228,19 @@ unsafe fn by_sorting(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &
     let mut free = route.planes.clone();
     free.dims.push(route.row);
     free.origin[TABLE] += scale.first;
-    let lists = Lists { offsets: &offsets, positions: Some(&positions), order: order.as_deref(), slices: dense.len() };
-    let how = Segmenting { kernel: how.kernels.segments, includes_self: how.includes_self, divides: how.divides };
+    let lists = Lists {
+        offsets: &offsets,
+        positions: Some(&positions),
+        order: order.as_deref(),
+        listed: None,
+        slices: dense.len(),
+    };
+    let how = Segmenting {
+        kernel: how.kernels.segments,
+        by_picks: None,
+        includes_self: how.includes_self,
+        divides: how.divides,
+    };
     // SAFETY: the positions are different rows of the table, and the order lists the dense rows of their picks.
     unsafe { segments::run(&walk.memories, free, [scale.pitch, pitch], lists, how, workers) };
     Ok(())
