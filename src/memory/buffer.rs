@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
-use ndarray::{Array, Dimension, ShapeBuilder};
+use ndarray::{Array, Dimension};
 
 use super::vectors::{NoMemory, reserve};
 use crate::strided::{Address, Slots, is_allowed};
@@ -49,7 +49,7 @@ impl<A, D: Dimension> Buffer<A, D> {
         // SAFETY: `new` reserved this many slots and checked the shape, and the receipt covers as many different ones.
         unsafe {
             self.slots.set_len(written.len);
-            row_major(self.dim, self.slots)
+            Array::from_shape_vec_unchecked(self.dim, self.slots)
         }
     }
 }
@@ -68,21 +68,5 @@ pub(crate) fn unwritten<A, D: Dimension>(dim: D) -> Result<Array<MaybeUninit<A>,
 pub(crate) fn array_of<A, D: Dimension>(dim: D, elements: Vec<A>) -> Array<A, D> {
     assert!(is_allowed(dim.slice()) && dim.size() == elements.len());
     // SAFETY: those are its conditions.
-    unsafe { row_major(dim, elements) }
-}
-
-/// For a rank that is known only at run time, finding the strides here takes half as long as leaving that to ndarray.
-///
-/// # Safety
-/// ndarray allows the shape, and the elements are as many as it has.
-#[inline(always)]
-unsafe fn row_major<A, D: Dimension>(dim: D, elements: Vec<A>) -> Array<A, D> {
-    let mut strides = dim.clone();
-    let mut stride = usize::from(!elements.is_empty());
-    for entry in strides.slice_mut().iter_mut().rev() {
-        let len = core::mem::replace(entry, stride);
-        stride *= len;
-    }
-    // SAFETY: they are the strides that ndarray gives such an array.
-    unsafe { Array::from_shape_vec_unchecked(dim.strides(strides), elements) }
+    unsafe { Array::from_shape_vec_unchecked(dim, elements) }
 }

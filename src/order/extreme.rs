@@ -7,7 +7,7 @@ use super::codec::Codec;
 use crate::kernel::extreme;
 use crate::memory::{NoMemory, Scratch};
 use crate::primitive::Int;
-use crate::simd::{keep_store_whole, keep_turns_apart, vectorised, vectorised_widest};
+use crate::simd::{keep_store_whole, keep_turns_apart, vectorised_widest};
 
 /// Elements of a lane or a row from which vectors go along it.
 pub(super) const VECTOR_LANE: usize = 16;
@@ -163,7 +163,7 @@ pub(super) fn of_columns<S: Int>(
     let (least, found) = scratch.slots::<S>(2 * width)?.split_at_mut(width);
     // Rows are numbered in the keys' own type, so that both fill a vector alike. That goes only so far.
     let band = usize::try_from(S::max_value().into()).unwrap_or(usize::MAX);
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |_| {
             for (sheet, slots) in slots.chunks_mut(width).enumerate() {

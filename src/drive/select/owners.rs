@@ -18,8 +18,8 @@ use crate::memory::{Scratch, zeros};
 use crate::strided::{Address, chunks};
 use crate::threads::{Failure, Workers};
 
-/// Picks that one thread deals in a round.
-const STRETCH: usize = 1 << 14;
+/// Words of positions and values that one thread deals in a round.
+const STRETCH_WORDS: usize = 1 << 16;
 /// Bytes up to which a row of values travels with its position. A longer one fills its cache lines where it lies.
 const CARRIED_ROW: usize = CACHE_LINE / 2;
 
@@ -48,8 +48,8 @@ struct Dealer<'a> {
 pub(super) unsafe fn run(walk: &Walk<'_>, action: Action, workers: Workers) -> Option<bool> {
     let dealer = Dealer::new(walk, action, workers);
     let count = dealer.route.decoder.picks.len();
-    let stretch = tuned(STRETCH).min(count.div_ceil(workers.count()));
     let words = 1 + dealer.carried.map_or(1, |(bytes, _)| bytes.div_ceil(size_of::<u64>()));
+    let stretch = (tuned(STRETCH_WORDS) / words).min(count.div_ceil(workers.count()));
     // Each bucket has a quarter more places than its even share, and a few for chance.
     let places = stretch + stretch / 4 + tuned(40) * dealer.buckets.count;
     let mut room = zeros::<u64>(workers.count() * places * words).ok()?;

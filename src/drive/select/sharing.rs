@@ -21,8 +21,8 @@ use crate::threads::{Failure, Workers};
 const FAR_COST: usize = 48;
 /// The work of dealing a pick to its owner.
 const DEAL_COST: usize = 28;
-/// The work of finding room for that, and of waiting for the threads twice.
-const SET_UP_COST: usize = 2 << 20;
+/// The work of finding room for that, of waking the threads, and of moving the table to their caches.
+const SET_UP_COST: usize = 16 << 20;
 /// With more, each bucket of a stretch has too few picks to repay starting on it.
 const MOST_OWNERS: usize = 16;
 /// Bytes that threads writing side by side each need, or they fight over cache lines.
