@@ -1,7 +1,5 @@
 //! Calls each routine that is compiled in a user's crate rather than in the library, so that `.ci/assembly` sees it.
 
-use std::ops::Add;
-
 use half::{bf16, f16};
 use ndarray::prelude::*;
 use ndarray_ops::reduce::{Max, Mean, Sum};
@@ -43,7 +41,7 @@ fn means_of_each_float() -> Result<()> {
 
 #[test]
 fn sums_and_maxima_of_each_number() -> Result<()> {
-    fn totals<A: Primitive + PartialOrd + Add<Output = A>>() -> Result<[f64; 3]> {
+    fn totals<A: Primitive + PartialOrd + num_traits::Zero>() -> Result<[f64; 3]> {
         let ones = Array2::<u8>::ones((2, 40)).cast::<A>()?;
         let (mut table, groups) = (ones.cumsum(0)?.accumulate(0, Max)?, Groups::new(&[1, 1], 2)?);
         table.index_add(0, &[1, 1], &ones)?;

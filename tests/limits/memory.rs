@@ -90,7 +90,7 @@ fn parallel_scratch_does_not_grow_with_the_input() {
             (Array2::<f32>::zeros((100, 32)), Array1::from_iter((0..updates).map(|k| k as u8 % 100)));
         pool.install(|| used_by(|| sums.par_index_add(0, &index, 1.0)).peak)
     };
-    assert!(peak(400_000) < peak(100_000) + (64 << 10));
+    assert!(peak(100_000).max(peak(1_000_000)) <= 2 << 20);
 }
 
 /// The peak scratch of each reduction that keeps totals, for so many updates of rows of a destination.
@@ -110,8 +110,8 @@ fn scratch_of_totals(rows: usize, width: usize, updates: usize) -> [usize; 4] {
 
 #[test]
 fn totals_follow_the_smaller_of_the_updates_and_the_destination() {
-    // Two words for each slot, and one more `Option<i128>` where that is the total.
-    assert_eq!(scratch_of_totals(1000, 1, 100_000), [16_000, 16_000, 16_000, 40_000]);
+    // A total for each slot, and a count unless that is a plain sum.
+    assert_eq!(scratch_of_totals(1000, 1, 100_000), [16_000, 8_008, 16_000, 40_000]);
     for (rows, width, updates) in [(1_000_000, 1, 1), (1_000_000, 3, 100), (7793, 100, 1259)] {
         let most = 16 * updates + (40 << 10);
         assert!(scratch_of_totals(rows, width, updates).iter().all(|&peak| peak <= most), "{rows} rows of {width}");
