@@ -158,7 +158,7 @@ impl Job<'_> {
     unsafe fn reduce(&self, all: &Segments<'_>, first: usize) -> bool {
         let size = self.memories[1].size;
         let places = all.offsets[0]..all.offsets[all.offsets.len() - 1];
-        // Rows from listed places have no unrolled loop, so for them only the shortest segments gain.
+        // With the values in an order of their own, only the shortest segments gain.
         let is_quick = all.order.is_none() || places.len() / 4 < all.offsets.len();
         let is_short = all.includes_self && all.width * size <= CACHE_LINE / 2 && is_quick && usize::BITS == u64::BITS;
         let Some((kernel, listed)) = self.how.by_picks.zip(self.lists.listed).filter(|_| is_short) else {

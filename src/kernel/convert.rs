@@ -7,7 +7,7 @@ use half::{bf16, f16};
 
 use super::rows::Rows;
 use crate::primitive::{downcast, is, upcast};
-use crate::simd::float16::{narrow_bf16, narrow_f16, odd_f32, odd_f64, widen_bf16, widen_f16};
+use crate::simd::float16::{narrow_bf16, narrow_f16, odd_f32, odd_f64, odd_normal_f32, widen_bf16, widen_f16};
 use crate::simd::portable::{map, saturate};
 use crate::simd::{Isa, keep_turns_apart, vectorised_widest};
 
@@ -105,7 +105,7 @@ pub(super) fn group<D: Convert, S: Convert, const N: usize>(isa: Isa, values: [S
         return map(isa.widen_f16(bits), D::of_f32);
     }
     if const { size_of::<D>() == 2 } && is::<D, f16>() {
-        let floats = map(values, |value| downcast::<S, f64>(&value).map_or_else(|| value.convert(), odd_f32));
+        let floats = map(values, |value| downcast::<S, f64>(&value).map_or_else(|| value.convert(), odd_normal_f32));
         return map(isa.narrow_f16(floats), |bits| upcast(f16::from_bits(bits)));
     }
     if const { size_of::<D>() == 1 && N == 32 } && is::<S, f32>() && is::<D, u8>() {

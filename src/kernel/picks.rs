@@ -9,6 +9,7 @@ use super::ahead::{Ahead, GROUP, prefetch_row};
 use super::copy::{CopyLoop, RowCopy, clone_one, fill_row};
 use super::rows::Planes;
 use crate::primitive::{Word, by_width};
+use crate::simd::prefetch;
 use crate::strided::Address;
 
 /// Picks in each of some planes. They are *valid* if
@@ -69,6 +70,24 @@ impl Picks<'_> {
                     dense.row(plane, sources.map_or(k, |sources| sources[k] as usize)),
                 );
             }
+        }
+        true
+    }
+
+    /// [`Self::for_each`] for short rows that lie anywhere, with no decision left in the loop that most of them take.
+    #[inline(always)]
+    pub(super) fn for_each_spaced(&self, mut visit: impl FnMut(Address, Address)) -> bool {
+        let Self { table, dense, len, positions, .. } = *self;
+        let Some(sources) = self.sources.filter(|_| self.planes == 1) else { return self.for_each(visit) };
+        let distance = if let Ahead::Rows(distance) = self.ahead { distance } else { sources.len() };
+        for (k, (&position, &source)) in positions[..self.count].iter().zip(sources).enumerate() {
+            if let Some(&later) = sources.get(k + distance) {
+                prefetch(dense.row(0, later as usize).get::<u8>());
+            }
+            if position >= len as u64 {
+                return false;
+            }
+            visit(table.row(0, position as usize), dense.row(0, source as usize));
         }
         true
     }

@@ -56,10 +56,11 @@ pub(crate) unsafe fn combine<A, R: Rule<A>>(picks: &Picks<'_>, _: Address) -> bo
         if const { R::IS_UNROLLED } {
             match picks.width {
                 1 if picks.are_short(size_of::<R::Total>()) => return short::<A, R, 1>(picks),
-                1 => return single::<A, R>(picks),
+                1 => return spaced::<A, R, 1>(picks),
                 _ if picks.is_uniform => {}
                 2 if picks.are_short(2 * size_of::<R::Total>()) => return short::<A, R, 2>(picks),
                 3 if picks.are_short(3 * size_of::<R::Total>()) => return short::<A, R, 3>(picks),
+                3 => return spaced::<A, R, 3>(picks),
                 _ => return wide::<A, R>(picks),
             }
         }
@@ -98,11 +99,12 @@ unsafe fn short_with<A, R: Rule<A>, const N: usize>(isa: Isa, picks: &Picks<'_>)
 }
 
 /// # Safety
-/// The picks are valid, with rows of one element.
+/// The picks are valid, with rows of `N`. They are not uniform unless `N` is 1.
 #[inline(never)]
-unsafe fn single<A, R: Rule<A>>(picks: &Picks<'_>) -> bool {
+unsafe fn spaced<A, R: Rule<A>, const N: usize>(picks: &Picks<'_>) -> bool {
     // SAFETY: the two are rows of a valid pick.
-    picks.for_each(|totals, values| unsafe { Pair::<A, R>::new(Isa::PORTABLE, totals, values).work::<1>(0) })
+    let add = |totals, values| unsafe { Pair::<A, R>::new(Isa::PORTABLE, totals, values).work::<N>(0) };
+    picks.for_each_spaced(add)
 }
 
 /// # Safety

@@ -55,6 +55,14 @@ pub fn odd_f32(exact: f64) -> f32 {
     f32::from_bits((near.to_bits() - u32::from(above)) | u32::from(above | below))
 }
 
+/// [`odd_f32`] in fewer steps, but for results that are subnormal, which are all 0 in `f16`.
+#[inline(always)]
+pub fn odd_normal_f32(exact: f64) -> f32 {
+    const LOST: u64 = (1 << 29) - 1;
+    let bits = exact.to_bits();
+    f64::from_bits((bits | ((bits & LOST) + LOST)) & !LOST) as f32
+}
+
 /// Rounds to odd, as [`odd_f32`] does.
 #[inline(always)]
 pub fn odd_f64(exact: u64) -> f64 {
