@@ -1,9 +1,10 @@
-//! The ordering operators on inputs that trouble some sorts, and at ten times the length.
+//! The operators that order, group and edit, on inputs that trouble some sorts, and at ten times the length.
 
 use std::hint::black_box;
 
 use ndarray::prelude::*;
 use ndarray_ops::prelude::*;
+use ndarray_ops::reduce::Sum;
 
 use crate::timing::{BUDGET, medians};
 
@@ -24,7 +25,7 @@ fn line<T>(name: &str, operator: impl Fn(&Array1<f32>) -> ndarray_ops::Result<T>
     let run = |input: &Array1<f32>| drop(black_box(operator(input).unwrap()));
     let calls = inputs.each_ref().map(|input| move || run(input));
     let [random, patterns @ ..] = medians(BUDGET / 2.0, calls.each_ref().map(|call| call as &dyn Fn()));
-    print!("{name:16}{:10.2}", random * 1e3);
+    print!("{name:18}{:10.2}", random * 1e3);
     patterns.iter().for_each(|seconds| print!("{:10.2}", seconds / random));
     GROWN.iter().for_each(|&len| print!("{:10.1}", growth(len, run)));
     println!();
@@ -41,9 +42,9 @@ fn growth(len: usize, run: impl Fn(&Array1<f32>)) -> f64 {
 
 pub fn report() {
     println!("A million f32: ms if random, and other inputs over that. Then each length's time over its tenth's.");
-    print!("{:16}    random    sorted  reversed  constant     organ", "");
+    print!("{:18}    random    sorted  reversed  constant     organ", "");
     GROWN.iter().for_each(|len| print!("{len:10}"));
-    print!("\n{:66}", "n log n");
+    print!("\n{:68}", "n log n");
     GROWN.iter().for_each(|&len| print!("{:10.1}", 10.0 * (len as f64).log(len as f64 / 10.0)));
     println!();
     let edges = random(1000).sorted(0, Sort::Ascending).unwrap();
@@ -59,4 +60,17 @@ pub fn report() {
     line("unique_slices", |a| a.to_shape((a.len() / 2, 2))?.unique_slices(0));
     line("bincount", |a| a.cast::<u32>()?.mapv_into(|label| label % 4096).bincount(0));
     line("cumsum", |a| a.cumsum(0));
+    let labels = |a: &Array1<f32>, bound: usize| a.mapv(|value| value as usize % bound);
+    line("unique_counts", |a| a.unique_counts());
+    line("unique_consecutive", |a| a.unique_consecutive());
+    line("by_key", |a| Groups::by_key(a));
+    line("segment_reduce", |a| a.segment_reduce(0, &Groups::new(&labels(a, a.len() / 10), a.len() / 10)?, Sum));
+    line("ranges", |a| ndarray_ops::ranges(7, &labels(a, 4)));
+    line("delete", |a| a.delete(0, labels(a, a.len()).slice(s![..;10])));
+    line("insert", |a| a.insert(0, labels(a, a.len()).slice(s![..;10]), 0.0));
+    line("sorted_at", |a| a.sorted_at(0, a.len() / 2));
+    line("sort_inplace", |a| a.clone().sort_inplace(0, Sort::Ascending));
+    line("max_axis", |a| a.to_shape((a.len() / 100, 100))?.max_axis(0));
+    line("count_axis", |a| a.to_shape((a.len() / 100, 100))?.mapv(|value| value > 1e6).count_axis(0));
+    line("ravel_index", |a| labels(a, 1 << 20).unravel_index([1024, 1024])?.ravel_index([1024, 1024]));
 }

@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 
 use super::plain::{PlainInput, PlainView};
 use crate::kernel::index::{self, Bounds, IntegerType};
-use crate::machine::{CORE_CACHES, SECOND_CACHE, tuned};
+use crate::machine::{CORE_CACHES, SECOND_CACHE, SHARED_CACHE, tuned};
 use crate::memory::Scratch;
 use crate::strided::{Address, Input, Layout, View, chunks};
 use crate::threads::{Failure, Workers};
@@ -162,7 +162,9 @@ impl<'a> Integers<'a> {
     pub fn first_outside(&self, bounds: Bounds, workers: Workers) -> Option<i128> {
         let quickest = self.distinct_in_memory_order();
         let failure = Failure::default();
-        workers.worth(quickest.len(), self.plain.size()).split(quickest.len(), &|positions| {
+        // Sharing those that fit a cache would take them away from the thread that uses them next.
+        let beyond = quickest.len().saturating_mul(self.plain.size()).saturating_sub(tuned(SHARED_CACHE));
+        workers.worth(beyond, 1).split(quickest.len(), &|positions| {
             failure.note_unless(quickest.all(positions, &mut |block| index::are_within(block, self.of, bounds)));
         });
         if failure.has_happened() { self.find(&|integer| !bounds.contains(integer)) } else { None }

@@ -16,6 +16,8 @@ pub(crate) trait Rule<A>: 'static {
     const IS_UNROLLED: bool;
     /// Its conversions are quicker several at a time.
     const WIDENS: bool = false;
+    /// A vector of totals is a choice of new values and old ones, whose store the compiler would mask.
+    const MAY_KEEP_OLD: bool = false;
 
     fn widen<const N: usize>(isa: Isa, values: &[A; N]) -> [Self::Total; N];
     fn narrow<const N: usize>(isa: Isa, totals: [Self::Total; N]) -> [A; N];
@@ -38,9 +40,13 @@ pub(crate) trait Rule<A>: 'static {
         true
     }
 
-    /// Goes between choosing totals and storing them.
+    /// Goes between finding totals and storing them.
     #[inline(always)]
-    fn before_store() {}
+    fn before_store() {
+        if Self::MAY_KEEP_OLD {
+            keep_store_whole();
+        }
+    }
 
     /// Combines each value into its total, and returns whether any overflowed.
     #[inline(always)]
@@ -84,6 +90,8 @@ pub(crate) struct InItself<F, const CHECKED: bool = false>(PhantomData<F>);
 impl<A: Clone, F: Fold<A>, const CHECKED: bool> Rule<A> for InItself<F, CHECKED> {
     type Total = A;
     const IS_UNROLLED: bool = is_word_sized::<A>();
+    // AVX2 has no minimum or maximum of 8 bytes.
+    const MAY_KEEP_OLD: bool = F::IS_CHOICE && size_of::<A>() == 8;
 
     #[inline(always)]
     fn widen<const N: usize>(_: Isa, values: &[A; N]) -> [A; N] {
@@ -106,14 +114,6 @@ impl<A: Clone, F: Fold<A>, const CHECKED: bool> Rule<A> for InItself<F, CHECKED>
     #[inline(always)]
     fn of_many(values: &[A]) -> Option<A> {
         F::of_many(values)
-    }
-
-    #[inline(always)]
-    fn before_store() {
-        // AVX2 has no minimum or maximum of 8 bytes, so those are choices of a new value or the old.
-        if F::IS_CHOICE && size_of::<A>() == 8 {
-            keep_store_whole();
-        }
     }
 }
 

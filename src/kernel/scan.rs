@@ -159,7 +159,7 @@ unsafe fn rows<A, R: Rule<A>>(isa: Isa, scan: Scan) -> bool {
             band.rows = rows;
             // SAFETY: the band is rows of the scan.
             unsafe {
-                if const { R::IS_UNROLLED && !R::WIDENS } && height == 1 && band.rows.start > 0 {
+                if const { R::IS_UNROLLED && !R::WIDENS && !R::MAY_KEEP_OLD } && height == 1 && band.rows.start > 0 {
                     band.work_on_row();
                 } else {
                     band.work_on_rest(0, scan.width);

@@ -228,13 +228,14 @@ fn number_small(mut numbers: Vec<usize>, bound: usize, workers: Workers) -> Resu
     // It holds how far each first position is from the end, so that it can start as zeros.
     let first: Vec<AtomicUsize> = zeros(kinds)?;
     let (len, workers) = (numbers.len(), workers.worth(numbers.len(), 32));
-    let piece = workers.piece_len(len);
-    workers.for_each(numbers.chunks_mut(piece).enumerate(), |(k, numbers)| {
+    // Most kinds have come by the end of the head, so after it threads seldom write what others read.
+    let (head, rest) = numbers.split_at_mut(if workers.is_one() { len } else { len.min(2 * kinds) });
+    head.iter_mut().for_each(|number| *number = table[*number]);
+    (rest.len()..).zip(head.iter().rev()).for_each(|(distance, &kind)| first[kind].store(distance, Relaxed));
+    let (left, piece) = (rest.len(), workers.piece_len(rest.len()));
+    workers.for_each(rest.chunks_mut(piece).enumerate(), |(k, numbers)| {
         numbers.iter_mut().for_each(|number| *number = table[*number]);
-        let to_end = (0..len - k * piece).rev().zip(&*numbers);
-        if workers.is_one() {
-            return to_end.rev().for_each(|(distance, &kind)| first[kind].store(distance, Relaxed));
-        }
+        let to_end = (0..left - k * piece).rev().zip(&*numbers);
         for (distance, &kind) in to_end.filter(|&(distance, &kind)| first[kind].load(Relaxed) < distance) {
             first[kind].fetch_max(distance, Relaxed);
         }

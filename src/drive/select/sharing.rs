@@ -122,7 +122,9 @@ impl Cut {
             _ if is_shrunk() || (pays(cost) && pays(pick_cost + miss_cost * misses_in_256(walk, action) / 256)) => {
                 (Self::Owners, owners)
             }
-            Some(axis) if workers.thickness(walk.grid.dims[axis]) * size >= 2 * CACHE_LINE => {
+            Some(axis)
+                if workers.thickness(walk.grid.dims[axis]) * size >= 2 * CACHE_LINE && count >= SET_UP_COST / cost =>
+            {
                 (Self::Axis(axis), workers)
             }
             _ => (Self::Alone, Workers::ONE),
