@@ -184,7 +184,7 @@ fn sort_stably(positions: &mut [u64], len: usize) -> Result<Vec<usize>, NoMemory
     if (len as u64).leading_zeros() <= bits {
         order.extend(0..count);
         order.sort_unstable_by_key(|&k| (positions[k], k));
-        positions.sort_unstable();
+        sort_lanes::<i64>(bytemuck::cast_slice_mut(positions), Scratch::default().slots(count)?, count);
         return Ok(order);
     }
     // Each position carries its number in its low bits, so all differ and any sort is stable.

@@ -96,18 +96,19 @@ impl TotalKernels {
     /// The sums in `f64` of a primitive float.
     #[inline(always)]
     fn wide<A>() -> Option<&'static Self> {
-        // Statics are compiled once, in this crate, and a program links only those that it names.
-        static F32: TotalKernels = TotalKernels::of::<f32, InF64<Adding>>();
-        static F64: TotalKernels = TotalKernels::of::<f64, InF64<Adding>>();
-        match Kind::of::<A>() {
-            Some(Kind::F32) => Some(&F32),
-            Some(Kind::F64) => Some(&F64),
-            _ => Self::of_halves::<A>(),
+        // Unlike those of 16-bit floats, which any sum may name, these are compiled in the programs that use them.
+        if const { size_of::<A>() == 4 } {
+            return is::<A, f32>().then_some(const { &Self::of::<f32, InF64<Adding>>() });
         }
+        if const { size_of::<A>() == 8 } {
+            return is::<A, f64>().then_some(const { &Self::of::<f64, InF64<Adding>>() });
+        }
+        Self::of_halves::<A>()
     }
 
     #[inline(always)]
     fn of_halves<A>() -> Option<&'static Self> {
+        // Statics are compiled once, in this crate, and a program links only those that it names.
         static F16: TotalKernels = TotalKernels::of::<f16, InF64<Adding>>();
         static BF16: TotalKernels = TotalKernels::of::<bf16, InF64<Adding>>();
         match () {

@@ -88,7 +88,8 @@ impl Transfer {
     pub unsafe fn run_rows(self, memories: &[Memory; 2], origin: [isize; 2], rows: Dim<2>, width: usize) {
         let first: [Address; 2] = [0, 1].map(|k| memories[k].address(origin[k]));
         for (k, memory) in memories.iter().enumerate().filter(|_| rows.len > 0 && width > 0) {
-            memory.check(|| [origin[k], rows.advance(origin, rows.len - 1)[k] + width as isize - 1]);
+            let ends = [origin[k], rows.advance(origin, rows.len - 1)[k]];
+            memory.check(|| [ends[0].min(ends[1]), ends[0].max(ends[1]) + width as isize - 1]);
         }
         let rows = Dim { len: rows.len, strides: [0, 1].map(|k| memories[k].bytes(rows.strides[k])) };
         let cols = Dim { len: width, strides: [0, 1].map(|k| memories[k].bytes(1)) };

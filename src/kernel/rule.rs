@@ -122,7 +122,7 @@ pub(crate) struct InF64<F>(PhantomData<F>);
 
 impl<A: Convert, F: Fold<f64>> Rule<A> for InF64<F> {
     type Total = f64;
-    const IS_UNROLLED: bool = true;
+    const IS_UNROLLED: bool = F::IS_SUM;
     const WIDENS: bool = true;
 
     #[inline(always)]

@@ -58,6 +58,8 @@ pub(crate) unsafe fn combine<A, R: Rule<A>>(picks: &Picks<'_>, _: Address) -> bo
                 1 if picks.are_short(size_of::<R::Total>()) => return short::<A, R, 1>(picks),
                 1 => return spaced::<A, R, 1>(picks),
                 _ if picks.is_uniform => {}
+                // Rows of 16-bit floats take long enough to widen that the loop around them does not show.
+                _ if const { R::WIDENS && size_of::<A>() == 2 } => return wide::<A, R>(picks),
                 2 if picks.are_short(2 * size_of::<R::Total>()) => return short::<A, R, 2>(picks),
                 3 if picks.are_short(3 * size_of::<R::Total>()) => return short::<A, R, 3>(picks),
                 3 => return spaced::<A, R, 3>(picks),
@@ -76,7 +78,7 @@ pub(crate) unsafe fn combine<A, R: Rule<A>>(picks: &Picks<'_>, _: Address) -> bo
 unsafe fn short<A, R: Rule<A>, const N: usize>(picks: &Picks<'_>) -> bool {
     // SAFETY: the conditions are the same.
     unsafe {
-        if const { R::WIDENS } {
+        if const { R::WIDENS && size_of::<A>() == 2 } {
             return vectorised(
                 #[inline(always)]
                 move |isa| short_with::<A, R, N>(isa, picks),

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::kernel::sort::{partition, sample, sort_lanes};
 use crate::primitive::Int;
-use crate::simd::vectorised_widest;
+use crate::simd::{vectorised, vectorised_widest};
 use crate::strided::cut;
 use crate::threads::Workers;
 
@@ -21,17 +21,22 @@ pub(super) fn map<T: Send, S: Copy + Sync>(
     workers: Workers,
     convert: impl Fn(S) -> T + Copy + Sync,
 ) {
-    let run = |(slots, values): (&mut [T], &[S])| {
-        vectorised_widest(
+    /// It is compiled once for each pair of types.
+    fn share<T: Send, S: Sync>(slots: &mut [T], values: &[S], workers: Workers, run: &(dyn Fn(&mut [T], &[S]) + Sync)) {
+        let piece = workers.piece_len(values.len());
+        workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), |(slots, values)| run(slots, values));
+    }
+    let run = |slots: &mut [T], values: &[S]| {
+        vectorised(
             #[inline(always)]
-            move |_| slots.iter_mut().zip(values).for_each(|(slot, &value)| *slot = convert(value)),
+            move |_| {
+                for k in 0..slots.len().min(values.len()) {
+                    slots[k] = convert(values[k]);
+                }
+            },
         );
     };
-    if workers.is_one() {
-        return run((slots, values));
-    }
-    let piece = workers.piece_len(values.len());
-    workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), run);
+    if workers.is_one() { run(slots, values) } else { share(slots, values, workers, &run) }
 }
 
 /// Adds its position to each key of each lane of `len`.

@@ -29,10 +29,14 @@ pub(super) fn sort<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &
     let position_bits = lanes.len.next_power_of_two().ilog2();
     match survey.keys_within(lanes.len.min(MOST_SCATTERED_KEYS)) {
         Some(keys) => by_counting(lanes, survey, keys, slots, scratch),
-        None if position_bits <= SHORT_POSITION_BITS || position_bits + survey.height_bits() <= 32 => {
-            by_packing::<S, i32>(lanes, survey, position_bits, slots, scratch)
+        // A lane of bytes that is long enough for 64 bits is counted.
+        None if const { S::BITS > 8 }
+            && position_bits > SHORT_POSITION_BITS
+            && position_bits + survey.height_bits() > 32 =>
+        {
+            by_packing::<S, i64>(lanes, survey, position_bits, slots, scratch)
         }
-        None => by_packing::<S, i64>(lanes, survey, position_bits, slots, scratch),
+        None => by_packing::<S, i32>(lanes, survey, position_bits, slots, scratch),
     }
 }
 
@@ -136,6 +140,18 @@ fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bo
     )
 }
 
+/// A stable insertion sort. The standard library's sorts take long to compile for each comparison.
+pub(super) fn sort_few(positions: &mut [usize], is_less: impl Fn(usize, usize) -> bool) {
+    for end in 1..positions.len() {
+        let (own, mut at) = (positions[end], end);
+        while at > 0 && is_less(own, positions[at - 1]) {
+            positions[at] = positions[at - 1];
+            at -= 1;
+        }
+        positions[at] = own;
+    }
+}
+
 /// Sorts one list of positions after another by the values that they stand for.
 #[derive(Default)]
 pub(super) struct Refiner {
@@ -153,11 +169,11 @@ impl Refiner {
         positions: &mut [usize],
         value: impl Fn(usize) -> S + Copy + Sync,
     ) -> Result<(), NoMemory> {
-        if positions.is_sorted_by_key(|&position| codec.key(value(position))) {
+        if positions.len() <= FEW_TIES {
+            sort_few(positions, |a, b| codec.key(value(a)) < codec.key(value(b)));
             return Ok(());
         }
-        if positions.len() <= FEW_TIES {
-            positions.sort_unstable_by_key(|&position| (codec.key(value(position)), position));
+        if positions.is_sorted_by_key(|&position| codec.key(value(position))) {
             return Ok(());
         }
         let workers = Workers::ONE;

@@ -19,17 +19,36 @@ pub(super) fn find<S: Int>(
     slots: &mut [S],
     scratch: &mut Scratch,
 ) -> Result<(), NoMemory> {
+    // Narrow keys are sorted by counting, and short lanes many at a time. The constant spares the build the other way.
+    if const { S::BITS < i32::BITS } {
+        return by_sorting(lanes, ranks, slots, scratch);
+    }
+    let are_few = lanes.len > tuned(NETWORK_LEN) && ranks.ascending.len() <= lanes.len / tuned(NETWORK_LEN);
+    if are_few { by_selecting(lanes, ranks, slots, scratch) } else { by_sorting(lanes, ranks, slots, scratch) }
+}
+
+fn by_sorting<S: Int>(
+    lanes: &Lanes<'_, S>,
+    ranks: &Ranks<'_>,
+    slots: &mut [S],
+    scratch: &mut Scratch,
+) -> Result<(), NoMemory> {
+    let sorted = scratch.slots(lanes.values.len())?;
+    values::sort(lanes, sorted, &mut Scratch::default())?;
+    for (slots, sorted) in slots.chunks_mut(ranks.wanted.len()).zip(sorted.chunks(lanes.len)) {
+        slots.iter_mut().zip(ranks.wanted).for_each(|(slot, &rank)| *slot = sorted[rank]);
+    }
+    Ok(())
+}
+
+fn by_selecting<S: Int>(
+    lanes: &Lanes<'_, S>,
+    ranks: &Ranks<'_>,
+    slots: &mut [S],
+    scratch: &mut Scratch,
+) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = lanes;
     let results = slots.chunks_mut(ranks.wanted.len());
-    // Narrow keys are sorted by counting, and short lanes many at a time.
-    if S::BITS < i32::BITS || len <= tuned(NETWORK_LEN) || ranks.ascending.len() > len / tuned(NETWORK_LEN) {
-        let sorted = scratch.slots(values.len())?;
-        values::sort(lanes, sorted, &mut Scratch::default())?;
-        for (slots, sorted) in results.zip(sorted.chunks(len)) {
-            slots.iter_mut().zip(ranks.wanted).for_each(|(slot, &rank)| *slot = sorted[rank]);
-        }
-        return Ok(());
-    }
     let (keys, spare) = scratch.slots::<S>(2 * len)?.split_at_mut(len);
     let mut found = Scratch::default();
     let found = found.slots::<S>(ranks.ascending.len())?;

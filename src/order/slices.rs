@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::codec::Codec;
 use super::keys;
-use super::positions::{self, FEW_TIES, Refiner};
+use super::positions::{self, FEW_TIES, Refiner, sort_few};
 use super::values::Lanes;
 use crate::args::Sort;
 use crate::memory::{NoMemory, Scratch, reserve};
@@ -102,7 +102,7 @@ fn break_ties<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &
         for tied in cut(order, lens).filter(|tied| tied.len() > 1) {
             let next = column + 1;
             if tied.len() <= FEW_TIES {
-                tied.sort_unstable_by(|&a, &b| keys(a, next).cmp(keys(b, next)).then(a.cmp(&b)));
+                sort_few(tied, |a, b| keys(a, next).cmp(keys(b, next)).then(a.cmp(&b)).is_lt());
                 continue;
             }
             refiner.sort(codec, tied, move |row| values[row * len + next])?;

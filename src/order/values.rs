@@ -26,8 +26,10 @@ pub(super) fn sort<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [S], scratch: &mut 
     let survey = lanes.codec.survey(lanes.values, lanes.workers);
     match survey.keys_within((lanes.len / COUNTED_PER_KEY).min(MOST_COUNTED_KEYS)) {
         Some(keys) => by_counting(lanes, survey, keys, slots, scratch)?,
-        None if S::BITS <= 32 || survey.height_bits() <= 32 => by_keys::<S, i32>(lanes, survey, slots, scratch)?,
-        None => by_keys::<S, i64>(lanes, survey, slots, scratch)?,
+        None if const { S::BITS > 32 } && survey.height_bits() > 32 => {
+            by_keys::<S, i64>(lanes, survey, slots, scratch)?
+        }
+        None => by_keys::<S, i32>(lanes, survey, slots, scratch)?,
     }
     if survey.loses_bits {
         for (sorted, values) in slots.chunks_mut(lanes.len).zip(lanes.values.chunks(lanes.len)) {

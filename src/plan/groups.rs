@@ -16,7 +16,7 @@ use crate::drive::select::{self, AxisIndex};
 use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
 use crate::kernel::index::{Beyond, Bounds};
 use crate::machine::CACHE_LINE;
-use crate::memory::reserve;
+use crate::memory::zeros;
 use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Workers;
 use crate::{Error, Result};
@@ -45,8 +45,15 @@ impl Arrangement {
         if grouping.order().is_none_or(|order| order.len() < len) || u32::try_from(groups).is_err() {
             return Ok(Self { grouping: grouping.with_list().map_err(too_large)?, labels: None });
         }
-        let mut narrow = reserve(len).map_err(too_large)?;
-        labels.for_each(0..len, &mut |block| narrow.extend(block.iter().map(|&label| label as u32)));
+        let mut narrow: Vec<u32> = zeros(len).map_err(too_large)?;
+        let workers = workers.worth(len, size_of::<u64>());
+        let piece = workers.piece_len(len);
+        workers.for_each(narrow.chunks_mut(piece).enumerate(), |(k, mut slots)| {
+            labels.for_each(k * piece..k * piece + slots.len(), &mut |block| {
+                let slots = slots.split_off_mut(..block.len()).expect("each label has a slot");
+                slots.iter_mut().zip(block).for_each(|(slot, &label)| *slot = label as u32);
+            });
+        });
         Ok(Self { grouping, labels: Some(narrow) })
     }
 

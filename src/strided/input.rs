@@ -40,6 +40,15 @@ impl Axes<'_> {
         Some(len)
     }
 
+    /// The height, the pitch and the width of a matrix whose rows are contiguous.
+    #[inline(always)]
+    pub fn as_rows(&self) -> Option<(usize, isize, usize)> {
+        match *self {
+            Self::Strided(&[height, width], &[pitch, 1]) => Some((height, pitch, width)),
+            _ => None,
+        }
+    }
+
     /// The same elements in the same order under another shape. Panics unless they are evenly spaced, or have it.
     pub fn layout_as(&self, shape: &[usize]) -> Layout {
         let layout = self.layout();

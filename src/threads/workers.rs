@@ -136,19 +136,31 @@ impl Workers {
     #[inline]
     pub fn for_each<T>(self, mut items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
         // Behind references, the task is compiled once rather than for each way.
-        self.share_items(&mut items, &task);
+        self.share_items(items.size_hint().1, &mut || items.next(), &task);
     }
 
-    fn share_items<T>(self, items: &mut (dyn Iterator<Item = T> + Send), task: &(dyn Fn(T) + Sync)) {
+    /// There are at `most` so many items, if that is known.
+    #[cfg_attr(not(feature = "rayon"), allow(unused_variables))]
+    fn share_items<T>(
+        self,
+        most: Option<usize>,
+        next: &mut (dyn FnMut() -> Option<T> + Send),
+        task: &(dyn Fn(T) + Sync),
+    ) {
         #[cfg(feature = "rayon")]
         if self.count > 1 {
-            // Each item is a piece, if it is known how many there may be.
-            let (pieces, each) = items.size_hint().1.map_or((self.count, usize::MAX), |most| (most, 1));
-            let items = std::sync::Mutex::new(items);
-            let next = || items.lock().ok()?.next();
-            return self.each(pieces, &|_| core::iter::from_fn(next).take(each).for_each(task));
+            let (pieces, each) = most.map_or((self.count, usize::MAX), |most| (most, 1));
+            let next = std::sync::Mutex::new(next);
+            return self.each(pieces, &|_| {
+                for _ in 0..each {
+                    let Some(item) = next.lock().ok().and_then(|mut next| next()) else { return };
+                    task(item);
+                }
+            });
         }
-        items.for_each(task);
+        while let Some(item) = next() {
+            task(item);
+        }
     }
 
     /// [`Self::for_each`] for a task that can fail, though it cannot say how. The other items still run.

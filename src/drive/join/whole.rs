@@ -73,11 +73,19 @@ impl<'a> Whole<'a> {
             }
             let len = if own.len() < self.axes.shape().len() { 1 } else { own[self.axis] };
             assert!(len <= self.len - start);
+            let is_one_stretch = is_contiguous && self.outer == 1 && workers.is_one();
+            let rows = part.axes.as_rows().filter(|&(height, _, width)| {
+                is_one_stretch && height * width == len * self.inner && part.transfer.suits_rows(height, width)
+            });
             let is_contiguous = is_contiguous && part.axes.contiguous_len() == Some(self.outer * len * self.inner);
-            // SAFETY: each part gets positions of its own within the axis.
+            // SAFETY: each part gets positions of its own within the axis. In one stretch, those are as many slots as it has.
             unsafe {
-                if is_contiguous && self.outer == 1 && workers.is_one() {
+                if is_contiguous && is_one_stretch {
                     self.transfer_rows(part.transfer, part.memory, start..start + len, 0..1);
+                } else if let Some((height, pitch, width)) = rows {
+                    let origin = self.written_first([(start * self.inner) as isize, 0]);
+                    let rows = Dim { len: height, strides: self.written_first([width as isize, pitch]) };
+                    part.transfer.run_rows(&self.written_first([self.memory, part.memory]), origin, rows, width);
                 } else {
                     group.push(Placed { part, start, len, is_contiguous });
                     if group.len() == GROUP && workers.is_one() {

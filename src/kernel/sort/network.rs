@@ -33,13 +33,14 @@ impl Network {
         Self([[0; 8]; _])
     }
 
-    /// Sorts each lane of `len` keys. Panics if that is over [`NETWORK_LEN`].
+    /// Sorts each lane of `len` keys. Panics if that is over [`NETWORK_LEN`], or unless the instruction set sorts.
     #[inline(never)]
     pub fn sort_lanes<K: Int>(&mut self, keys: &mut [K], len: usize) {
         assert!(len <= NETWORK_LEN);
         vectorised_widest(
             #[inline(always)]
             move |isa| match isa.vectors_per_register() {
+                _ if !isa.sorts() => unreachable!("without vectors, the standard library sorts"),
                 1 => Tables::<1>(self.0.as_chunks_mut().0).sort_lanes(isa, keys, len),
                 _ => Tables::<2>(self.0.as_chunks_mut().0).sort_lanes(isa, keys, len),
             },
