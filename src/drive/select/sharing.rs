@@ -12,12 +12,12 @@ use crate::drive::method::Identity;
 use crate::drive::moves;
 use crate::kernel::ahead::are_far;
 use crate::kernel::index;
-use crate::machine::{CACHE_LINE, CORE_CACHES, is_shrunk, tuned};
+use crate::machine::{CACHE_LINE, CORE_CACHES, SHARED_CACHE, is_shrunk, tuned};
 use crate::memory::Scratch;
 use crate::strided::{Dim, Grid, Layout, partition_point, share};
 use crate::threads::{Failure, Workers};
 
-/// The work of a pick whose row is in no cache.
+/// The work of a pick whose row is far, and half that of one whose row is surely in no cache.
 const FAR_COST: usize = 48;
 /// The work of dealing a pick to its owner.
 const DEAL_COST: usize = 28;
@@ -67,6 +67,7 @@ impl Cut {
         let pick_cost = 2 * free.saturating_mul(size).min(1 << 20) + PICK_COST;
         let table_bytes = walk.region().len().saturating_mul(size);
         let miss_cost = match () {
+            _ if table_bytes > 4 * SHARED_CACHE => 2 * FAR_COST,
             _ if are_far(table_bytes, pick_cost / 2) => FAR_COST,
             _ if table_bytes > CORE_CACHES => FAR_COST / 4,
             _ => 0,
@@ -117,7 +118,7 @@ impl Cut {
         // Dealing must leave each thread clearly less to do, and must not be most of the work.
         let deal_cost = DEAL_COST + 2 * free.saturating_mul(size).min(CACHE_LINE / 2) + SET_UP_COST / count;
         let owners = workers.at_most(MOST_OWNERS);
-        let pays = |cost: usize| cost >= deal_cost && 5 * (cost + deal_cost) <= 4 * cost * owners.count();
+        let pays = |cost: usize| 2 * cost >= 3 * deal_cost && 5 * (cost + deal_cost) <= 4 * cost * owners.count();
         match walked {
             _ if is_shrunk() || (pays(cost) && pays(pick_cost + miss_cost * misses_in_256(walk, action) / 256)) => {
                 (Self::Owners, owners)
