@@ -169,6 +169,7 @@ pub use threads::span::{Span, take_span};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/porting.md")]
+#[doc = include_str!("../docs/fast-programs.md")]
 struct Manual;
 
 /// Every method, and what calling them takes: `use ndarray_ops::prelude::*`.
