@@ -45,14 +45,15 @@ fn row<T: Word>(isa: Isa, flags: &[u8], [yes, no]: [&[T]; 2], slots: &mut [Maybe
     if !words.is_empty() {
         // A repeated element is read from a line of its copies, so that one loop serves every case.
         let copies = [[yes[0]; 64], [no[0]; 64]];
+        let (yes, no) = (Lines::of(yes, &copies[0]), Lines::of(no, &copies[1]));
         for (k, (word, line)) in words.iter().zip(slots.as_chunks_mut::<64>().0).enumerate() {
-            let yes = yes.as_chunks::<64>().0.get(k).unwrap_or(&copies[0]);
-            let no = no.as_chunks::<64>().0.get(k).unwrap_or(&copies[1]);
+            let (yes, no) = (yes.get(k), no.get(k));
             let bits = isa.pack(word);
             let is_mostly_set = bits.count_ones() > 32;
             let (few_bits, few, most) = select_unpredictable(is_mostly_set, (!bits, no, yes), (bits, yes, no));
-            // Where nearly all the flags agree, the other side need not be read.
-            if few_bits.count_ones() as usize <= if size_of::<T>() >= 8 { SPARSE_WORD } else { 0 } {
+            // Where nearly all the flags agree, the other side need not be read. Bytes are blended before that is known.
+            let most_patches = if size_of::<T>() >= 8 { SPARSE_WORD } else { 0 };
+            if size_of::<T>() > 1 && few_bits.count_ones() as usize <= most_patches {
                 patch(few_bits, few, most, line);
             } else {
                 blend(word, yes, no, line);
@@ -71,6 +72,28 @@ fn row<T: Word>(isa: Isa, flags: &[u8], [yes, no]: [&[T]; 2], slots: &mut [Maybe
     for at in done..slots.len() {
         slots[at].write(T::blend(flags[at] != 0, *yes.get(at).unwrap_or(&yes[0]), *no.get(at).unwrap_or(&no[0])));
         keep_turns_apart();
+    }
+}
+
+/// One side, 64 elements at a time.
+struct Lines<'a, T> {
+    lines: &'a [[T; 64]],
+    /// The bits of a line's number that count, which are none if all lines are the same.
+    mask: usize,
+}
+
+impl<'a, T> Lines<'a, T> {
+    #[inline(always)]
+    fn of(values: &'a [T], copies: &'a [T; 64]) -> Self {
+        match values {
+            [_] => Self { lines: slice::from_ref(copies), mask: 0 },
+            _ => Self { lines: values.as_chunks().0, mask: usize::MAX },
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, number: usize) -> &'a [T; 64] {
+        &self.lines[number & self.mask]
     }
 }
 

@@ -6,7 +6,7 @@ use core::{ptr, slice};
 use super::rows::Rows;
 use crate::machine::CACHE_LINE;
 use crate::primitive::Word;
-use crate::simd::{keep_turns_apart, prefetch, vectorised};
+use crate::simd::{keep_turns_apart, vectorised};
 use crate::strided::Address;
 
 /// A way to copy rows of one size.
@@ -145,9 +145,6 @@ pub(super) trait CopyLoop {
     }
 }
 
-/// Cells by which those of some length are fetched ahead.
-const CELLS_AHEAD: usize = 32;
-
 impl CopyLoop for &Rows<2> {
     type Output = ();
 
@@ -168,8 +165,6 @@ impl CopyLoop for &Rows<2> {
                 continue;
             }
             for col in 0..cols.len {
-                prefetch(to.step(col + CELLS_AHEAD, cols.strides[0]).get::<u8>());
-                prefetch(from.step(col + CELLS_AHEAD, cols.strides[1]).get::<u8>());
                 // SAFETY: it is a column of the matrix, each position of which is a cell.
                 unsafe { cell.copy(to.step(col, cols.strides[0]), from.step(col, cols.strides[1])) };
                 keep_turns_apart();

@@ -129,8 +129,13 @@ impl Bounds {
 }
 
 #[inline(always)]
+fn if_negative(index: u64, amount: u64) -> u64 {
+    amount & (index.cast_signed() >> 63).cast_unsigned()
+}
+
+#[inline(always)]
 fn wrapped(index: u64, wrap: u64) -> u64 {
-    index.wrapping_add(wrap & (index.cast_signed() >> 63).cast_unsigned())
+    index.wrapping_add(if_negative(index, wrap))
 }
 
 /// Has its top bit set unless the position is below `len`. It needs no comparison of 64 bits, which few vectors have.
@@ -153,7 +158,7 @@ pub(crate) fn are_positions(indices: &[u64], len: usize) -> bool {
 const FEW: usize = 8;
 
 fn are_many_positions(indices: &[u64], len: usize) -> bool {
-    vectorised(
+    vectorised_widest(
         #[inline(always)]
         move |_| indices.iter().fold(0, |any, &index| any | excess(index, len)) >> 63 == 0,
     )
@@ -164,10 +169,11 @@ pub(crate) fn are_within(indices: &[u64], of: IntegerType, bounds: Bounds) -> bo
         return bounds.len > 0 || indices.is_empty();
     }
     let wrap = bounds.wrap(of);
-    vectorised(
-        #[inline(always)]
-        move |_| indices.iter().fold(0, |any, &index| any | excess(wrapped(index, wrap), bounds.len)) >> 63 == 0,
-    )
+    are_many_positions(indices, bounds.len)
+        || vectorised(
+            #[inline(always)]
+            move |_| indices.iter().fold(0, |any, &index| any | excess(wrapped(index, wrap), bounds.len)) >> 63 == 0,
+        )
 }
 
 /// Indices for one axis, each of which adds `stride` times its position to an offset.
@@ -189,7 +195,7 @@ pub(crate) fn decode<const N: usize>(terms: [Term<'_>; N], adds: bool, offsets: 
             decode_padded(terms[0], padding, offsets);
             true
         }
-        _ if offsets.len() < FEW => decode_near(&terms, adds, offsets),
+        _ if offsets.len() < FEW => add_up(&terms, adds, offsets, u64::wrapping_mul) || count_from_end(&terms, offsets),
         _ => decode_many(&terms, adds, offsets),
     }
 }
@@ -211,32 +217,63 @@ fn decode_padded(term: Term<'_>, padding: Padding, offsets: &mut [u64]) {
 
 #[inline(never)]
 fn decode_many<const N: usize>(terms: &[Term<'_>; N], adds: bool, offsets: &mut [u64]) -> bool {
-    vectorised_widest(
-        #[inline(always)]
-        move |_| decode_near(terms, adds, offsets),
-    )
+    // Most vectors multiply only 32 bits by 32, and all but the largest arrays need no more.
+    let is_narrow = |term: &Term<'_>| i32::try_from(term.bounds.len).is_ok() && i32::try_from(term.stride).is_ok();
+    let narrow = |a: u64, b: u64| (i64::from(a as i32) * i64::from(b as i32)).cast_unsigned();
+    let are_positions = if terms.iter().all(is_narrow) {
+        vectorised_widest(
+            #[inline(always)]
+            |_| add_up(terms, adds, offsets, narrow),
+        )
+    } else {
+        add_up(terms, adds, offsets, u64::wrapping_mul)
+    };
+    are_positions || count_from_end(terms, offsets)
 }
 
-/// [`decode`] that knows no padding but one wrap from the end.
+/// [`decode`] that takes each index for a position, and says whether all were.
 #[inline(always)]
-fn decode_near<const N: usize>(terms: &[Term<'_>; N], adds: bool, offsets: &mut [u64]) -> bool {
+fn add_up<const N: usize>(
+    terms: &[Term<'_>; N],
+    adds: bool,
+    offsets: &mut [u64],
+    multiply: impl Fn(u64, u64) -> u64,
+) -> bool {
     let len = offsets.len();
-    let terms: [_; N] = core::array::from_fn(|k| {
-        let Term { indices, of, bounds, stride } = terms[k];
-        (&indices[..len], bounds.wrap(of), bounds.len, stride as u64)
-    });
+    let terms: [_; N] =
+        core::array::from_fn(|k| (&terms[k].indices[..len], terms[k].bounds.len, terms[k].stride as u64));
     let kept = if adds { u64::MAX } else { 0 };
-    let mut any = 0;
+    // One for each term, so that no term waits for the one before.
+    let mut excesses = [0; N];
     for k in 0..len {
         let mut offset = offsets[k] & kept;
-        for (indices, wrap, len, stride) in terms {
-            let position = wrapped(indices[k], wrap);
-            any |= excess(position, len);
-            offset = offset.wrapping_add(position.wrapping_mul(stride));
+        for (any, (indices, len, stride)) in excesses.iter_mut().zip(terms) {
+            *any |= excess(indices[k], len);
+            offset = offset.wrapping_add(multiply(indices[k], stride));
         }
         offsets[k] = offset;
     }
-    any >> 63 == 0
+    excesses.iter().all(|any| any >> 63 == 0)
+}
+
+/// Corrects what [`add_up`] made of negative indices, and says whether all the indices are valid.
+#[inline(never)]
+fn count_from_end(terms: &[Term<'_>], offsets: &mut [u64]) -> bool {
+    vectorised(
+        #[inline(always)]
+        move |_| {
+            let mut any = 0;
+            for &Term { indices, of, bounds, stride } in terms {
+                let wrap = bounds.wrap(of);
+                let correction = wrap.wrapping_mul(stride as u64);
+                for (offset, &index) in offsets.iter_mut().zip(indices) {
+                    any |= excess(wrapped(index, wrap), bounds.len);
+                    *offset = offset.wrapping_add(if_negative(index, correction));
+                }
+            }
+            any >> 63 == 0
+        },
+    )
 }
 
 /// Whether none is less than the one before it, where a negative index counts as greater than any other.

@@ -142,6 +142,6 @@ unsafe fn squares<T: Word>(rows: &[Address], cols: &[Address]) {
 
 /// Where the squares start that cover `len`, which is at least a side. The last overlaps the one before it.
 #[inline(always)]
-pub(super) fn corners(len: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn corners(len: usize) -> impl Iterator<Item = usize> {
     (0..len.div_ceil(SIDE)).map(move |k| (k * SIDE).min(len - SIDE))
 }

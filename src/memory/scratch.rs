@@ -21,7 +21,7 @@ std::thread_local! {
 /// Bytes that need no buffer at all.
 const INLINE: usize = 512;
 
-#[repr(align(16))]
+#[repr(align(64))]
 struct Inline([MaybeUninit<u8>; INLINE]);
 
 pub(crate) struct Scratch {

@@ -1,13 +1,16 @@
 //! Finds the first position of the least key.
 
+use core::array;
+
 use bytemuck::{cast, cast_slice};
 use itertools::izip;
 
 use super::codec::Codec;
 use crate::kernel::extreme;
+use crate::kernel::transpose::{SIDE, corners};
 use crate::memory::{NoMemory, Scratch};
 use crate::primitive::Int;
-use crate::simd::{keep_store_whole, keep_turns_apart, vectorised_widest};
+use crate::simd::{Isa, keep_store_whole, keep_turns_apart, vectorised_widest};
 
 /// Elements of a lane or a row from which vectors go along it.
 pub(super) const VECTOR_LANE: usize = 16;
@@ -18,9 +21,9 @@ const BLOCK: usize = 2 << 10;
 pub(super) fn of_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
     if len < VECTOR_LANE {
         if codec.is_float() {
-            one_by_one(move |bits| codec.key_of::<true>(bits), values, len, slots);
+            of_tiny_lanes(move |bits| codec.key_of::<true>(bits), values, len, slots);
         } else {
-            one_by_one(move |bits| codec.key_of::<false>(bits), values, len, slots);
+            of_tiny_lanes(move |bits| codec.key_of::<false>(bits), values, len, slots);
         }
     } else if len <= 3 * BLOCK / size_of::<S>() {
         // Reading a block again would cost more than it saves.
@@ -63,10 +66,25 @@ fn of_short_lanes_by<S: Int>(key: impl Fn(S) -> S + Copy, values: &[S], len: usi
     );
 }
 
-/// The lanes are too short for a vector.
+/// The lanes are too short for a vector, so each vector has one element of eight lanes.
 #[inline(never)]
-fn one_by_one<S: Int>(key: impl Fn(S) -> S, values: &[S], len: usize, slots: &mut [usize]) {
-    for (slot, lane) in slots.iter_mut().zip(values.chunks(len)) {
+fn of_tiny_lanes<S: Int>(key: impl Fn(S) -> S + Copy, values: &[S], len: usize, slots: &mut [usize]) {
+    // A square may reach past the end of its lanes, so the last few are left out of them.
+    let spare = if len < SIDE { (SIDE - 1) / len } else { 0 };
+    let (groups, rest) = slots.split_at_mut(slots.len().saturating_sub(spare) / SIDE * SIDE);
+    let last_values = &values[groups.len() * len..];
+    if !groups.is_empty() {
+        vectorised_widest(
+            #[inline(always)]
+            move |isa| {
+                for (k, group) in groups.as_chunks_mut().0.iter_mut().enumerate() {
+                    *group = in_squares(isa, key, &values[k * SIDE * len..], len);
+                    keep_turns_apart();
+                }
+            },
+        );
+    }
+    for (slot, lane) in rest.iter_mut().zip(last_values.chunks(len)) {
         let mut least = S::max_value();
         let mut found = 0;
         for (position, key) in lane.iter().map(|&bits| key(bits)).enumerate() {
@@ -76,6 +94,30 @@ fn one_by_one<S: Int>(key: impl Fn(S) -> S, values: &[S], len: usize, slots: &mu
         }
         *slot = found;
     }
+}
+
+/// The positions in the first eight lanes, which are transposed in one square, or in two that overlap.
+#[inline(always)]
+fn in_squares<S: Int>(isa: Isa, key: impl Fn(S) -> S, values: &[S], len: usize) -> [usize; SIDE] {
+    let mut least = [S::max_value(); SIDE];
+    let mut found = [S::zero(); SIDE];
+    for first in corners(len.max(SIDE)) {
+        let square = array::from_fn(|lane| *values[lane * len + first..].first_chunk().expect("a square fits"));
+        let columns: [[S; SIDE]; SIDE] = isa.transpose(square);
+        for step in 0..SIDE {
+            let position = S::wrapped((first + step) as i64);
+            for k in 0..SIDE {
+                let key = key(columns[step][k]);
+                found[k] = if key < least[k] { position } else { found[k] };
+                least[k] = least[k].min(key);
+            }
+            if step + 1 == len {
+                break;
+            }
+        }
+    }
+    // With the positions in memory, the compiler fits its vectors to the keys and not to `usize`.
+    core::hint::black_box(found).map(|position| position.unsigned() as usize)
 }
 
 /// Keeps the least key of each place in a group, and where its group starts. The last overlaps the one before it.

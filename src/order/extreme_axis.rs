@@ -12,7 +12,7 @@ use crate::drive::{PlainInput, PlainView};
 use crate::machine::{CACHE_LINE, FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::{NoMemory, Scratch};
 use crate::primitive::Int;
-use crate::strided::{Input, View, chunks, share};
+use crate::strided::{chunks, share};
 use crate::threads::Workers;
 
 /// Writes a position for each lane, none of which is empty.
@@ -27,11 +27,6 @@ pub(super) fn find<S: Int>(
     let inner: usize = input.shape()[axis + 1..].iter().product();
     match input.as_bytes() {
         _ if slots.is_empty() => Ok(()),
-        Some(values) if inner == 1 && len < VECTOR_LANE && slots.len() * len >= tuned(1024) => {
-            let piece = workers.piece_len(slots.len());
-            let pieces = slots.chunks_mut(piece).zip(cast_slice(values).chunks(piece * len));
-            workers.try_for_each(pieces, |(slots, values)| by_transposing(codec, values, len, slots))
-        }
         Some(values) if inner == 1 && workers.is_one() => {
             of_lanes(codec, cast_slice(values), len, slots);
             Ok(())
@@ -39,17 +34,6 @@ pub(super) fn find<S: Int>(
         Some(values) if inner >= VECTOR_LANE => by_columns(codec, cast_slice(values), [len, inner], slots, workers),
         _ => by_lanes(codec, &input.view().rearranged(|view| view.with_axis_last(axis)), slots, workers),
     }
-}
-
-/// Lanes that are too short for a vector become columns in the stage.
-fn by_transposing<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) -> Result<(), NoMemory> {
-    let lanes = tuned(FIRST_CACHE) / size_of::<S>() / len.next_power_of_two() / VECTOR_LANE * VECTOR_LANE + VECTOR_LANE;
-    let mut stage = Scratch::default();
-    slots.chunks_mut(lanes).zip(values.chunks(lanes * len)).try_for_each(|(slots, values)| {
-        let shape = [slots.len(), len];
-        let columns = PlainView::of(View::of(Input::of_shape(values, &shape)).with_axis_last(0));
-        of_columns(codec, cast_slice(columns.read(0..values.len(), &mut stage)), [len, slots.len(), slots.len()], slots)
-    })
 }
 
 /// The values are *sheets* of so many rows and columns, whose columns are the lanes.

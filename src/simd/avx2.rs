@@ -7,7 +7,8 @@ use bytemuck::{Pod, cast as recast};
 
 use super::barrier::keep_store_whole;
 use super::portable::{self, Vector};
-use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
+use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions, riffle};
+use super::sse2;
 use crate::primitive::{Int, Word};
 
 static COMPRESS_EIGHT: [[u8; 8]; 256] = compressions(1);
@@ -190,29 +191,11 @@ pub fn equal<F>(a: Vector, b: Vector) -> u32 {
     bits.cast_unsigned()
 }
 
-/// Interleaves the first half of the rows with the second. Doing so once for each bit of a row's number transposes.
-#[inline(always)]
-fn riffle<V: Copy, const N: usize>(rows: [V; N], zip: impl Fn(V, V) -> [V; 2]) -> [V; N] {
-    let mut mixed = rows;
-    for k in 0..N / 2 {
-        [mixed[2 * k], mixed[2 * k + 1]] = zip(rows[k], rows[k + N / 2]);
-    }
-    mixed
-}
-
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
     // Unpacking stays within 16-byte halves. Those are paired as they are loaded, which takes no shuffle.
     match size_of::<T>() {
-        1 => {
-            let zip = |a, b| [_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)];
-            recast(riffle(riffle(riffle(recast::<_, [__m128i; 4]>(square), zip), zip), zip))
-        }
-        2 => {
-            let zip = |a, b| [_mm_unpacklo_epi16(a, b), _mm_unpackhi_epi16(a, b)];
-            recast(riffle(riffle(riffle(recast::<_, [__m128i; 8]>(square), zip), zip), zip))
-        }
         4 => {
             let zip = |a, b| [_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)];
             let rows: [[__m128i; 2]; 8] = recast(square);
@@ -232,7 +215,7 @@ pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
             };
             recast([two_columns(0), two_columns(1), two_columns(2), two_columns(3)])
         }
-        _ => portable::transpose(square),
+        _ => sse2::transpose(square),
     }
 }
 

@@ -19,6 +19,8 @@ mod prefetch;
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
 ))]
 mod shuffle;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod sse2;
 mod steps;
 
 pub(crate) use barrier::{keep_store_whole, keep_turns_apart};

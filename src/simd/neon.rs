@@ -3,8 +3,10 @@
 use core::arch::aarch64::*;
 use core::mem::{MaybeUninit, transmute};
 
+use bytemuck::{Pod, cast as recast};
+
 use super::portable::{self, Vector};
-use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions};
+use super::shuffle::{compress_by_vectors, compressions, expand_by_vectors, expansions, partitions, transpose_by_zips};
 use crate::primitive::{Int, Word};
 
 static COMPRESS_EIGHT_SINGLES: [[u8; 8]; 256] = compressions(1);
@@ -103,4 +105,17 @@ pub fn partition<K: Int>(keys: Vector, pivot: K) -> (Vector, usize) {
         let moved = [vqtbl2q_u8(bytes, front), vqtbl2q_u8(bytes, back)];
         (transmute::<[uint8x16_t; 2], Vector>(moved), above.count_ones() as usize)
     }
+}
+
+#[inline(always)]
+pub fn transpose<T: Pod>(square: [[T; 8]; 8]) -> [[T; 8]; 8] {
+    // SAFETY: NEON is enabled.
+    transpose_by_zips(square, |a: [u8; 16], b: [u8; 16]| unsafe {
+        match size_of::<T>() {
+            1 => recast([vzip1q_u8(recast(a), recast(b)), vzip2q_u8(recast(a), recast(b))]),
+            2 => recast([vzip1q_u16(recast(a), recast(b)), vzip2q_u16(recast(a), recast(b))]),
+            4 => recast([vzip1q_u32(recast(a), recast(b)), vzip2q_u32(recast(a), recast(b))]),
+            _ => recast([vzip1q_u64(recast(a), recast(b)), vzip2q_u64(recast(a), recast(b))]),
+        }
+    })
 }

@@ -1,6 +1,10 @@
-//! What the instruction sets share in compressing, expanding and partitioning: tables of shuffles, and the loop over vectors.
+//! What the instruction sets share in moving lanes about: tables of shuffles, and the loops over vectors.
 
 use core::mem::MaybeUninit;
+
+use bytemuck::{Pod, cast as recast};
+
+use super::portable;
 
 /// In a shuffle for expanding, a lane that keeps its old value.
 const KEEP: u8 = 0x80;
@@ -101,4 +105,44 @@ pub fn expand_by_vectors<T>(
         #[inline(always)]
         |mask, spread, packed| step(mask, src.as_ptr().wrapping_add(packed), to.wrapping_add(spread)),
     );
+}
+
+/// Interleaves the first half of the rows with the second. Doing so once for each bit of a row's number transposes.
+#[inline(always)]
+pub fn riffle<V: Copy, const N: usize>(rows: [V; N], zip: impl Fn(V, V) -> [V; 2]) -> [V; N] {
+    let mut mixed = rows;
+    for k in 0..N / 2 {
+        [mixed[2 * k], mixed[2 * k + 1]] = zip(rows[k], rows[k + N / 2]);
+    }
+    mixed
+}
+
+/// Transposes in vectors of 16 bytes. `zip` interleaves the elements of two.
+#[inline(always)]
+pub fn transpose_by_zips<T: Pod, V: Pod>(square: [[T; 8]; 8], zip: impl Fn(V, V) -> [V; 2] + Copy) -> [[T; 8]; 8] {
+    match size_of::<T>() {
+        1 => recast(riffle(riffle(riffle(recast::<_, [V; 4]>(square), zip), zip), zip)),
+        2 => recast(riffle(riffle(riffle(recast::<_, [V; 8]>(square), zip), zip), zip)),
+        4 => recast(by_blocks::<V, 4, 2>(recast(square), |block| riffle(riffle(block, zip), zip))),
+        8 => recast(by_blocks::<V, 2, 4>(recast(square), |block| riffle(block, zip))),
+        _ => portable::transpose(square),
+    }
+}
+
+/// Transposes rows of `ACROSS` vectors, given a way to transpose a block of one vector from each of `HEIGHT` rows.
+#[inline(always)]
+fn by_blocks<V: Copy, const HEIGHT: usize, const ACROSS: usize>(
+    rows: [[V; ACROSS]; 8],
+    transpose: impl Fn([V; HEIGHT]) -> [V; HEIGHT],
+) -> [[V; ACROSS]; 8] {
+    let mut columns = rows;
+    for down in 0..ACROSS {
+        for across in 0..ACROSS {
+            let block = transpose(core::array::from_fn(|k| rows[down * HEIGHT + k][across]));
+            for k in 0..HEIGHT {
+                columns[across * HEIGHT + k][down] = block[k];
+            }
+        }
+    }
+    columns
 }

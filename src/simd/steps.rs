@@ -11,7 +11,7 @@ use super::isa::{Isa, Level};
 use super::neon;
 use super::portable::{self, Vector};
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-use super::{avx2, avx512};
+use super::{avx2, avx512, sse2};
 use crate::primitive::{Int, Word};
 
 impl Isa {
@@ -213,7 +213,12 @@ impl Isa {
             // SAFETY: `self` proves AVX2.
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => unsafe { avx2::transpose(square) },
-            _ => portable::transpose(square),
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Level::Portable => sse2::transpose(square),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Level::Neon => neon::transpose(square),
+            #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+            Level::Portable => portable::transpose(square),
         }
     }
 }
