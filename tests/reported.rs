@@ -246,6 +246,21 @@ fn any_byte_but_zero_is_true() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn any_byte_but_zero_stays_true_in_a_table() -> Result<()> {
+    for (cols, byte) in [1, 2, 3, 8, 70].into_iter().flat_map(|cols| [(cols, 2_u8), (cols, 255)]) {
+        let mut bytes = Array2::from_elem((3, cols), byte);
+        // SAFETY: the shape is that of the bytes. They are no valid `bool`, as they are not when Python lends them.
+        let mut table = unsafe { ArrayViewMut2::from_shape_ptr((3, cols), bytes.as_mut_ptr().cast::<bool>()) };
+        table.index_reduce(0, [0], Array2::from_elem((1, cols), false), reduce::Max)?;
+        #[cfg(feature = "rayon")]
+        table.par_index_reduce(0, Array1::from_shape_fn(100_000, |k| k % 2 * 2), true, reduce::Min)?;
+        assert!(bytes.row(0).iter().all(|&hit| hit != 0));
+        assert_eq!(bytes.row(1), Array1::from_elem(cols, byte));
+    }
+    Ok(())
+}
+
 /// Each band of rows must not go through all the parts, which here would take hours.
 #[test]
 fn empty_parts_beside_a_tall_one_cost_nothing_for_each_row() -> Result<()> {

@@ -7,7 +7,7 @@ use super::zip::{Strides, Zip};
 use crate::kernel::rows::{Rows, RowsKernel};
 use crate::kernel::{choose, mask};
 use crate::memory::Written;
-use crate::primitive::{Bits, is_primitive, with_word};
+use crate::primitive::{Bits, with_word};
 use crate::strided::{Address, Dim, Grid, Input, Layout, Slots, View};
 
 /// The shapes are equal. Others may be copied in row-major order, or panic.
@@ -23,7 +23,7 @@ pub(crate) fn copy<D, S>(
     let Some((len, _)) = lens.filter(|&(len, other)| len == other && is_alone(len)) else {
         return copy_strided(out, values, mover, threads);
     };
-    let source = Memory::new(values.first(), size_of::<S>(), is_primitive::<S>(), || values.axes().layout());
+    let source = Memory::of_input(values);
     // SAFETY: both are one row of `len`, with the mover's types. The slots are borrowed exclusively, and all are written.
     unsafe {
         mover.transfer.run_rows(&[Memory::of_slots(&out), source], [0, 0], Dim::ONE, len);

@@ -11,7 +11,7 @@ use crate::kernel::index::Padding;
 use crate::kernel::rows::Rows;
 use crate::machine::{CACHE_LINE, FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::Written;
-use crate::primitive::{by_width, is_primitive};
+use crate::primitive::by_width;
 use crate::strided::{Axes, Dim, Grid, Input, Layout, Shape, Slots, chunks};
 use crate::threads::Workers;
 
@@ -20,11 +20,6 @@ use crate::threads::Workers;
 pub(crate) enum Border<T> {
     Constant(T),
     Copies(Padding),
-}
-
-#[inline(always)]
-fn memory_of<A>(input: Input<'_, A>) -> Memory {
-    Memory::new(input.first(), size_of::<A>(), is_primitive::<A>(), || input.axes().layout())
 }
 
 /// Places the array after so many positions of each axis. Panics unless the slots are new, and the array fits them.
@@ -38,12 +33,12 @@ pub(crate) fn run<A: Clone>(
 ) -> Written {
     out.as_fresh_slice();
     let border = match border {
-        Border::Constant(value) => Border::Constant(memory_of(Input::of_scalar(value))),
+        Border::Constant(value) => Border::Constant(Memory::of_input(Input::of_scalar(value))),
         Border::Copies(padding) => Border::Copies(padding),
     };
     let job = Extend {
         out: Memory::of_slots(&out),
-        source: memory_of(array),
+        source: Memory::of_input(array),
         border,
         transfer: Mover::<A>::cloning().transfer,
     };
@@ -65,7 +60,7 @@ pub(crate) fn each<'a, A: Clone + 'a>(
     threads: Threads<A>,
 ) -> Written {
     out.as_fresh_slice();
-    let value = memory_of(Input::of_scalar(value));
+    let value = Memory::of_input(Input::of_scalar(value));
     let job = Extend {
         out: Memory::of_slots(&out),
         source: value,
@@ -76,7 +71,7 @@ pub(crate) fn each<'a, A: Clone + 'a>(
     unsafe {
         job.run_each(
             out.shape(),
-            &mut parts.map(|part| (memory_of(part), *part.axes())),
+            &mut parts.map(|part| (Memory::of_input(part), *part.axes())),
             pads_start,
             threads.workers(),
         );

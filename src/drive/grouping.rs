@@ -98,7 +98,7 @@ impl Grouping {
                 block.iter().for_each(|&label| counts[entry(label)] += 1)
             });
         });
-        let is_in_order = ascend_below(labels, groups);
+        let is_in_order = labels.ascend_below(0..len, groups);
         let mut placed = 0;
         for group in 0..=groups {
             for table in &mut tables {
@@ -143,15 +143,6 @@ impl Grouping {
         positions.dedup();
         Ok((Self { offsets, order, listed: None, slices: count }, positions))
     }
-}
-
-fn ascend_below(labels: &Integers<'_>, groups: usize) -> bool {
-    let mut last = 0;
-    labels.all(0..labels.len(), &mut |block| {
-        let ascends = last <= block[0] && crate::kernel::index::ascend(block);
-        last = block[block.len() - 1];
-        ascends && last < groups as u64
-    })
 }
 
 /// Writes each of some slices at the `next` place of its label.

@@ -148,6 +148,15 @@ impl<'a> Integers<'a> {
         });
     }
 
+    /// Whether those at some row-major positions ascend, and are all in `0..bound`.
+    pub(super) fn ascend_below(&self, positions: Range<usize>, bound: usize) -> bool {
+        let mut last = 0;
+        self.all(positions, &mut |block| {
+            let before = core::mem::replace(&mut last, block[block.len() - 1]);
+            before <= block[0] && index::ascend(block) && last < bound as u64
+        })
+    }
+
     /// The number that one of its integers stands for.
     pub fn exact(&self, bits: u64) -> i128 {
         self.of.exact(bits)

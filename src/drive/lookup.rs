@@ -9,7 +9,7 @@ use super::integers::{IntegerInput, LONG_BLOCK, widened};
 use super::method::Direct;
 use crate::kernel::ahead::Ahead;
 use crate::kernel::index::{self, Beyond, Bounds, IntegerType, Term};
-use crate::kernel::picks::{self, Picks, PicksKernel};
+use crate::kernel::picks::{self, Picks};
 use crate::kernel::rows::Planes;
 use crate::machine::{SECOND_CACHE, tuned};
 use crate::memory::{Scratch, Written};
@@ -150,11 +150,7 @@ impl Lookup<'_> {
         let size = size_of::<A>();
         let fits = self.suits(table.axes().contiguous_len()?, size, Workers::ONE);
         (fits && self.dense_len()? == out.axes().contiguous_len()?).then_some(())?;
-        let kernel: PicksKernel = match out.is_fresh() {
-            _ if is_primitive::<A>() => picks::gather,
-            true => picks::gather_clones::<A, true>,
-            false => picks::gather_clones::<A, false>,
-        };
+        let kernel = picks::gathering::<A>(out.is_fresh());
         let dense = Planes::contiguous(out.first(), self.count, self.inner * size);
         let is_done = self.with_positions(
             is_primitive::<A>() && out.is_fresh(),

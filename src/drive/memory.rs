@@ -9,7 +9,7 @@ use core::array;
 
 use crate::kernel::rows::Rows;
 use crate::primitive::is_primitive;
-use crate::strided::{Address, Dim, Grid, Layout, Slots, View};
+use crate::strided::{Address, Dim, Grid, Input, Layout, Slots, View};
 
 #[derive(Clone, Copy)]
 pub(super) struct Memory {
@@ -38,6 +38,11 @@ impl Memory {
             #[cfg(debug_assertions)]
             extremes: layout().extremes(),
         }
+    }
+
+    #[inline(always)]
+    pub fn of_input<A>(input: Input<'_, A>) -> Self {
+        Self::new(input.first(), size_of::<A>(), is_primitive::<A>(), || input.axes().layout())
     }
 
     #[inline(always)]

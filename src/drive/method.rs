@@ -7,6 +7,7 @@ use core::marker::PhantomData;
 use half::{bf16, f16};
 use num_traits::Float;
 
+use crate::kernel::convert::Convert;
 use crate::kernel::fold::{Adding, Fold};
 use crate::kernel::picks::{self, PicksKernel};
 use crate::kernel::rows::RowsKernel;
@@ -70,6 +71,8 @@ pub(super) struct TotalKernels {
     pub start: RowsKernel<2>,
     pub combine: PicksKernel,
     pub finish: RowsKernel<3>,
+    /// Finishes sums that started from their slots with no count of the hits, if the totals are primitives.
+    pub finish_changed: Option<RowsKernel<2>>,
     pub segments: SegmentsKernel,
 }
 
@@ -89,8 +92,13 @@ impl TotalKernels {
             start: scatter::start::<A, R>,
             combine: scatter::combine::<A, R>,
             finish: scatter::finish::<A, R>,
+            finish_changed: None,
             segments: segments::reduce::<A, R>,
         }
+    }
+
+    const fn in_f64<A: Convert>() -> Self {
+        Self { finish_changed: Some(scatter::finish_changed::<A>), ..Self::of::<A, InF64<Adding>>() }
     }
 
     /// The sums in `f64` of a primitive float.
@@ -98,10 +106,10 @@ impl TotalKernels {
     fn wide<A>() -> Option<&'static Self> {
         // Unlike those of 16-bit floats, which any sum may name, these are compiled in the programs that use them.
         if const { size_of::<A>() == 4 } {
-            return is::<A, f32>().then_some(const { &Self::of::<f32, InF64<Adding>>() });
+            return is::<A, f32>().then_some(const { &Self::in_f64::<f32>() });
         }
         if const { size_of::<A>() == 8 } {
-            return is::<A, f64>().then_some(const { &Self::of::<f64, InF64<Adding>>() });
+            return is::<A, f64>().then_some(const { &Self::in_f64::<f64>() });
         }
         Self::of_halves::<A>()
     }
@@ -109,8 +117,8 @@ impl TotalKernels {
     #[inline(always)]
     fn of_halves<A>() -> Option<&'static Self> {
         // Statics are compiled once, in this crate, and a program links only those that it names.
-        static F16: TotalKernels = TotalKernels::of::<f16, InF64<Adding>>();
-        static BF16: TotalKernels = TotalKernels::of::<bf16, InF64<Adding>>();
+        static F16: TotalKernels = TotalKernels::in_f64::<f16>();
+        static BF16: TotalKernels = TotalKernels::in_f64::<bf16>();
         match () {
             _ if is::<A, f16>() => Some(&F16),
             _ if is::<A, bf16>() => Some(&BF16),
@@ -172,7 +180,9 @@ impl<A: Clone> Method<A> {
     fn how<F: Fold<A>>() -> Writing {
         let is_exact = match Kind::of::<A>() {
             Some(Kind::Signed | Kind::Unsigned) => true,
-            kind => kind.is_some() && F::IS_CHOICE,
+            // Combining the tables would rewrite a byte such as 255, even in a slot that no value hits.
+            Some(Kind::Bool) | None => false,
+            Some(_) => F::IS_CHOICE,
         };
         let partial = is_exact.then_some(identity::<A, F> as Identity);
         Writing { kernel: scatter::combine::<A, InItself<F>>, assigns: false, reset: None, partial }

@@ -12,7 +12,7 @@ use crate::threads::Workers;
 /// of those types, so a `par_` method that lacks the bound does not compile.
 pub struct Threads<D, S = D> {
     workers: Workers,
-    /// Only the `par_` forms name the ways to share an indexed call, so other programs link none.
+    /// With this, a plain indexed call links none of the ways to share it.
     pub(super) runner: Runner,
     elements: PhantomData<fn(&mut D, &mut S)>,
 }

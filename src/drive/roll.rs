@@ -5,14 +5,13 @@ use super::proof::Threads;
 use super::transfer::{Mover, Transfer};
 use crate::machine::{FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::Written;
-use crate::primitive::is_primitive;
 use crate::strided::{Axes, Dim, Grid, Input, Slots, chunks};
 use crate::threads::Workers;
 
 /// Panics unless the shapes are equal, and each shift is below the length of its axis or is 0.
 #[inline(always)]
 pub(crate) fn run<A: Clone>(out: Slots<'_, A>, array: Input<'_, A>, shifts: &[usize], threads: Threads<A>) -> Written {
-    let source = Memory::new(array.first(), size_of::<A>(), is_primitive::<A>(), || array.axes().layout());
+    let source = Memory::of_input(array);
     let job = Roll { memories: [Memory::of_slots(&out), source], transfer: Mover::<A>::cloning().transfer };
     // SAFETY: the axes are the memories' own, the slots are borrowed exclusively, and `threads` vouches for the type.
     // The roll writes each slot.

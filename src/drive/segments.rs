@@ -12,16 +12,26 @@ use crate::machine::{CACHE_LINE, SECOND_CACHE, tuned};
 use crate::strided::{Address, Dim, Grid, Slots, View, share};
 use crate::threads::{Failure, Workers};
 
-/// Which rows of the values each row of the table takes. The fields are those of [`Segments`].
+/// Which rows of the values each row of the table takes.
 #[derive(Clone, Copy)]
 pub(super) struct Lists<'a> {
+    /// Where each segment starts among the places, and their end.
     pub offsets: &'a [usize],
-    pub positions: Option<&'a [u64]>,
+    pub rows: TableRows<'a>,
+    /// The row of the values at each place, unless that is the place itself.
     pub order: Option<&'a [usize]>,
-    /// The segment at each place, if that is its row of the table.
-    pub listed: Option<&'a [u64]>,
     /// How many rows the values have.
     pub slices: usize,
+}
+
+/// The row of the table that each segment has.
+#[derive(Clone, Copy)]
+pub(super) enum TableRows<'a> {
+    /// The one with its own number. That may also be listed for each place, as the offsets give it.
+    Numbered {
+        listed: Option<&'a [u64]>,
+    },
+    At(&'a [u64]),
 }
 
 /// Reduces each group's slices of `values` into its slice of `table`, and returns whether a total overflowed.
@@ -38,13 +48,12 @@ pub(crate) fn reduce<A>(
     let (mut slots, mut slices) = (table.axes().layout(), values.layout().clone());
     let (groups, along) = (slots.dims.remove(axis), slices.dims.remove(axis));
     assert!(!table.is_fresh() && groups.len == grouping.groups() && along.len == grouping.slices());
-    let listed = grouping.listed.as_deref();
-    let lists =
-        Lists { offsets: grouping.offsets(), positions: None, order: grouping.order(), listed, slices: along.len };
+    let rows = TableRows::Numbered { listed: grouping.listed.as_deref() };
+    let lists = Lists { offsets: grouping.offsets(), rows, order: grouping.order(), slices: along.len };
     let memories = [Memory::of_slots(&table), Memory::of_view(values)];
     let pitches = [groups.stride(), along.stride()];
-    // SAFETY: a grouping lists only slices below its count of them. The method is for `A`, the slots are borrowed
-    // exclusively, and `threads` vouches for the type.
+    // SAFETY: a grouping lists only slices below its count of them, and groups as its offsets give them. The method is
+    // for `A`, the slots are borrowed exclusively, and `threads` vouches for the type.
     unsafe { run(&memories, Grid::zip([&slots, &slices]), pitches, lists, method.how, threads.workers()) }
 }
 
@@ -124,7 +133,10 @@ impl Job<'_> {
         while first < segments.end {
             let later = &lists.offsets[first + 1..segments.end];
             let end = first + 1 + later.partition_point(|&offset| offset - lists.offsets[first] < most_places);
-            let skipped = if lists.positions.is_some() { 0 } else { first as isize * pitches[0] };
+            let (skipped, positions) = match lists.rows {
+                TableRows::Numbered { .. } => (first as isize * pitches[0], None),
+                TableRows::At(positions) => (0, Some(&positions[first..end])),
+            };
             free.for_each(|offsets| {
                 let side = |k: usize, offset: isize| Planes {
                     first: memories[k].address(offset),
@@ -137,7 +149,7 @@ impl Job<'_> {
                     planes: planes.len,
                     width,
                     offsets: &lists.offsets[first..=end],
-                    positions: lists.positions.map(|positions| &positions[first..end]),
+                    positions,
                     order: lists.order,
                     includes_self: how.includes_self,
                     divides: how.divides,
@@ -161,7 +173,9 @@ impl Job<'_> {
         // With the values in an order of their own, only the shortest segments gain.
         let is_quick = all.order.is_none() || places.len() / 4 < all.offsets.len();
         let is_short = all.includes_self && all.width * size <= CACHE_LINE / 2 && is_quick && usize::BITS == u64::BITS;
-        let Some((kernel, listed)) = self.how.by_picks.zip(self.lists.listed).filter(|_| is_short) else {
+        let (true, Some(kernel), TableRows::Numbered { listed: Some(listed) }) =
+            (is_short, self.how.by_picks, self.lists.rows)
+        else {
             // SAFETY: the conditions are the same.
             return unsafe { (self.how.kernel)(all) };
         };

@@ -3,7 +3,7 @@
 use super::copy::{CopyLoop, RowCopy};
 use crate::strided::Address;
 
-pub(crate) const MOST_BUCKETS: usize = 256;
+pub(crate) const MOST_BUCKETS: usize = 32;
 
 /// The places of each bucket that are still free.
 #[derive(Clone)]

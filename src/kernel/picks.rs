@@ -8,8 +8,7 @@ use core::slice;
 use super::ahead::{Ahead, GROUP, prefetch_row};
 use super::copy::{CopyLoop, RowCopy, clone_one, fill_row};
 use super::rows::Planes;
-use crate::primitive::{Word, by_width};
-use crate::simd::prefetch;
+use crate::primitive::{Word, by_width, is_primitive};
 use crate::strided::Address;
 
 /// Picks in each of some planes. They are *valid* if
@@ -70,24 +69,6 @@ impl Picks<'_> {
                     dense.row(plane, sources.map_or(k, |sources| sources[k] as usize)),
                 );
             }
-        }
-        true
-    }
-
-    /// [`Self::for_each`] for short rows that lie anywhere, with no decision left in the loop that most of them take.
-    #[inline(always)]
-    pub(super) fn for_each_spaced(&self, mut visit: impl FnMut(Address, Address)) -> bool {
-        let Self { table, dense, len, positions, .. } = *self;
-        let Some(sources) = self.sources.filter(|_| self.planes == 1) else { return self.for_each(visit) };
-        let distance = if let Ahead::Rows(distance) = self.ahead { distance } else { sources.len() };
-        for (k, (&position, &source)) in positions[..self.count].iter().zip(sources).enumerate() {
-            if let Some(&later) = sources.get(k + distance) {
-                prefetch(dense.row(0, later as usize).get::<u8>());
-            }
-            if position >= len as u64 {
-                return false;
-            }
-            visit(table.row(0, position as usize), dense.row(0, source as usize));
         }
         true
     }
@@ -219,11 +200,21 @@ impl<const WRITES_TABLE: bool> CopyLoop for Moves<'_, WRITES_TABLE> {
     }
 }
 
+/// The kernel that reads picks of `A` into slots that are fresh, or that hold values.
+#[inline(always)]
+pub(crate) fn gathering<A: Clone>(is_fresh: bool) -> PicksKernel {
+    match is_fresh {
+        _ if is_primitive::<A>() => gather,
+        true => gather_clones::<A, true>,
+        false => gather_clones::<A, false>,
+    }
+}
+
 /// Copies picked rows of primitives to the dense array.
 ///
 /// # Safety
 /// The picks are valid, and are not uniform.
-pub(crate) unsafe fn gather(picks: &Picks<'_>, _: Address) -> bool {
+unsafe fn gather(picks: &Picks<'_>, _: Address) -> bool {
     // SAFETY: that is the size of their rows.
     unsafe { Moves::<false>(picks).run_on(picks.width * picks.size) }
 }
@@ -264,7 +255,7 @@ pub(super) fn for_each_element<T, D>(picks: &Picks<'_>, mut visit: impl FnMut(*m
 ///
 /// # Safety
 /// The picks are valid for `A`. Only `FRESH` slots may be empty.
-pub(crate) unsafe fn gather_clones<A: Clone, const FRESH: bool>(picks: &Picks<'_>, _: Address) -> bool {
+unsafe fn gather_clones<A: Clone, const FRESH: bool>(picks: &Picks<'_>, _: Address) -> bool {
     // SAFETY: the two are elements of a valid pick.
     for_each_element(picks, |value: *mut A, slot| unsafe { clone_one::<A, FRESH>(slot, value) })
 }

@@ -34,12 +34,6 @@ pub(crate) trait Rule<A>: 'static {
         None
     }
 
-    /// Whether two totals have other bits. Only a rule that widens is asked.
-    #[inline(always)]
-    fn differ(_a: &Self::Total, _b: &Self::Total) -> bool {
-        true
-    }
-
     /// Goes between finding totals and storing them.
     #[inline(always)]
     fn before_store() {
@@ -139,11 +133,6 @@ impl<A: Convert, F: Fold<f64>> Rule<A> for InF64<F> {
     fn combine(total: &mut f64, term: f64) -> bool {
         F::fold(total, term);
         false
-    }
-
-    #[inline(always)]
-    fn differ(a: &f64, b: &f64) -> bool {
-        a.to_bits() != b.to_bits()
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 
+use super::convert::{self, Convert};
 use super::picks::{Picks, for_each_element};
 use super::rows::{Columns, Rows};
 use super::rule::Rule;
@@ -106,7 +107,7 @@ unsafe fn short_with<A, R: Rule<A>, const N: usize>(isa: Isa, picks: &Picks<'_>)
 unsafe fn spaced<A, R: Rule<A>, const N: usize>(picks: &Picks<'_>) -> bool {
     // SAFETY: the two are rows of a valid pick.
     let add = |totals, values| unsafe { Pair::<A, R>::new(Isa::PORTABLE, totals, values).work::<N>(0) };
-    picks.for_each_spaced(add)
+    picks.for_each(add)
 }
 
 /// # Safety
@@ -155,8 +156,49 @@ pub(crate) unsafe fn start<A, R: Rule<A>>(matrix: &Rows<2>) {
     );
 }
 
-/// The divisor of sums whose hits were not counted. A slot keeps its bits if its total is still its own value.
-pub(crate) const UNCOUNTED: usize = usize::MAX;
+/// Sets each slot to its total, unless that is still the slot's own value. Such a slot keeps its bits, even as a NaN.
+///
+/// # Safety
+/// The arrays are slots of `A` that nothing else uses, and totals. Both may be used on this thread.
+pub(crate) unsafe fn finish_changed<A: Convert>(matrix: &Rows<2>) {
+    vectorised(
+        #[inline(always)]
+        move |isa| {
+            let matrix = *matrix;
+            let are_neighbours = matrix.cols.strides == [size_of::<A>(), size_of::<f64>()].map(usize::cast_signed);
+            let grouped = if are_neighbours { matrix.cols.len / 8 * 8 } else { 0 };
+            for [slots, totals] in matrix.starts() {
+                let at =
+                    |col: usize| (slots.step(col, matrix.cols.strides[0]), totals.step(col, matrix.cols.strides[1]));
+                for (slots, totals) in (0..grouped).step_by(8).map(at) {
+                    // SAFETY: both arrays have eight neighbours there.
+                    unsafe { store_changed::<A, 8>(isa, &mut *slots.get(), *totals.get()) };
+                }
+                for (slot, total) in (grouped..matrix.cols.len).map(at) {
+                    // SAFETY: both arrays have an element there.
+                    unsafe { store_changed::<A, 1>(isa, &mut *slot.get(), *total.get()) };
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn store_changed<A: Convert, const N: usize>(isa: Isa, slots: &mut [A; N], totals: [f64; N]) {
+    let before: [f64; N] = convert::group(isa, *slots);
+    let results: [A; N] = convert::group(isa, totals);
+    let mut blended = *slots;
+    let mut has_changed = false;
+    for k in 0..N {
+        let differs = before[k].to_bits() != totals[k].to_bits();
+        blended[k] = select_unpredictable(differs, results[k], slots[k]);
+        has_changed |= differs;
+    }
+    if has_changed {
+        keep_store_whole();
+        *slots = blended;
+    }
+}
 
 /// Sets each slot to its total over its divisor. A slot whose divisor is 0 is not touched.
 ///
@@ -198,21 +240,6 @@ unsafe fn finish_some<A: Clone, R: Rule<A>, const N: usize>(
         let divisors: [usize; N] = core::array::from_fn(|k| *divisors.step(k, step).get());
         (&mut *slots.get::<[A; N]>(), &*totals.get::<[R::Total; N]>(), divisors)
     };
-    if const { R::WIDENS } && divisors[0] == UNCOUNTED {
-        let (before, results) = (R::widen(isa, slots), R::narrow(isa, totals.clone()));
-        let mut blended = slots.clone();
-        let mut has_changed = false;
-        for k in 0..N {
-            let differs = R::differ(&before[k], &totals[k]);
-            blended[k] = select_unpredictable(differs, results[k].clone(), slots[k].clone());
-            has_changed |= differs;
-        }
-        if has_changed {
-            keep_store_whole();
-            *slots = blended;
-        }
-        return;
-    }
     let any = divisors.iter().fold(0, |any, divisor| any | divisor);
     if (N > 1 || !R::IS_UNROLLED) && any == 0 {
         return;

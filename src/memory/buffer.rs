@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
-use ndarray::{Array, Dimension};
+use ndarray::{Array, Dimension, ShapeBuilder};
 
 use super::vectors::{NoMemory, reserve};
 use crate::strided::{Address, Slots, is_allowed};
@@ -54,13 +54,29 @@ impl<A, D: Dimension> Buffer<A, D> {
     }
 }
 
-/// A row-major array whose slots hold no values yet.
+/// So many row-major arrays, whose slots hold no values yet.
 #[inline(always)]
-pub(crate) fn unwritten<A, D: Dimension>(dim: D) -> Result<Array<MaybeUninit<A>, D>, NoMemory> {
-    let mut buffer = Buffer::<MaybeUninit<A>, D>::new(dim)?;
-    // SAFETY: anything is a value of `MaybeUninit`.
-    let written = unsafe { Written::of(&buffer.slots()) };
-    Ok(buffer.finish(written))
+pub(crate) fn unwritten<A, D: Dimension>(count: usize, dim: &D) -> Result<Vec<Array<MaybeUninit<A>, D>>, NoMemory> {
+    is_allowed(dim.slice()).then_some(()).ok_or(NoMemory)?;
+    // Finding the strides of an `IxDyn` takes longer than allocating, so that is done once.
+    let len = dim.size();
+    let mut strides = dim.clone();
+    let mut stride = len.min(1);
+    for axis in (0..dim.ndim()).rev() {
+        strides[axis] = stride;
+        stride *= dim[axis];
+    }
+    let mut arrays = reserve(count)?;
+    for _ in 0..count {
+        let mut slots: Vec<MaybeUninit<A>> = reserve(len)?;
+        // SAFETY: there is room for `len`, and anything is a value of `MaybeUninit`. ndarray allows the shape, and the
+        // strides are its row-major ones, which are all 0 if it is empty.
+        arrays.push(unsafe {
+            slots.set_len(len);
+            Array::from_shape_vec_unchecked(dim.clone().strides(strides.clone()), slots)
+        });
+    }
+    Ok(arrays)
 }
 
 /// A row-major array of these elements. Panics unless ndarray allows the shape, and they are as many as it has.

@@ -10,11 +10,11 @@ use super::whole::Whole;
 use crate::drive::memory::Memory;
 use crate::drive::proof::Threads;
 use crate::drive::transfer::Mover;
-use crate::memory::{NoMemory, Written, reserve, unwritten};
-use crate::primitive::is_primitive;
+use crate::memory::{NoMemory, Written, unwritten};
 use crate::strided::{Input, Slots};
 
-/// Parts with no elements are skipped. Panics unless the others make up the shape of `out`.
+/// Parts with no elements are skipped. The others make up the shape of `out`. If they do not, it panics, or copies
+/// them in row-major order.
 #[inline(always)]
 pub(crate) fn join<'a, B>(
     out: Slots<'_, B>,
@@ -31,7 +31,7 @@ pub(crate) fn join<'a, B>(
     }
 }
 
-/// Panics unless there is a part for each slice of the axis, with its shape.
+/// There is a part for each slice of the axis, with its shape. If not, it panics, or fills them in row-major order.
 #[inline(always)]
 pub(crate) fn split_into<'a, D: 'a, S>(
     whole: Input<'_, S>,
@@ -40,7 +40,7 @@ pub(crate) fn split_into<'a, D: 'a, S>(
     mover: &Mover<D, S>,
     threads: Threads<D, S>,
 ) {
-    let memory = Memory::new(whole.first(), size_of::<S>(), is_primitive::<S>(), || whole.axes().layout());
+    let memory = Memory::of_input(whole);
     let whole = Whole::new(memory, whole.axes(), axis, true, threads.workers());
     // SAFETY: the transfer is for these types, each part is borrowed exclusively, and `threads` vouches for the types.
     unsafe { whole.run(parts.map(|slots| Part::of_slots(slots, mover))) }
@@ -56,10 +56,7 @@ pub(crate) fn split_new<D, S, E: Dimension>(
     threads: Threads<D, S>,
 ) -> Result<Vec<Array<D, E>>, NoMemory> {
     let count = whole.shape()[axis];
-    let mut parts: Vec<Array<MaybeUninit<D>, E>> = reserve(count)?;
-    for _ in 0..count {
-        parts.push(unwritten(dim.clone())?);
-    }
+    let mut parts: Vec<Array<MaybeUninit<D>, E>> = unwritten(count, &dim)?;
     assert_eq!(count * dim.size(), whole.len());
     split_into(whole, axis, parts.iter_mut().map(|part| Slots::of_unwritten(part)), mover, threads);
     // SAFETY: the split has written each part that has elements.

@@ -4,7 +4,6 @@ use core::marker::PhantomData;
 
 use crate::drive::memory::Memory;
 use crate::drive::transfer::{Mover, Transfer};
-use crate::primitive::is_primitive;
 use crate::strided::{Axes, Input, Slots};
 
 /// Its invariant: the axes are those of the memory.
@@ -33,7 +32,7 @@ impl<'a, B> Source<'a, B> {
     /// Threads that may write a `B` may also read the part: a mover is from `B` itself, or from a primitive.
     #[inline(always)]
     pub(crate) fn new<A>(input: Input<'a, A>, mover: Mover<B, A>) -> Self {
-        let memory = Memory::new(input.first(), size_of::<A>(), is_primitive::<A>(), || input.axes().layout());
+        let memory = Memory::of_input(input);
         Self { part: Part { memory, axes: *input.axes(), transfer: mover.transfer }, slots: PhantomData }
     }
 }

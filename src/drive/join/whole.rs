@@ -49,7 +49,7 @@ impl<'a> Whole<'a> {
     }
 
     /// Skips the parts that have no elements. One with an axis fewer is a slice of the joined axis.
-    /// Panics unless the others make up the whole.
+    /// Panics unless the others have as many elements as their places in the whole.
     ///
     /// # Safety
     /// Each part's transfer has its type and the whole's, which the workers may use. Nothing else uses the side that is

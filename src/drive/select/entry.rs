@@ -28,11 +28,7 @@ pub(crate) fn take<A: Clone>(
     out: Slots<'_, A>,
     threads: Threads<A>,
 ) -> Result<Written, BadIndex> {
-    let kernel: PicksKernel = match out.is_fresh() {
-        _ if is_primitive::<A>() => picks::gather,
-        true => picks::gather_clones::<A, true>,
-        false => picks::gather_clones::<A, false>,
-    };
+    let kernel = picks::gathering::<A>(out.is_fresh());
     let memories = [Memory::of_view(table), Memory::of_slots(&out)];
     // SAFETY: the kernel is for `A`, the slots are borrowed exclusively, and `threads` vouches for the type. A walk that
     // comes to its end has written each slot.

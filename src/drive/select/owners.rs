@@ -44,7 +44,7 @@ struct Dealer<'a> {
 /// Says whether all the indices were valid, unless there is no memory to deal them.
 ///
 /// # Safety
-/// The walk has index arrays, and is ready for the action on these workers.
+/// No tally picks in the walk, which is ready for the action on these workers.
 pub(super) unsafe fn run(walk: &Walk<'_>, action: Action, workers: Workers) -> Option<bool> {
     let dealer = Dealer::new(walk, action, workers);
     let count = dealer.route.decoder.picks.len();

@@ -11,7 +11,6 @@ use crate::drive::memory::Memory;
 use crate::drive::method::Identity;
 use crate::drive::moves;
 use crate::kernel::ahead::are_far;
-use crate::kernel::index;
 use crate::machine::{CACHE_LINE, CORE_CACHES, SHARED_CACHE, is_shrunk, tuned};
 use crate::memory::Scratch;
 use crate::strided::{Dim, Grid, Layout, partition_point, share};
@@ -135,13 +134,7 @@ impl Cut {
 
 /// Whether a list ascends, and its indices are their own positions. One that does not mostly shows it at once.
 fn ascends(list: &Integers<'_>, len: usize, workers: Workers) -> bool {
-    let ascend = |positions: Range<usize>| {
-        let mut last = 0;
-        list.all(positions, &mut |block| {
-            let first = core::mem::replace(&mut last, block[block.len() - 1]);
-            first <= block[0] && index::ascend(block) && last < len as u64
-        })
-    };
+    let ascend = |positions: Range<usize>| list.ascend_below(positions, len);
     let failure = Failure::default();
     failure.note_unless(ascend(0..list.len().min(64)));
     if !failure.has_happened() {
@@ -206,7 +199,7 @@ pub(super) unsafe fn run(walk: &Walk<'_>, action: Action, partial: Option<Identi
             });
         }
         (Cut::Owners | Cut::Partials(..), _) => {
-            // SAFETY: the walk is ready and has index arrays, and the identity is that of its kernel.
+            // SAFETY: the walk is ready and no tally picks in it, and the identity is that of its kernel.
             let outcome = unsafe {
                 match cut {
                     Cut::Partials(axis, identity) => by_partials(walk, action, axis, identity, workers),

@@ -11,10 +11,11 @@ use crate::drive::grouping::Grouping;
 use crate::drive::integers::BLOCK;
 use crate::drive::memory::Memory;
 use crate::drive::method::{Segmenting, Totalling};
-use crate::drive::segments::{self, Lists};
+use crate::drive::segments::{self, Lists, TableRows};
 use crate::drive::zip::{Strides, Zip};
 use crate::kernel::fold::Adding;
 use crate::kernel::picks::PicksKernel;
+use crate::kernel::rows::RowsKernel;
 use crate::kernel::rule::InItself;
 use crate::kernel::scatter;
 use crate::machine::{SECOND_CACHE, tuned};
@@ -57,9 +58,10 @@ unsafe fn in_table(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &dy
     let free = (0..dims.len()).filter(|&axis| !walk.is_picked(axis) && dims[axis].len > 1);
     let picks = free.fold(walk.clone(), |picks, axis| picks.narrowed(axis, 0..1));
     // A plain sum shows by itself whether it was hit.
-    let counts_hits = how.divides || !how.includes_self || !how.kernels.is_plain;
-    let counted = if counts_hits { picks.region().packed() } else { Layout::point([0]) };
-    let mut hits: Vec<usize> = if counts_hits { zeros(counted.len())? } else { alloc::vec![scatter::UNCOUNTED] };
+    let uncounted = how.kernels.finish_changed.filter(|_| how.includes_self && !how.divides);
+    let counts_hits = uncounted.is_none();
+    let counted = picks.region().packed();
+    let mut hits: Vec<usize> = zeros(if counts_hits { counted.len() } else { 0 })?;
 
     // A band of the outermost axis has totals that stay in the cache. It is thick enough to repay reading the picks.
     let slots = walk.region().len();
@@ -98,7 +100,10 @@ unsafe fn in_table(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &dy
                     if !is_paired {
                         band.add_up(within);
                     }
-                    band.finish(divisors, &counted, within);
+                    match uncounted {
+                        Some(kernel) => band.finish_changed(kernel, within),
+                        None => band.finish(divisors, &counted, within),
+                    }
                 }
             }
         });
@@ -148,6 +153,15 @@ impl<'w, 'a> Band<'w, 'a> {
             }
             assert!(sharing::run(&walk.in_table(*totals, packed), fold, None, workers), "the indices were checked");
         }
+    }
+
+    /// # Safety
+    /// It is ready, on these workers. The kernel is the one of its own that takes no divisors.
+    unsafe fn finish_changed(&self, kernel: RowsKernel<2>, workers: Workers) {
+        let finish = Zip { kernel, strides: self.strides, reads_slots: true };
+        let grid = Grid::zip([&self.region, &self.packed]);
+        // SAFETY: each slot of the region has a total.
+        unsafe { finish.run(&[self.walk.memories[TABLE], self.totals], grid, workers) };
     }
 
     /// # Safety
@@ -228,13 +242,8 @@ unsafe fn by_sorting(walk: &Walk<'_>, how: Totalling, workers: Workers, begin: &
     let mut free = route.planes.clone();
     free.dims.push(route.row);
     free.origin[TABLE] += scale.first;
-    let lists = Lists {
-        offsets: &offsets,
-        positions: Some(&positions),
-        order: order.as_deref(),
-        listed: None,
-        slices: dense.len(),
-    };
+    let lists =
+        Lists { offsets: &offsets, rows: TableRows::At(&positions), order: order.as_deref(), slices: dense.len() };
     let how = Segmenting {
         kernel: how.kernels.segments,
         by_picks: None,
