@@ -5,9 +5,9 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::integers::Integers;
 use crate::kernel::sort::sort_lanes;
-use crate::memory::{NoMemory, Scratch, reserve, zeros};
+use crate::memory::{NoMemory, Scratch, reserve, shared_zeros, zeros};
 use crate::simd::prefetch;
-use crate::strided::{Input, View, share};
+use crate::strided::{Few, Input, View, share};
 use crate::threads::Workers;
 
 /// The work of counting and placing one label.
@@ -90,7 +90,7 @@ impl Grouping {
         // The last entry of a table is for the labels that are left out.
         let entry = |label: u64| label.min(groups as u64) as usize;
         let mut offsets: Vec<usize> = zeros(groups.checked_add(2).ok_or(NoMemory)?)?;
-        let mut others: Vec<usize> = zeros((shares - 1) * (groups + 1))?;
+        let mut others: Vec<usize> = shared_zeros((shares - 1) * (groups + 1), workers)?;
         // The last share's table ends up with the end of each group.
         let mut tables: Vec<&mut [usize]> = others.chunks_mut(groups + 1).chain([&mut offsets[1..]]).collect();
         workers.for_each(tables.iter_mut().enumerate(), |(k, counts)| {
@@ -99,17 +99,10 @@ impl Grouping {
             });
         });
         let is_in_order = labels.ascend_below(0..len, groups);
-        let mut placed = 0;
-        for group in 0..=groups {
-            for table in &mut tables {
-                let start = placed;
-                placed += table[group];
-                table[group] = if is_in_order { placed } else { start };
-            }
-        }
+        counts_to_places(&mut tables, is_in_order, workers);
         let mut order = None;
         if !is_in_order {
-            let slots: Vec<AtomicUsize> = zeros(len)?;
+            let slots: Vec<AtomicUsize> = shared_zeros(len, workers)?;
             workers.for_each(tables.into_iter().enumerate(), |(k, next)| {
                 place(labels, share(len, shares, k), next, &slots)
             });
@@ -143,6 +136,35 @@ impl Grouping {
         positions.dedup();
         Ok((Self { offsets, order, listed: None, slices: count }, positions))
     }
+}
+
+/// Turns each count into the place where its labels start, or where they end. Places go by group, and then by table.
+fn counts_to_places(tables: &mut [&mut [usize]], to_ends: bool, workers: Workers) {
+    let (len, count) = (tables[0].len(), tables.len());
+    let workers = workers.worth(len * count, 2 * size_of::<usize>());
+    let piece = workers.piece_len(len);
+    // Each piece has some groups of every table, and needs the labels of the pieces before it.
+    let mut stretches: Few<_> = tables.iter_mut().map(|table| table.chunks_mut(piece)).collect();
+    let mut next_piece = || stretches.iter_mut().map(Iterator::next).collect::<Option<Few<&mut [usize]>>>();
+    let mut pieces: Few<_> = core::iter::from_fn(&mut next_piece).map(|tables| (0, tables)).collect();
+    let last = pieces.len() - 1;
+    workers.for_each(pieces[..last].iter_mut(), |(labels, tables)| {
+        *labels = tables.iter().map(|counts| counts.iter().sum::<usize>()).sum();
+    });
+    let mut placed = 0;
+    for (labels, _) in &mut pieces {
+        placed += core::mem::replace(labels, placed);
+    }
+    workers.for_each(pieces.iter_mut(), |(first, tables)| {
+        let (mut placed, tables) = (*first, &mut tables[..]);
+        for group in 0..tables[0].len() {
+            for table in &mut *tables {
+                let start = placed;
+                placed += table[group];
+                table[group] = if to_ends { placed } else { start };
+            }
+        }
+    });
 }
 
 /// Writes each of some slices at the `next` place of its label.

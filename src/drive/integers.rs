@@ -119,7 +119,7 @@ impl<'a> Integers<'a> {
 
     /// Where those from a row-major position on lie, and the bytes of each, if they are contiguous and too many to cache.
     pub(super) fn upcoming(&self, position: usize) -> Option<(Address, usize)> {
-        let bytes = self.plain.as_bytes().filter(|bytes| bytes.len() > SECOND_CACHE / 2)?;
+        let bytes = self.plain.as_bytes().filter(|bytes| bytes.len() > tuned(SECOND_CACHE / 2))?;
         Some((Address::of(bytes.as_ptr()).step(position, self.plain.size() as isize), self.plain.size()))
     }
 

@@ -158,7 +158,7 @@ impl<'a> PlainView<'a> {
         if let Some(bytes) = self.in_place(&positions) {
             return Ok(bytes);
         }
-        let bytes = scratch.slots(positions.len().checked_mul(self.size).ok_or(NoMemory)?)?;
+        let bytes = scratch.shared_slots(positions.len().checked_mul(self.size).ok_or(NoMemory)?, workers)?;
         self.copy_to(bytes, positions, workers);
         Ok(bytes)
     }

@@ -1,7 +1,7 @@
 //! The one rule for prefetching: while some picks are moved, ask for what later ones need.
 
 use super::rows::Planes;
-use crate::machine::{CACHE_LINE, CORE_CACHES, SHARED_CACHE};
+use crate::machine::{CACHE_LINE, CORE_CACHES, SHARED_CACHE, tuned};
 use crate::simd::{STREAM_AHEAD, prefetch};
 use crate::strided::Address;
 
@@ -16,7 +16,7 @@ const ROW_AHEAD: usize = 16 * CACHE_LINE;
 /// itself, unless they come from memory.
 #[inline(always)]
 pub(crate) fn are_far(table_bytes: usize, row_bytes: usize) -> bool {
-    table_bytes > CORE_CACHES && (row_bytes > CACHE_LINE || table_bytes > SHARED_CACHE / 2)
+    table_bytes > tuned(CORE_CACHES) && (row_bytes > CACHE_LINE || table_bytes > tuned(SHARED_CACHE / 2))
 }
 
 /// Memory that goes by beside the picks: so many bytes for each, from an offset to the start of their plane.
@@ -42,7 +42,7 @@ impl Ahead {
     pub fn of(table: Planes, planes: usize, len: usize, row_bytes: usize, count: usize) -> Self {
         let plane_bytes = len.wrapping_mul(table.row_pitch.unsigned_abs());
         if plane_bytes.wrapping_add(count.wrapping_mul(row_bytes + size_of::<u64>())).wrapping_mul(planes)
-            <= CORE_CACHES
+            <= tuned(CORE_CACHES)
         {
             return Self::Nothing;
         }
@@ -50,7 +50,7 @@ impl Ahead {
     }
 
     fn of_large(plane_pitch: isize, planes: usize, plane_bytes: usize, row_bytes: usize, count: usize) -> Self {
-        let has_cold_planes = planes > 1 && plane_bytes.wrapping_mul(planes) > CORE_CACHES;
+        let has_cold_planes = planes > 1 && plane_bytes.wrapping_mul(planes) > tuned(CORE_CACHES);
         let is_sparse = plane_bytes / CACHE_LINE > count;
         if are_far(plane_bytes, row_bytes) || (has_cold_planes && (row_bytes > CACHE_LINE || is_sparse)) {
             let lines = row_bytes.clamp(CACHE_LINE, ROW_AHEAD) / CACHE_LINE;

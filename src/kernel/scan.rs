@@ -24,6 +24,8 @@ pub(crate) struct Scan {
     /// The elements from one row to the next, of which the first `width` are scanned.
     pub pitch: usize,
     pub width: usize,
+    /// The total before the first value, if the scan is a later piece of one lane of integers. It counts as a value.
+    pub before: Option<Address>,
 }
 
 /// Returns whether a total overflowed. Calling one is safe if the scan is valid.
@@ -195,6 +197,9 @@ unsafe fn lanes<A: Clone, R: Rule<A>>(isa: Isa, scan: Scan) -> bool {
         }
         for start in (scan.planes / 4 * 4..scan.planes).map(|lane| lane * len) {
             let mut total = R::widen(isa, scan.values::<A, 1>(start));
+            if let Some(before) = scan.before {
+                has_overflowed |= R::add::<1>(isa, &mut total, &*before.get());
+            }
             scan.store(start, R::narrow(isa, total.clone()));
             let mut at = start + 1;
             // Only the sums wait for each other. Conversions go eight at a time.

@@ -7,4 +7,4 @@ mod vectors;
 
 pub(crate) use buffer::{Buffer, Written, array_of, unwritten};
 pub(crate) use scratch::Scratch;
-pub(crate) use vectors::{NoMemory, reserve, sparse_zeros, zeroed_primitives, zeros};
+pub(crate) use vectors::{NoMemory, reserve, shared_zeros, sparse_zeros, zeroed_primitives, zeros};

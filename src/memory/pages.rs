@@ -1,6 +1,9 @@
 //! The pages of large results. Linux is asked for huge ones, since faulting small ones in costs several times as much
 //! as filling them.
 
+/// Bytes from which allocators map new pages rather than recycle old ones.
+pub(super) const NEW_PAGES: usize = 32 << 20;
+
 /// Advises the system about a new allocation, unless `NDARRAY_OPS_HUGE_PAGES` is `0`. No contents change.
 #[inline(always)]
 pub(super) fn advise(start: *mut u8, bytes: usize) {
@@ -18,8 +21,6 @@ mod linux {
 
     /// The least bytes that always hold a whole huge page of 2 MB.
     pub const HUGE_PAGES_FROM: usize = 4 << 20;
-    /// Bytes from which allocators map new pages rather than recycle old ones.
-    const NEW_PAGES: usize = 32 << 20;
 
     /// The bytes of an ordinary page, unless the advice is switched off.
     fn page_size() -> Option<usize> {
@@ -57,7 +58,7 @@ mod linux {
             unsafe { libc::madvise(start.with_addr(pages.start).cast(), pages.len(), advice) };
         };
         advise(huge.clone(), libc::MADV_HUGEPAGE);
-        if bytes >= NEW_PAGES {
+        if bytes >= super::NEW_PAGES {
             // The ends fill no huge page, so have their small ones faulted in together.
             advise(all.start..huge.start, libc::MADV_POPULATE_WRITE);
             advise(huge.end..all.end, libc::MADV_POPULATE_WRITE);

@@ -5,9 +5,10 @@ use core::mem::MaybeUninit;
 
 use bytemuck::{Pod, cast_slice_mut};
 
-use super::vectors::{NoMemory, zeros};
+use super::vectors::{NoMemory, shared_zeros};
 use crate::machine::{CACHE_LINE, SECOND_CACHE};
 use crate::simd::keep_turns_apart;
+use crate::threads::Workers;
 
 /// The words of a kept buffer: a stage, and room to align it.
 const KEPT_WORDS: usize = (SECOND_CACHE + CACHE_LINE) / size_of::<u64>();
@@ -40,6 +41,12 @@ impl Scratch {
     /// So many slots, which hold anything.
     #[inline]
     pub fn slots<T: Pod>(&mut self, len: usize) -> Result<&mut [T], NoMemory> {
+        self.shared_slots(len, Workers::ONE)
+    }
+
+    /// [`Self::slots`] for a job of these workers, who clear any new memory.
+    #[inline]
+    pub fn shared_slots<T: Pod>(&mut self, len: usize, workers: Workers) -> Result<&mut [T], NoMemory> {
         let bytes = len.checked_mul(size_of::<T>()).ok_or(NoMemory)?;
         if bytes <= INLINE {
             let blocks = &mut self.inline.0.as_chunks_mut::<64>().0[..bytes.div_ceil(64)];
@@ -55,7 +62,7 @@ impl Scratch {
         }
         let words = bytes.div_ceil(size_of::<u64>()) + CACHE_LINE / size_of::<u64>();
         if self.buffer.len() < words {
-            self.grow(words)?;
+            self.grow(words, workers)?;
         }
         let all: &mut [u8] = cast_slice_mut(&mut self.buffer);
         let start = all.as_ptr().addr().wrapping_neg() % CACHE_LINE;
@@ -71,16 +78,16 @@ impl Scratch {
         self.slots(len).unwrap_or_else(refused)
     }
 
-    fn grow(&mut self, words: usize) -> Result<(), NoMemory> {
+    fn grow(&mut self, words: usize, workers: Workers) -> Result<(), NoMemory> {
         // The old memory goes first.
         *self = Self::default();
         #[cfg(feature = "std")]
         if words <= KEPT_WORDS {
             let kept = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
-            self.buffer = kept.map_or_else(|| zeros(KEPT_WORDS), Ok)?;
+            self.buffer = kept.map_or_else(|| super::zeros(KEPT_WORDS), Ok)?;
             return Ok(());
         }
-        self.buffer = zeros(words)?;
+        self.buffer = shared_zeros(words, workers)?;
         Ok(())
     }
 }

@@ -84,7 +84,7 @@ fn by_packing<S: Int, K: Int>(
     scratch: &mut Scratch,
 ) -> Result<(), NoMemory> {
     let dropped = (survey.height_bits() + position_bits).saturating_sub(K::BITS);
-    let (packed, spare) = scratch.slots::<K>(2 * values.len())?.split_at_mut(values.len());
+    let (packed, spare) = scratch.shared_slots::<K>(2 * values.len(), workers)?.split_at_mut(values.len());
     keys::map(packed, values, workers, move |bits| {
         let top = codec.key(bits).wrapping_sub(&survey.least).unsigned_shr(dropped);
         K::wrapped(top.unsigned().cast_signed()).unsigned_shl(position_bits) ^ K::min_value()

@@ -23,7 +23,7 @@ type Outcome = Result<(), NoMemory>;
 pub(crate) struct Reals<'a> {
     input: PlainInput<'a>,
     kind: Kind,
-    workers: Workers,
+    pub workers: Workers,
 }
 
 /// Such an array, and the operators for its width.

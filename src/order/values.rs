@@ -75,9 +75,9 @@ fn by_keys<S: Int, K: Int>(
     // Moves the least key to the least `K`, if that is narrower.
     let shift = if K::BITS < S::BITS { survey.least.into().wrapping_sub(K::min_value().into()) } else { 0 };
     let (keys, spare) = if S::BITS >= K::BITS {
-        (scratch.slots(values.len())?, &mut cast_slice_mut(slots)[..values.len()])
+        (scratch.shared_slots(values.len(), workers)?, &mut cast_slice_mut(slots)[..values.len()])
     } else {
-        scratch.slots(2 * values.len())?.split_at_mut(values.len())
+        scratch.shared_slots(2 * values.len(), workers)?.split_at_mut(values.len())
     };
     keys::map(keys, values, workers, move |bits| K::wrapped(codec.key(bits).into().wrapping_sub(shift)));
     keys::sort(keys, spare, len, workers);

@@ -37,7 +37,7 @@ pub(crate) fn positions<A: PartialOrd, D: Dimension>(
 ) -> Result<Array<usize, D>> {
     let shape = array.shape();
     let axis = axis_with_elements(axis, shape)?;
-    from_zeros(shape, without_axis(shape, axis), |slots| match Reals::of(array, threads.workers()) {
+    from_zeros(shape, without_axis(shape, axis), threads.workers(), |slots| match Reals::of(array, threads.workers()) {
         Some((reals, operators)) => operators.extreme(&reals, axis, sort, slots),
         None => general::extreme(&View::of(array), axis, sort, Results::of(slots, 1, &shape[axis + 1..]), threads),
     })
@@ -108,7 +108,7 @@ fn by_lanes<A: Clone + PartialOrd, D: Dimension, E: Dimension, const MAX: bool>(
     let (len, kept): (usize, D) = (array.shape()[axis], with_len(array.shape(), axis, 1));
     let grouping = Grouping::new(alloc::vec![0, len], None, len);
     let method = SegmentMethod::folding::<Choosing<MAX>, false>().including_self(false);
-    from_zeros(array.shape(), without_axis(array.shape(), axis), |slots| {
+    from_zeros(array.shape(), without_axis(array.shape(), axis), threads.workers(), |slots| {
         segments::reduce(Slots::of_slice(slots, kept.slice()), axis, &grouping, &View::of(array), &method, threads);
         Ok(())
     })

@@ -16,7 +16,7 @@ use crate::drive::select::{self, AxisIndex};
 use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
 use crate::kernel::index::{Beyond, Bounds};
 use crate::machine::CACHE_LINE;
-use crate::memory::zeros;
+use crate::memory::shared_zeros;
 use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Workers;
 use crate::{Error, Result};
@@ -45,7 +45,7 @@ impl Arrangement {
         if grouping.order().is_none_or(|order| order.len() < len) || u32::try_from(groups).is_err() {
             return Ok(Self { grouping: grouping.with_list().map_err(too_large)?, labels: None });
         }
-        let mut narrow: Vec<u32> = zeros(len).map_err(too_large)?;
+        let mut narrow: Vec<u32> = shared_zeros(len, workers).map_err(too_large)?;
         let workers = workers.worth(len, size_of::<u64>());
         let piece = workers.piece_len(len);
         workers.for_each(narrow.chunks_mut(piece).enumerate(), |(k, mut slots)| {

@@ -67,7 +67,7 @@ fn ask<T: Copy + Send + Sync + From<bool>, D: Dimension, E: Dimension>(
     shape::visitable(mask.shape())?;
     in_memory_order(mask, axis, threads.for_other(), |mask, axis| {
         let shape = mask.shape();
-        from_zeros(shape, without_axis(shape, axis), |slots| {
+        from_zeros(shape, without_axis(shape, axis), threads.workers(), |slots| {
             if shape[axis] == 0 {
                 slots.fill(T::from(question == Question::All));
                 return Ok(());

@@ -11,6 +11,7 @@ use crate::kernel::convert::Convert;
 use crate::memory::{Buffer, NoMemory, Written, array_of, zeroed_primitives};
 use crate::primitive::is_primitive;
 use crate::strided::{Input, Shape, Slots, View};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 pub(crate) trait Output<A>: Sized {
@@ -106,18 +107,19 @@ impl<A, D: Dimension> Output<A> for &mut ArrayRef<A, D> {
 pub(super) fn from_zeros<B, D: Dimension>(
     input: &[usize],
     dim: D,
+    workers: Workers,
     fill: impl FnOnce(&mut [B]) -> Result<(), NoMemory>,
 ) -> Result<Array<B, D>> {
     shape::visitable(input)?;
     let mut results: Vec<B> =
-        zeroed_primitives(shape::visitable(dim.slice())?).map_err(|_| Error::too_large(dim.slice()))?;
+        zeroed_primitives(shape::visitable(dim.slice())?, workers).map_err(|_| Error::too_large(dim.slice()))?;
     fill(&mut results).map_err(|_| Error::too_large(input))?;
     Ok(array_of(dim, results))
 }
 
 /// A new array that is all one value: zero if they are primitives, and else `any`, which it has unless it is empty.
 pub(super) fn filled<A: Clone, D: Dimension>(dim: D, any: Option<&A>, threads: Threads<A>) -> Result<Array<A, D>> {
-    if is_primitive::<A>() { from_zeros(&[], dim, |_| Ok(())) } else { repeated(dim, any, threads) }
+    if is_primitive::<A>() { from_zeros(&[], dim, threads.workers(), |_| Ok(())) } else { repeated(dim, any, threads) }
 }
 
 /// A new array that is all one value, which it has unless it is empty.

@@ -22,7 +22,7 @@ pub(crate) fn searchsorted<A: PartialOrd, D: Dimension>(
     let is_quick = sorted.as_slice().is_some() || queries.len() >= len / SEARCHED_PER_QUERY;
     let reals = Reals::of(sorted, threads.workers()).zip(Reals::of(queries, threads.workers()));
     let dim = dim_of(queries.rank(), |axis| queries.shape()[axis]);
-    from_zeros(queries.shape(), dim, |slots| match reals.filter(|_| is_quick) {
+    from_zeros(queries.shape(), dim, threads.workers(), |slots| match reals.filter(|_| is_quick) {
         Some(((sorted, operators), (queries, _))) => operators.searchsorted(&sorted, &queries, side, slots),
         None => general::searchsorted(&View::of(sorted), &View::of(queries), side, slots, threads),
     })
@@ -36,7 +36,7 @@ pub(crate) fn isin<A: PartialOrd, D: Dimension>(
     let distinct = View::of(set).distinct().in_memory_order();
     let reals = Reals::of(queries, threads.workers()).zip(Reals::of(set, threads.workers()));
     let dim: D = dim_of(queries.rank(), |axis| queries.shape()[axis]);
-    let flags: Array<u8, D> = from_zeros(&distinct.shape(), dim.clone(), |flags| match reals {
+    let flags: Array<u8, D> = from_zeros(&distinct.shape(), dim.clone(), threads.workers(), |flags| match reals {
         Some(((queries, operators), (set, _))) => operators.isin(&queries, &set, flags),
         None => general::isin(&View::of(queries), &distinct, flags, threads),
     })?;

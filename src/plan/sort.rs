@@ -15,6 +15,7 @@ use crate::memory::{array_of, zeros};
 use crate::order::{Ranks, Real, Reals, general};
 use crate::primitive::{is, upcast};
 use crate::strided::{Input, Shape, Slots, View};
+use crate::threads::Workers;
 use crate::{Error, Result};
 
 /// Reuses the memory. Panics unless `B` is `bool`.
@@ -32,7 +33,7 @@ fn first_positions<A: PartialOrd, D: Dimension>(
     sort: Sort,
     threads: Threads<A>,
 ) -> Result<Array<usize, D>> {
-    from_zeros(array.shape(), with_len(array.shape(), axis, wanted), |slots| {
+    from_zeros(array.shape(), with_len(array.shape(), axis, wanted), threads.workers(), |slots| {
         let results = Results::of(slots, wanted, &array.shape()[axis + 1..]);
         match Reals::of(array, threads.workers()) {
             Some((reals, operators)) => operators.argsort(&reals, axis, sort, results),
@@ -67,7 +68,7 @@ pub(crate) fn sorted<A: Clone + PartialOrd, D: Dimension>(
         (reals, operators): Real<'_>,
     ) -> Result<Array<B, D>> {
         let dim = with_len(shape, axis, shape[axis]);
-        from_zeros(shape, dim, |slots| {
+        from_zeros(shape, dim, reals.workers, |slots| {
             operators.sorted(&reals, axis, sort, Results::of(slots, shape[axis], &shape[axis + 1..]))
         })
     }
@@ -103,11 +104,13 @@ pub(crate) fn argsort_slices<A: PartialOrd>(
     threads: Threads<A>,
 ) -> Result<Array1<usize>> {
     let axis = shape::axis(axis, array.rank())?;
-    from_zeros(array.shape(), Ix1(array.shape()[axis]), |order| match Reals::of(array, threads.workers()) {
-        Some((reals, operators)) if array.len() > 0 => operators.argsort_slices(&reals, axis, sort, order),
-        _ => {
-            general::argsort_slices(&View::of(array).with_axis_first(axis), sort, order);
-            Ok(())
+    from_zeros(array.shape(), Ix1(array.shape()[axis]), threads.workers(), |order| {
+        match Reals::of(array, threads.workers()) {
+            Some((reals, operators)) if array.len() > 0 => operators.argsort_slices(&reals, axis, sort, order),
+            _ => {
+                general::argsort_slices(&View::of(array).with_axis_first(axis), sort, order);
+                Ok(())
+            }
         }
     })
 }
@@ -127,7 +130,7 @@ pub(crate) fn sorted_at<A: Clone + PartialOrd, D: Dimension, E: Dimension>(
         ranks: &Ranks<'_>,
         (reals, operators): Real<'_>,
     ) -> Result<Array<B, E>> {
-        from_zeros(shape, dim, |slots| {
+        from_zeros(shape, dim, reals.workers, |slots| {
             operators.sorted_at(&reals, axis, ranks, Results::of(slots, ranks.wanted.len(), &shape[axis + 1..]))
         })
     }
@@ -143,15 +146,16 @@ pub(crate) fn sorted_at<A: Clone + PartialOrd, D: Dimension, E: Dimension>(
         Some(reals) if is::<A, bool>() => as_type(shape, along, dim, &ranks, reals).map(bytes_to_flags),
         Some(reals) => as_type(shape, along, dim, &ranks, reals),
         None => {
-            let positions: Array<usize, D> = from_zeros(shape, with_len(shape, along, wanted.len()), |slots| {
-                general::positions_at(
-                    &View::of(array),
-                    along,
-                    &ranks,
-                    Results::of(slots, wanted.len(), &shape[along + 1..]),
-                    threads,
-                )
-            })?;
+            let positions: Array<usize, D> =
+                from_zeros(shape, with_len(shape, along, wanted.len()), threads.workers(), |slots| {
+                    general::positions_at(
+                        &View::of(array),
+                        along,
+                        &ranks,
+                        Results::of(slots, wanted.len(), &shape[along + 1..]),
+                        threads,
+                    )
+                })?;
             let values: Array<A, D> =
                 along::read(array, Rules::Gather.along(axis, Input::of(&positions)), New::array(), threads)?;
             Ok(values.into_shape_with_order(dim)?)
@@ -176,7 +180,7 @@ pub(crate) fn argsort_by<A, D: Dimension>(
     mut compare: impl FnMut(&A, &A) -> Ordering,
 ) -> Result<Array<usize, D>> {
     let axis = Axis(shape::axis(axis, array.ndim())?);
-    let mut result = from_zeros(array.shape(), array.raw_dim(), |_| Ok(()))?;
+    let mut result = from_zeros(array.shape(), array.raw_dim(), Workers::ONE, |_| Ok(()))?;
     if !result.is_empty() {
         let mut order: Vec<usize> = zeros(array.len_of(axis)).map_err(|_| Error::too_large(array.shape()))?;
         for (mut slots, lane) in result.lanes_mut(axis).into_iter().zip(array.lanes(axis)) {
@@ -199,7 +203,7 @@ pub(crate) fn shared_argsort_by<A, D: Dimension>(
     if array.len() <= shape[along] || threads.workers().worth(array.len(), 256).is_one() {
         return argsort_by(array, axis, compare);
     }
-    from_zeros(shape, array.raw_dim(), |slots| {
+    from_zeros(shape, array.raw_dim(), threads.workers(), |slots| {
         general::argsort_by(
             &View::of(Input::of(array)),
             along,

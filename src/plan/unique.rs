@@ -10,7 +10,7 @@ use super::output::{New, Output};
 use super::{lists, masks, shape, sort};
 use crate::args::{Runs, Sort, Unique};
 use crate::drive::{IntegerInput, Mover, Threads, elementwise};
-use crate::memory::{NoMemory, zeros};
+use crate::memory::{NoMemory, shared_zeros, zeros};
 use crate::order::general::are_alike;
 use crate::order::{Kinds, Reals, count};
 use crate::simd::vectorised;
@@ -101,7 +101,7 @@ fn counts(offsets: &Array1<usize>, workers: Workers) -> Result<Array1<usize>> {
     if workers.is_one() {
         return lists::collect(lens(0)).map(Array1::from);
     }
-    let mut counts = zeros(len).map_err(|_| Error::too_large(&[len]))?;
+    let mut counts = shared_zeros(len, workers).map_err(|_| Error::too_large(&[len]))?;
     let piece = workers.piece_len(len);
     workers.for_each(counts.chunks_mut(piece).enumerate(), |(k, counts)| {
         counts.iter_mut().zip(lens(k * piece)).for_each(|(count, len)| *count = len);
@@ -203,7 +203,7 @@ fn number_sorted(order: &[usize], firsts: &[bool], threads: Threads<usize>) -> R
     let offsets = offsets(firsts, workers)?;
     let counts = counts(&offsets, workers)?;
     let starts = &as_slice(&offsets)[..counts.len()];
-    let inverse: Vec<AtomicUsize> = zeros(order.len()).map_err(|_| Error::too_large(&[order.len()]))?;
+    let inverse: Vec<AtomicUsize> = shared_zeros(order.len(), workers).map_err(|_| Error::too_large(&[order.len()]))?;
     workers.worth(order.len(), 48).split(order.len(), &|places| {
         let mut kinds = starts.partition_point(|&start| start < places.start);
         for (&position, &is_first) in order[places.clone()].iter().zip(&firsts[places]) {

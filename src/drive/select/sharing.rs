@@ -117,9 +117,11 @@ impl Cut {
         // Dealing must leave each thread clearly less to do, and must not be most of the work.
         let deal_cost = DEAL_COST + 2 * free.saturating_mul(size).min(CACHE_LINE / 2) + SET_UP_COST / count;
         let owners = workers.at_most(MOST_OWNERS);
-        let pays = |cost: usize| 2 * cost >= 3 * deal_cost && 5 * (cost + deal_cost) <= 4 * cost * owners.count();
+        let pays = |cost: usize| {
+            is_shrunk() || (2 * cost >= 3 * deal_cost && 5 * (cost + deal_cost) <= 4 * cost * owners.count())
+        };
         match walked {
-            _ if is_shrunk() || (pays(cost) && pays(pick_cost + miss_cost * misses_in_256(walk, action) / 256)) => {
+            _ if pays(cost) && pays(pick_cost + miss_cost * misses_in_256(walk, action) / 256) => {
                 (Self::Owners, owners)
             }
             Some(axis)
