@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 
 use super::plain::{PlainInput, PlainView};
 use crate::kernel::index::{self, Bounds, IntegerType};
-use crate::machine::{SECOND_CACHE, SHARED_CACHE, tuned};
+use crate::machine::{CORE_CACHES, SECOND_CACHE, SHARED_CACHE, tuned};
 use crate::memory::Scratch;
 use crate::strided::{Address, Input, Layout, View, chunks};
 use crate::threads::{Failure, Workers};
@@ -119,7 +119,7 @@ impl<'a> Integers<'a> {
 
     /// Where those from a row-major position on lie, and the bytes of each, if they are contiguous and too many to cache.
     pub(super) fn upcoming(&self, position: usize) -> Option<(Address, usize)> {
-        let bytes = self.plain.as_bytes().filter(|bytes| bytes.len() > tuned(SECOND_CACHE / 2))?;
+        let bytes = self.plain.as_bytes().filter(|bytes| bytes.len() > tuned(CORE_CACHES))?;
         Some((Address::of(bytes.as_ptr()).step(position, self.plain.size() as isize), self.plain.size()))
     }
 

@@ -4,8 +4,8 @@ use core::ops::Range;
 
 use bytemuck::cast_slice_mut;
 
-use crate::drive::PlainInput;
 use crate::drive::lanes::Results;
+use crate::drive::{PlainInput, PlainView};
 use crate::kernel::mask;
 use crate::machine::{FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::memory::{NoMemory, Scratch};
@@ -25,6 +25,18 @@ impl Question {
     /// Whether the first so many flags, of which so many are true, settle it.
     fn is_settled(self, seen: usize, count: usize) -> bool {
         (self == Self::Any && count > 0) || (self == Self::All && count < seen)
+    }
+
+    /// The answer of a test until a flag settles it.
+    fn unsettled(self) -> u8 {
+        u8::from(self == Self::All)
+    }
+
+    /// Whether a test can stop after a row. Looking costs as much as a row, so it is done ever less often.
+    #[inline(always)]
+    fn may_stop_after(self, row: usize, answers: &[u8]) -> bool {
+        let settled = 1 - self.unsettled();
+        row >= 2 && row.is_power_of_two() && answers.iter().fold(0, |any, answer| any | (answer ^ settled)) == 0
     }
 }
 
@@ -47,9 +59,20 @@ pub(crate) fn answer(
     let batch = tuned(FIRST_CACHE / 4).min(lanes.div_ceil(workers.count())).max(1);
     results.by_lanes(batch, [workers, Workers::ONE], &|lanes, slots, [counts, stage]| {
         if let Some(flags) = contiguous.filter(|_| question != Question::Count && inner >= tuned(LONG)) {
+            slots.fill(question.unsettled());
             for_each_sheet(lanes, inner, slots, |sheet, col, answers| {
                 test_columns(&flags[sheet * len * inner..][col..len * inner], inner, question, answers)
             });
+            return Ok(());
+        }
+        if question != Question::Count && inner >= tuned(LONG) && lanes.len() >= tuned(8 * LONG) {
+            test_strided_columns(
+                &mask.view().rearranged(|view| view.with_axis_first(axis)),
+                lanes,
+                question,
+                slots,
+                stage,
+            );
             return Ok(());
         }
         let counts = counts.slots::<usize>(lanes.len())?;
@@ -123,27 +146,43 @@ fn for_each_sheet<T>(
     }
 }
 
-/// Answers whether any or all are true, for the first columns of rows that are `pitch` apart.
+/// Goes on testing whether any or all are true, for the first columns of rows that are `pitch` apart.
 fn test_columns(rows: &[u8], pitch: usize, question: Question, answers: &mut [u8]) {
     vectorised_widest(
         #[inline(always)]
         move |_| {
-            answers.fill(u8::from(question == Question::All));
             for (number, row) in rows.chunks(pitch).enumerate() {
                 let pairs = answers.iter_mut().zip(row);
                 match question {
                     Question::All => pairs.for_each(|(answer, &flag)| *answer = flag.min(*answer)),
                     _ => pairs.for_each(|(answer, &flag)| *answer |= flag.min(1)),
                 }
-                // Looking costs as much as a row, so it is done ever less often.
-                let is_due = number >= 2 && number.is_power_of_two();
-                let settled = u8::from(question == Question::Any);
-                if is_due && answers.iter().fold(0, |any, answer| any | (answer ^ settled)) == 0 {
+                if question.may_stop_after(number, answers) {
                     break;
                 }
             }
         },
     );
+}
+
+/// Tests some of the lanes along the first axis, a row at a time.
+fn test_strided_columns(
+    mask: &PlainView<'_>,
+    lanes: Range<usize>,
+    question: Question,
+    answers: &mut [u8],
+    stage: &mut Scratch,
+) {
+    let rows = mask.layout().dims[0].len;
+    let pitch = mask.len() / rows;
+    answers.fill(question.unsettled());
+    for row in 0..rows {
+        let flags = mask.read(row * pitch + lanes.start..row * pitch + lanes.end, stage);
+        test_columns(flags, flags.len(), question, answers);
+        if question.may_stop_after(row, answers) {
+            break;
+        }
+    }
 }
 
 /// Adds to the counts of some columns, from the `first` on, of rows that are `pitch` long.

@@ -5,14 +5,14 @@ use core::ops::Range;
 
 use ndarray::{Array, ArrayRef, ArrayView, Axis, Dimension};
 
-use super::along::{self, Rules};
-use super::output::{New, dim_of, filled};
+use super::along::Rules;
+use super::output::{New, Output, dim_of, filled};
 use super::take::picking;
 use super::update::{Assign, Target};
 use super::{join, lists, masks, shape, sort};
 use crate::args::Sort;
 use crate::drive::select::{Picker, Selection};
-use crate::drive::{IntegerInput, Threads};
+use crate::drive::{IntegerInput, Mover, Threads, elementwise};
 use crate::machine::{CACHE_LINE, tuned};
 use crate::memory::reserve;
 use crate::strided::{Input, Shape, View};
@@ -74,13 +74,14 @@ pub(crate) fn insert<A: Clone, D: Dimension>(
 
     if has_long_stretches::<A>(array.shape(), along, count) {
         let new: Array<A, D> =
-            along::read_view(&values, Rules::List.along(axis, Input::of(&order)), New::array(), threads)?;
+            New::array().produce(&shape, |out| Ok(elementwise::copy_view(out, &values, Mover::cloning(), threads)))?;
         let mut parts = Vec::new();
         let mut start = 0;
-        for (k, end) in order.iter().map(|&given| places[given]).enumerate() {
+        for &given in &order {
+            let end = places[given];
             parts.extend([
                 stretch(array, along, core::mem::replace(&mut start, end)..end),
-                stretch(&new, along, k..k + 1),
+                stretch(&new, along, given..given + 1),
             ]);
         }
         parts.push(stretch(array, along, start..len));
