@@ -186,7 +186,7 @@ pub(crate) struct Term<'a> {
 }
 
 /// Sets each offset to the sum of its terms, or adds that if it `adds`. Says whether all the indices were valid. If not,
-/// the offsets mean nothing. Panics unless each term has an index for each offset, and one with padding is alone.
+/// the offsets mean nothing. A term with padding comes alone. Panics unless each term has an index for each offset.
 #[inline(always)]
 pub(crate) fn decode<const N: usize>(terms: [Term<'_>; N], adds: bool, offsets: &mut [u64]) -> bool {
     match terms[0].bounds.beyond {

@@ -14,7 +14,8 @@ use crate::strided::{Address, chunks};
 /// Planes that follow one another in two arrays of one layout. They are *valid* if
 /// - they are not empty, have the kernel's type, and may be used on this thread,
 /// - nothing else uses the slots meanwhile, or writes the values,
-/// - the slots are the values themselves, or else are apart from them and hold nothing that needs dropping.
+/// - the slots are the values themselves, or else are apart from them and hold nothing that needs dropping,
+/// - any total `before` has the kernel's type, and nothing writes it.
 #[derive(Clone, Copy)]
 pub(crate) struct Scan {
     pub slots: Address,
@@ -24,7 +25,7 @@ pub(crate) struct Scan {
     /// The elements from one row to the next, of which the first `width` are scanned.
     pub pitch: usize,
     pub width: usize,
-    /// The total before the first value, if the scan is a later piece of one lane of integers. It counts as a value.
+    /// The total before the first value. Only a scan of one lane of integers heeds it.
     pub before: Option<Address>,
 }
 
@@ -180,7 +181,7 @@ unsafe fn rows<A, R: Rule<A>>(isa: Isa, scan: Scan) -> bool {
 unsafe fn lanes<A: Clone, R: Rule<A>>(isa: Isa, scan: Scan) -> bool {
     let len = scan.rows;
     let mut has_overflowed = false;
-    // SAFETY: each place is within one of the lanes, and is read before it is written.
+    // SAFETY: each place is within one of the lanes, and is read before it is written. Any total before is an `A`.
     unsafe {
         for lane in (0..scan.planes / 4).map(|group| 4 * group) {
             let across =

@@ -5,13 +5,18 @@ use core::mem::MaybeUninit;
 
 use bytemuck::{Pod, cast_slice_mut};
 
-use super::vectors::{NoMemory, shared_zeros};
+use super::vectors::{NoMemory, shared_zeros, zeros};
 use crate::machine::{CACHE_LINE, SECOND_CACHE};
 use crate::simd::keep_turns_apart;
 use crate::threads::Workers;
 
-/// The words of a kept buffer: a stage, and room to align it.
-const KEPT_WORDS: usize = (SECOND_CACHE + CACHE_LINE) / size_of::<u64>();
+/// A kept buffer holds a stage.
+const KEPT_WORDS: usize = words_for(SECOND_CACHE);
+
+/// The words that hold so many bytes, with room to align them.
+const fn words_for(bytes: usize) -> usize {
+    bytes.div_ceil(size_of::<u64>()) + CACHE_LINE / size_of::<u64>()
+}
 
 #[cfg(feature = "std")]
 std::thread_local! {
@@ -41,12 +46,6 @@ impl Scratch {
     /// So many slots, which hold anything.
     #[inline]
     pub fn slots<T: Pod>(&mut self, len: usize) -> Result<&mut [T], NoMemory> {
-        self.shared_slots(len, Workers::ONE)
-    }
-
-    /// [`Self::slots`] for a job of these workers, who clear any new memory.
-    #[inline]
-    pub fn shared_slots<T: Pod>(&mut self, len: usize, workers: Workers) -> Result<&mut [T], NoMemory> {
         let bytes = len.checked_mul(size_of::<T>()).ok_or(NoMemory)?;
         if bytes <= INLINE {
             let blocks = &mut self.inline.0.as_chunks_mut::<64>().0[..bytes.div_ceil(64)];
@@ -60,13 +59,25 @@ impl Scratch {
                 core::slice::from_raw_parts_mut(blocks.as_mut_ptr().cast::<u8>(), bytes)
             }));
         }
-        let words = bytes.div_ceil(size_of::<u64>()) + CACHE_LINE / size_of::<u64>();
+        let words = words_for(bytes);
         if self.buffer.len() < words {
-            self.grow(words, workers)?;
+            self.grow(words)?;
         }
         let all: &mut [u8] = cast_slice_mut(&mut self.buffer);
         let start = all.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         Ok(cast_slice_mut(&mut all[start..start + bytes]))
+    }
+
+    /// [`Self::slots`] for a job of these workers, who clear any new memory.
+    #[inline]
+    pub fn shared_slots<T: Pod>(&mut self, len: usize, workers: Workers) -> Result<&mut [T], NoMemory> {
+        let words = words_for(len.checked_mul(size_of::<T>()).ok_or(NoMemory)?);
+        if words > self.buffer.len().max(KEPT_WORDS) {
+            // The old memory goes first.
+            *self = Self::default();
+            self.buffer = shared_zeros(words, workers)?;
+        }
+        self.slots(len)
     }
 
     /// [`Self::slots`] for a *stage*, which is at most [`SECOND_CACHE`] bytes, or what it has room for.
@@ -78,16 +89,16 @@ impl Scratch {
         self.slots(len).unwrap_or_else(refused)
     }
 
-    fn grow(&mut self, words: usize, workers: Workers) -> Result<(), NoMemory> {
+    fn grow(&mut self, words: usize) -> Result<(), NoMemory> {
         // The old memory goes first.
         *self = Self::default();
         #[cfg(feature = "std")]
         if words <= KEPT_WORDS {
             let kept = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
-            self.buffer = kept.map_or_else(|| super::zeros(KEPT_WORDS), Ok)?;
+            self.buffer = kept.map_or_else(|| zeros(KEPT_WORDS), Ok)?;
             return Ok(());
         }
-        self.buffer = shared_zeros(words, workers)?;
+        self.buffer = zeros(words)?;
         Ok(())
     }
 }

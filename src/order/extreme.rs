@@ -104,10 +104,10 @@ fn in_squares<S: Int>(isa: Isa, key: impl Fn(S) -> S, values: &[S], len: usize) 
     for first in corners(len.max(SIDE)) {
         let square = array::from_fn(|lane| *values[lane * len + first..].first_chunk().expect("a square fits"));
         let columns: [[S; SIDE]; SIDE] = isa.transpose(square);
-        for step in 0..SIDE {
+        for (step, column) in columns.iter().enumerate() {
             let position = S::wrapped((first + step) as i64);
             for k in 0..SIDE {
-                let key = key(columns[step][k]);
+                let key = key(column[k]);
                 found[k] = if key < least[k] { position } else { found[k] };
                 least[k] = least[k].min(key);
             }
