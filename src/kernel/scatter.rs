@@ -44,6 +44,10 @@ impl<A, R: Rule<A>> Columns for Pair<A, R> {
             let mut totals = slots.clone();
             R::add::<N>(self.isa, &mut totals, values);
             R::before_store();
+            if const { N == 3 && size_of::<R::Total>() <= 2 } {
+                // They fill no vector, and adding to each where it lies can take five times as long.
+                keep_store_whole();
+            }
             *slots = totals;
         }
     }
