@@ -3,6 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/ndarray-ops
 export CARGO_INCREMENTAL=0
+# Line tables are a quarter of a debug build's time. For a sanitizer's report with lines, set this to `line-tables-only`.
+export CARGO_PROFILE_DEV_DEBUG=${CARGO_PROFILE_DEV_DEBUG:-false}
 
 # Runs an installer while no other step does.
 alone() {
