@@ -31,6 +31,12 @@ fn nothing_is_counted_in_32_bits() -> Result<()> {
     a.index_add(0, &[last, last], 100)?;
     assert_eq!(a.index_get(ix![&[-1, last as i64]])?, Array1::from_elem(2, row[WIDTH - 1] + 201).into_dyn());
 
+    // So many indices are decoded in vectors, unless an axis or a stride is too long for those.
+    let found = a.view().insert_axis(Axis(0)).index_get(ix![&[0; 9], &[[-1, last as i64, -2]; 3].concat()])?;
+    assert_eq!(found, aview1(&[[a[last], a[last], a[last - 1]]; 3].concat()).into_dyn());
+    let ends = a.slice(s![..;last as isize]).insert_axis(Axis(1)).index_get(ix![&[-1; 9], &[0; 9]])?;
+    assert_eq!(ends, Array1::from_elem(9, a[last]).into_dyn());
+
     mask[last] = false;
     a.index_put(ix![&mask], 7)?;
     a.index_put(ix![&[last]], 7)?;
