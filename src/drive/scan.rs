@@ -7,7 +7,7 @@ use super::transfer::Mover;
 use crate::kernel::fold::{self, Adding, Fold, Multiplying};
 use crate::kernel::rule::{InF64, InItself};
 use crate::kernel::scan::{self, Scan, ScanKernel};
-use crate::machine::{CACHE_LINE, FIRST_CACHE, tuned};
+use crate::machine::{CACHE_LINE, FIRST_CACHE, SHARED_CACHE, tuned};
 use crate::memory::Written;
 use crate::primitive::{Int, Kind, is, is_primitive};
 use crate::strided::{Address, Slots, share};
@@ -138,7 +138,8 @@ unsafe fn run(
         unsafe { (kernel.scan)(&Scan { slots, values, planes, rows, pitch, width, before: None }) }
     };
     let workers = workers.worth(len, 2 * size + 4);
-    if kernel.adds_integers && rows == len && !workers.is_one() {
+    // The second pass takes the values from another core's cache, which only long lanes repay.
+    if kernel.adds_integers && rows == len && !workers.is_one() && len * size > tuned(SHARED_CACHE / 2) {
         // SAFETY: the conditions are the same, and the integers have that size.
         return unsafe {
             match size {

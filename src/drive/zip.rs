@@ -58,7 +58,9 @@ impl<const N: usize> Zip<N> {
     /// The grid pairs the memories, which have the kernel's types. They are primitives unless it takes any strides.
     unsafe fn run_piece(self, memories: &[Memory; N], mut grid: Grid<N>) {
         let cols = grid.last();
-        let is_long = cols.len >= LONG_ROW || grid.dims.len() == 1;
+        // With one flag for each row, a kernel moves whole rows, and need not fill vectors with flags.
+        let least_len = if self.strides == Strides::NeighboursOrOne && cols.strides[1] == 0 { 8 } else { LONG_ROW };
+        let is_long = cols.len >= least_len || grid.dims.len() == 1;
         if self.strides == Strides::Any || (is_long && (0..N).all(|k| self.takes(k, cols.strides[k]))) {
             // SAFETY: the kernel takes these strides.
             return for_each_matrix(memories, &mut grid, |matrix| unsafe { (self.kernel)(matrix) });

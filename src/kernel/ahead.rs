@@ -80,12 +80,14 @@ impl Ahead {
         dense: Address,
     ) {
         prefetch(groups.as_ptr().wrapping_add(number).wrapping_byte_add(STREAM_AHEAD));
-        prefetch(dense.step(STREAM_AHEAD, 1).get::<u8>());
+        for line in 0..(GROUP * row_bytes).div_ceil(CACHE_LINE) {
+            prefetch(dense.step(STREAM_AHEAD + line * CACHE_LINE, 1).get::<u8>());
+        }
         match self {
             Self::Nothing => {}
             Self::Rows(distance) => {
                 for &later in groups.get(number + distance.div_ceil(GROUP)).into_iter().flatten() {
-                    prefetch(table.step(later as usize, row_bytes as isize).get::<u8>());
+                    prefetch_row(table.step(later as usize, row_bytes as isize), row_bytes);
                 }
             }
             Self::Streams(streams) => {

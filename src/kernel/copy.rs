@@ -4,10 +4,10 @@ use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
 use super::rows::Rows;
-use crate::machine::CACHE_LINE;
+use crate::machine::{CACHE_LINE, FIRST_CACHE, SECOND_CACHE};
 use crate::primitive::Word;
 use crate::simd::{keep_turns_apart, vectorised};
-use crate::strided::Address;
+use crate::strided::{Address, chunks};
 
 /// A way to copy rows of one size.
 pub(super) trait RowCopy: Copy {
@@ -30,8 +30,8 @@ struct Exact<const N: usize>;
 #[derive(Clone, Copy)]
 struct Ends<const N: usize>(usize);
 
-/// Rows of at least a cache line. It goes through them in order, which `memcpy` does not. On memory that is not cached,
-/// that can be twice as fast.
+/// Rows of at least a cache line. Up to some pages, it goes through them in order, which `memcpy` does not. On memory that
+/// is not cached, that can be twice as fast.
 #[derive(Clone, Copy)]
 struct Long(usize);
 
@@ -69,6 +69,10 @@ impl RowCopy for Long {
     unsafe fn copy(self, to: Address, from: Address) {
         // SAFETY: it is called with pieces that end within the rows, which are apart.
         let copy = |at: usize| unsafe { Exact::<CACHE_LINE>.copy(to.step(at, 1), from.step(at, 1)) };
+        if self.0 >= 2 * FIRST_CACHE {
+            // SAFETY: the conditions are the same.
+            return unsafe { in_stretches(to, from, self.0) };
+        }
         copy(0);
         let mut at = CACHE_LINE - to.get::<u8>().addr() % CACHE_LINE;
         while at + CACHE_LINE < self.0 {
@@ -77,6 +81,19 @@ impl RowCopy for Long {
             keep_turns_apart();
         }
         copy(self.0 - CACHE_LINE);
+    }
+}
+
+/// `memcpy` can write whole cache lines without reading them first. In stretches, it leaves them in the cache.
+///
+/// # Safety
+/// Both addresses start so many bytes, the two do not overlap, and `to` may be written.
+#[inline(never)]
+unsafe fn in_stretches(to: Address, from: Address, len: usize) {
+    for stretch in chunks(0..len, SECOND_CACHE) {
+        let [to, from] = [to, from].map(|first| first.step(stretch.start, 1).get::<u8>());
+        // SAFETY: the stretch is within both.
+        unsafe { ptr::copy_nonoverlapping(from, to, stretch.len()) };
     }
 }
 

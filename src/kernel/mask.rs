@@ -6,10 +6,12 @@ use core::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::copy::fill_row;
 use super::rows::Rows;
 use crate::primitive::{Word, by_width};
 use crate::simd::portable::pack_eight;
 use crate::simd::{Isa, keep_store_whole, keep_turns_apart, prefetch_beyond, vectorised, vectorised_widest};
+use crate::strided::chunks;
 
 /// Flags set in a word, up to which going to each beats working on all 64.
 pub(super) const SPARSE_WORD: usize = 4;
@@ -309,21 +311,48 @@ pub(crate) unsafe fn fill<T: Word>(matrix: &Rows<3>) {
             let width = matrix.cols.len;
             // SAFETY: it is the value, and a word needs no alignment.
             let value = unsafe { *matrix.first[2].get::<T>() };
-            let flag_count = if matrix.cols.strides[1] == 0 { 1 } else { width };
+            if matrix.cols.strides[1] == 0 {
+                // SAFETY: the conditions are the same, and each row has one flag.
+                return unsafe { fill_rows(isa, &matrix, value) };
+            }
             for [slots, flags, _] in matrix.starts() {
                 // SAFETY: they start a row, which has so many of each.
                 let (slots, flags) = unsafe {
-                    (slice::from_raw_parts_mut(slots.get(), width), slice::from_raw_parts(flags.get(), flag_count))
+                    (slice::from_raw_parts_mut(slots.get(), width), slice::from_raw_parts(flags.get(), width))
                 };
-                match flags {
-                    [0] => {}
-                    [_] => slots.fill(value),
-                    _ => fill_line(isa, flags, slots, value),
-                }
+                fill_line(isa, flags, slots, value);
                 keep_turns_apart();
             }
         },
     );
+}
+
+/// Fills the flagged rows. They are found 64 at a time, since a branch on each could not be predicted.
+///
+/// # Safety
+/// Each row is neighbouring slots of `T` that nothing else uses, and has one flag.
+#[inline(always)]
+unsafe fn fill_rows<T: Word>(isa: Isa, matrix: &Rows<3>, value: T) {
+    let start = |array: usize, row: usize| matrix.first[array].step(row, matrix.rows.strides[array]);
+    for rows in chunks(0..matrix.rows.len, 64) {
+        let mut flags = [0; 64];
+        if rows.len() == 64 && matrix.rows.strides[1] == 1 {
+            // SAFETY: the flags of these rows are neighbours.
+            flags = unsafe { *start(1, rows.start).get() };
+        } else {
+            for (flag, row) in flags.iter_mut().zip(rows.clone()) {
+                // SAFETY: it is the flag of a row.
+                *flag = unsafe { *start(1, row).get() };
+                keep_turns_apart();
+            }
+        }
+        let mut bits = isa.pack(&flags);
+        while bits != 0 {
+            let slots = start(0, rows.start + take_lowest(&mut bits));
+            // SAFETY: they are the slots of a row, and a word needs no alignment.
+            fill_row(unsafe { slice::from_raw_parts_mut(slots.get(), matrix.cols.len) }, value);
+        }
+    }
 }
 
 #[inline(always)]

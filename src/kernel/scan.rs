@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::rows::Columns;
 use super::rule::Rule;
 use crate::machine::{CACHE_LINE, FIRST_CACHE};
-use crate::simd::{Isa, keep_turns_apart, vectorised};
+use crate::simd::{Isa, keep_turns_apart, prefetch, vectorised};
 use crate::strided::{Address, chunks};
 
 /// Planes that follow one another in two arrays of one layout. They are *valid* if
@@ -188,6 +188,10 @@ unsafe fn lanes<A: Clone, R: Rule<A>>(isa: Isa, scan: Scan) -> bool {
                 |at: usize| array::from_fn::<A, 4, _>(|k| scan.values::<A, 1>((lane + k) * len + at)[0].clone());
             let mut totals = R::widen(isa, &across(0));
             for at in 0..len {
+                // The processor cannot follow eight short streams, so the next four lanes are fetched as one.
+                for array in [scan.values, scan.slots] {
+                    prefetch(array.get::<A>().wrapping_add((lane + 4) * len + 4 * at));
+                }
                 if at > 0 {
                     has_overflowed |= R::add(isa, &mut totals, &across(at));
                 }

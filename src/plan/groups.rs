@@ -15,7 +15,7 @@ use crate::drive::grouping::Grouping;
 use crate::drive::select::{self, AxisIndex};
 use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
 use crate::kernel::index::{Beyond, Bounds};
-use crate::machine::CACHE_LINE;
+use crate::machine::{CACHE_LINE, SECOND_CACHE, tuned};
 use crate::memory::shared_zeros;
 use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Workers;
@@ -26,7 +26,7 @@ use crate::{Error, Result};
 pub(crate) struct Arrangement {
     grouping: Grouping,
     /// The group of each slice, if those were given and are out of order.
-    labels: Option<Vec<u32>>,
+    labels: Option<Vec<u64>>,
 }
 
 impl Arrangement {
@@ -42,19 +42,19 @@ impl Arrangement {
         let too_large = |_| Error::too_large(&[len.max(groups.saturating_add(1))]);
         let labels = labels.view();
         let grouping = Grouping::of_labels(&labels, groups, workers).map_err(too_large)?;
-        if grouping.order().is_none_or(|order| order.len() < len) || u32::try_from(groups).is_err() {
+        if grouping.order().is_none_or(|order| order.len() < len) {
             return Ok(Self { grouping: grouping.with_list().map_err(too_large)?, labels: None });
         }
-        let mut narrow: Vec<u32> = shared_zeros(len, workers).map_err(too_large)?;
+        let mut kept: Vec<u64> = shared_zeros(len, workers).map_err(too_large)?;
         let workers = workers.worth(len, size_of::<u64>());
         let piece = workers.piece_len(len);
-        workers.for_each(narrow.chunks_mut(piece).enumerate(), |(k, mut slots)| {
+        workers.for_each(kept.chunks_mut(piece).enumerate(), |(k, mut slots)| {
             labels.for_each(k * piece..k * piece + slots.len(), &mut |block| {
                 let slots = slots.split_off_mut(..block.len()).expect("each label has a slot");
-                slots.iter_mut().zip(block).for_each(|(slot, &label)| *slot = label as u32);
+                slots.copy_from_slice(block);
             });
         });
-        Ok(Self { grouping, labels: Some(narrow) })
+        Ok(Self { grouping, labels: Some(kept) })
     }
 
     pub fn from_offsets(given: IntegerInput<'_>) -> Result<Self> {
@@ -135,8 +135,11 @@ pub(crate) fn reduce<A>(
     // Group by group, each short row would cost a cache line of its own. Those are read as they lie.
     let row_bytes = slices[along + 1..].iter().fold(size_of::<A>(), |bytes, &len| bytes.saturating_mul(len));
     let is_shared = !threads.workers().worth(slices[along], row_bytes.saturating_mul(2)).is_one();
+    // So are long ones, if all their totals stay in the cache.
+    let is_table_near = table.len().saturating_mul(size_of::<A>()) <= tuned(SECOND_CACHE);
+    let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || is_table_near };
     match (&groups.labels, how.method()) {
-        (Some(labels), Method::Direct(method)) if row_bytes <= if is_shared { CACHE_LINE / 4 } else { CACHE_LINE } => {
+        (Some(labels), Method::Direct(method)) if goes_by_labels => {
             let labels = AxisIndex {
                 axis: along,
                 values: Integers::of(View::of(Input::of_slice(labels))),
