@@ -75,10 +75,10 @@ impl Roll {
                 unsafe { self.run_from(axis + 1, half, shifts, workers) };
             }
         };
-        // Both halves of some rows go together, while their cache lines are at hand.
+        // Both halves of some rows go together, while their cache lines are at hand. A transpose needs all the rows.
         let outer: usize = grid.lens().take(axis).product();
         let height = (tuned(SECOND_CACHE) / (grid.len() / outer * self.memories[0].size).max(1)).max(tuned(64));
-        if outer / workers.count() <= height {
+        if outer / workers.count() <= height || grid.transposed_axis(1).is_some() {
             return halves(&grid, workers);
         }
         workers.split(outer, &|rows| {

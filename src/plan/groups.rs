@@ -15,7 +15,7 @@ use crate::drive::grouping::Grouping;
 use crate::drive::select::{self, AxisIndex};
 use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
 use crate::kernel::index::{Beyond, Bounds};
-use crate::machine::{CACHE_LINE, SECOND_CACHE, tuned};
+use crate::machine::{CACHE_LINE, CORE_CACHES, SECOND_CACHE, tuned};
 use crate::memory::shared_zeros;
 use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Workers;
@@ -135,8 +135,9 @@ pub(crate) fn reduce<A>(
     // Group by group, each short row would cost a cache line of its own. Those are read as they lie.
     let row_bytes = slices[along + 1..].iter().fold(size_of::<A>(), |bytes, &len| bytes.saturating_mul(len));
     let is_shared = !threads.workers().worth(slices[along], row_bytes.saturating_mul(2)).is_one();
-    // So are long ones, if all their totals stay in the cache.
-    let is_table_near = table.len().saturating_mul(size_of::<A>()) <= tuned(SECOND_CACHE);
+    // So are long ones that do not fit the cache, if all their totals do.
+    let is_table_near = table.len().saturating_mul(size_of::<A>()) <= tuned(SECOND_CACHE)
+        && values.len().saturating_mul(size_of::<A>()) > tuned(CORE_CACHES);
     let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || is_table_near };
     match (&groups.labels, how.method()) {
         (Some(labels), Method::Direct(method)) if goes_by_labels => {

@@ -6,7 +6,7 @@ use super::columns;
 use super::part::Part;
 use crate::drive::memory::Memory;
 use crate::drive::transfer::Transfer;
-use crate::machine::{FIRST_CACHE, SECOND_CACHE, tuned};
+use crate::machine::{CACHE_LINE, FIRST_CACHE, SECOND_CACHE, tuned};
 use crate::primitive::is_word;
 use crate::strided::{Axes, Dim, Few, Grid, chunks};
 use crate::threads::Workers;
@@ -157,7 +157,14 @@ impl<'a> Whole<'a> {
         let is_quick_to_start =
             |placed: &Placed<'_>| placed.is_contiguous && matches!(placed.part.transfer, Transfer::Move);
         let band_bytes = tuned(if group.iter().all(is_quick_to_start) { FIRST_CACHE / 8 } else { SECOND_CACHE / 2 });
-        let height = if rows.len() * row_bytes <= band_bytes {
+        // But a band would cut the columns of a transpose, which costs more unless the parts are very narrow.
+        let is_transposed = |axes: &Axes<'_>| axes.layout().transposed_axis(0).is_some();
+        let stays_whole = || {
+            let mut strided = group.iter().filter(|placed| !placed.is_contiguous);
+            row_bytes / group.len() >= CACHE_LINE / 2
+                && strided.any(|placed| is_transposed(self.axes) || is_transposed(&placed.part.axes))
+        };
+        let height = if rows.len() * row_bytes <= band_bytes || stays_whole() {
             rows.len()
         } else {
             (band_bytes / row_bytes).max(tuned(GROUP / 2))
