@@ -13,7 +13,7 @@ use crate::{AxisArg, Primitive, Result};
 ///
 /// A sum or product of primitive integers that does not fit is an error, though [`Wrapping`](core::num::Wrapping)
 /// wraps. One of `f16` or `bf16` is kept in `f64`, and each result is rounded once.
-/// A single lane is shared among threads only if it is a sum of integers.
+/// A single lane is shared among threads only if it is a long sum of integers.
 pub trait AccumulateExt<A, D: Dimension>: Receiver<ArrayRef<A, D>> {
     /// Each element combined with all those before it on an axis, by `Sum`, `Prod`, `Min`, `Max` or `WideSum` of
     /// [`reduce`](crate::reduce).

@@ -135,10 +135,12 @@ pub(crate) fn reduce<A>(
     // Group by group, each short row would cost a cache line of its own. Those are read as they lie.
     let row_bytes = slices[along + 1..].iter().fold(size_of::<A>(), |bytes, &len| bytes.saturating_mul(len));
     let is_shared = !threads.workers().worth(slices[along], row_bytes.saturating_mul(2)).is_one();
-    // So are long ones that do not fit the cache, if all their totals do.
-    let is_table_near = table.len().saturating_mul(size_of::<A>()) <= tuned(SECOND_CACHE)
-        && values.len().saturating_mul(size_of::<A>()) > tuned(CORE_CACHES);
-    let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || is_table_near };
+    // So are very long ones, which would take several passes, if the cache holds all the totals but not the values.
+    let bytes = |len: usize| len.saturating_mul(size_of::<A>());
+    let suits_cache = row_bytes >= tuned(16 * CACHE_LINE)
+        && bytes(table.len()) <= SECOND_CACHE
+        && bytes(values.len()) > tuned(CORE_CACHES);
+    let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || suits_cache };
     match (&groups.labels, how.method()) {
         (Some(labels), Method::Direct(method)) if goes_by_labels => {
             let labels = AxisIndex {
