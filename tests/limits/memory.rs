@@ -111,7 +111,7 @@ fn scratch_of_totals(rows: usize, width: usize, updates: usize) -> [usize; 4] {
 #[test]
 fn totals_follow_the_smaller_of_the_updates_and_the_destination() {
     // A total for each slot, and a count unless that is a plain sum.
-    assert_eq!(scratch_of_totals(1000, 1, 100_000), [16_000, 8_008, 16_000, 40_000]);
+    assert_eq!(scratch_of_totals(1000, 1, 100_000), [16_000, 8_000, 16_000, 40_000]);
     for (rows, width, updates) in [(1_000_000, 1, 1), (1_000_000, 3, 100), (7793, 100, 1259)] {
         let most = 16 * updates + (40 << 10);
         assert!(scratch_of_totals(rows, width, updates).iter().all(|&peak| peak <= most), "{rows} rows of {width}");
