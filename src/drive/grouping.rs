@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::integers::Integers;
-use crate::kernel::sort::sort_lanes;
+use crate::kernel::sort::{sort_lanes, sort_positions};
 use crate::memory::{NoMemory, Scratch, reserve, shared_zeros, zeros};
 use crate::simd::prefetch;
 use crate::strided::{Few, Input, View, share};
@@ -195,8 +195,8 @@ fn sort_stably(positions: &mut [u64], len: usize) -> Result<Vec<usize>, NoMemory
     let mut order = reserve(count)?;
     let bits = count.next_power_of_two().ilog2();
     if (len as u64).leading_zeros() <= bits {
-        order.extend(0..count);
-        order.sort_unstable_by_key(|&k| (positions[k], k));
+        order.resize(count, 0);
+        sort_positions(&mut order, count, &|a, b| positions[a].cmp(&positions[b]));
         sort_lanes::<i64>(bytemuck::cast_slice_mut(positions), Scratch::default().slots(count)?, count);
         return Ok(order);
     }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::codec::Codec;
 use super::positions;
 use super::values::Lanes;
-use crate::kernel::sort::NETWORK_LEN;
+use crate::kernel::sort::{NETWORK_LEN, select};
 use crate::memory::{NoMemory, Scratch, reserve, zeros};
 use crate::primitive::Int;
 use crate::simd::{Isa, keep_store_whole, keep_turns_apart, vectorised};
@@ -35,20 +35,51 @@ pub(super) fn find<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [usize], scratch: &
         let pieces = filters.iter_mut().zip(lane.chunks(piece)).enumerate();
         workers.for_each(pieces, |(number, (filter, values))| filter.run(values, number * piece));
         let (all, others) = filters.split_first_mut().expect("there is a piece");
-        others.iter().flat_map(|other| &other.found).for_each(|&candidate| all.keep(candidate));
-        all.found.sort_unstable();
-        best.iter_mut().zip(&all.found).for_each(|(slot, &(_, position))| *slot = position);
+        others.iter().for_each(|other| all.found.merge(&other.found));
+        all.found.write_best(best);
     }
     Ok(())
 }
 
+/// Keys and their positions, among which are the `k` best. They are widened, so that one sort serves every type.
+struct Candidates {
+    k: usize,
+    /// It never grows beyond its capacity.
+    list: Vec<(i64, usize)>,
+}
+
+impl Candidates {
+    #[inline]
+    fn keep(&mut self, candidate: (i64, usize)) {
+        if self.list.len() == self.list.capacity() {
+            self.drop_all_but_best();
+        }
+        self.list.push(candidate);
+    }
+
+    #[inline(never)]
+    fn drop_all_but_best(&mut self) {
+        self.list.select_nth_unstable(self.k);
+        self.list.truncate(self.k);
+    }
+
+    fn merge(&mut self, other: &Self) {
+        other.list.iter().for_each(|&candidate| self.keep(candidate));
+    }
+
+    fn write_best(&mut self, slots: &mut [usize]) {
+        self.list.sort_unstable();
+        slots.iter_mut().zip(&self.list).for_each(|(slot, &(_, position))| *slot = position);
+    }
+}
+
 struct Filter<S> {
     codec: Codec<S>,
-    k: usize,
     /// The least key of each group.
     least: Vec<S>,
-    /// Keys and their positions, among which are the best. It never grows beyond its capacity.
-    found: Vec<(S, usize)>,
+    /// Room for those as wide keys, twice over.
+    wide: Vec<i64>,
+    found: Candidates,
 }
 
 /// The values that are tested together: one for each bit of a mask.
@@ -57,40 +88,33 @@ const GROUP: usize = u64::BITS as usize;
 impl<S: Int> Filter<S> {
     fn new(codec: Codec<S>, k: usize) -> Result<Self, NoMemory> {
         let groups = (2 * k).next_multiple_of(16);
-        let found = reserve(2 * groups)?;
-        Ok(Self { codec, k, least: zeros(groups)?, found })
-    }
-
-    fn keep(&mut self, candidate: (S, usize)) {
-        if self.found.len() == self.found.capacity() {
-            self.found.select_nth_unstable(self.k);
-            self.found.truncate(self.k);
-        }
-        self.found.push(candidate);
+        let found = Candidates { k, list: reserve(2 * groups)? };
+        Ok(Self { codec, least: zeros(groups)?, wide: zeros(2 * groups)?, found })
     }
 
     /// Finds candidates among values that start at position `first`.
     fn run(&mut self, values: &[S], first: usize) {
-        self.found.clear();
+        self.found.list.clear();
+        let limit = self.limit(values);
+        let (codec, found) = (self.codec, &mut self.found);
         vectorised(
             #[inline(always)]
             move |isa| {
-                let limit = self.limit(values);
                 // Only the first `k` that are at the limit can be among the best.
-                let mut ties_wanted = self.k;
+                let mut ties_wanted = found.k;
                 for (group, values) in values.chunks(GROUP).enumerate() {
                     let Some(highest) = (if ties_wanted > 0 { Some(limit) } else { limit.checked_sub(&S::one()) })
                     else {
                         return;
                     };
-                    let mut bits = at_most(isa, self.codec, values, highest);
+                    let mut bits = at_most(isa, codec, values, highest);
                     while bits != 0 {
                         let at = bits.trailing_zeros() as usize;
                         bits &= bits - 1;
-                        let key = self.codec.key(values[at]);
+                        let key = codec.key(values[at]);
                         if key < limit || ties_wanted > 0 {
                             ties_wanted -= usize::from(key == limit);
-                            self.keep((key, first + group * GROUP + at));
+                            found.keep((key.into(), first + group * GROUP + at));
                         }
                     }
                 }
@@ -98,21 +122,28 @@ impl<S: Int> Filter<S> {
         );
     }
 
-    #[inline(always)]
     fn limit(&mut self, values: &[S]) -> S {
-        let codec = self.codec;
         self.least.fill(S::max_value());
-        for values in values.chunks(self.least.len()) {
-            let groups = self.least.as_chunks_mut::<16>().0;
-            for (least, values) in groups.iter_mut().zip(values.as_chunks::<16>().0) {
-                let mut lower = *least;
-                lower.iter_mut().zip(values).for_each(|(least, &bits)| *least = codec.key(bits).min(*least));
-                keep_store_whole();
-                *least = lower;
-                keep_turns_apart();
-            }
-        }
-        *self.least.select_nth_unstable(self.k - 1).1
+        let (codec, groups) = (self.codec, self.least.as_chunks_mut::<16>().0);
+        vectorised(
+            #[inline(always)]
+            move |_| {
+                for values in values.as_chunks::<16>().0.chunks(groups.len()) {
+                    for (least, values) in groups.iter_mut().zip(values) {
+                        let mut lower = *least;
+                        lower.iter_mut().zip(values).for_each(|(least, &bits)| *least = codec.key(bits).min(*least));
+                        keep_store_whole();
+                        *least = lower;
+                        keep_turns_apart();
+                    }
+                }
+            },
+        );
+        let (wide, spare) = self.wide.split_at_mut(self.least.len());
+        wide.iter_mut().zip(&self.least).for_each(|(slot, &key)| *slot = key.into());
+        let mut limit = [0];
+        select(wide, spare, &[self.found.k - 1], &mut limit);
+        S::wrapped(limit[0])
     }
 }
 

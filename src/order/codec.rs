@@ -1,11 +1,12 @@
 //! Turns the bits of real primitives into signed integers that are in the same order.
 
+use alloc::vec;
+
 use half::{bf16, f16};
 
 use crate::args::Sort;
 use crate::primitive::{Int, Kind};
 use crate::simd::vectorised_widest;
-use crate::strided::Few;
 use crate::threads::Workers;
 
 /// Both zeros have one key, and so have all NaNs. Any other key gives back its bits.
@@ -53,9 +54,11 @@ impl<S: Int> Codec<S> {
 
     #[inline(always)]
     pub fn is_float(self) -> bool {
-        // No float has one byte.
-        S::BITS > 8 && self.infinity.is_some()
+        Self::HAS_FLOATS && self.infinity.is_some()
     }
+
+    /// Whether any float has this width. As a constant, it spares the build the loops for those that do not exist.
+    pub const HAS_FLOATS: bool = S::BITS > 8;
 
     pub fn is_descending(self) -> bool {
         !(self.inverted & S::one()).is_zero()
@@ -98,16 +101,17 @@ impl<S: Int> Codec<S> {
             return self.survey_alone(values);
         }
         let piece = workers.piece_len(values.len());
-        let mut surveys: Few<Option<Survey<S>>> = values.chunks(piece).map(|_| None).collect();
+        let mut surveys =
+            vec![Survey { least: S::zero(), greatest: S::zero(), loses_bits: false }; values.len().div_ceil(piece)];
         workers.for_each(surveys.iter_mut().zip(values.chunks(piece)), |(survey, values)| {
-            *survey = Some(self.survey_alone(values));
+            *survey = self.survey_alone(values);
         });
         let both = |a: Survey<S>, b: Survey<S>| Survey {
             least: a.least.min(b.least),
             greatest: a.greatest.max(b.greatest),
             loses_bits: a.loses_bits || b.loses_bits,
         };
-        surveys.into_iter().flatten().reduce(both).expect("there are values")
+        surveys.into_iter().reduce(both).expect("there are values")
     }
 
     #[inline(never)]

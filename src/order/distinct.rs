@@ -8,6 +8,7 @@ use super::keys;
 use super::values::Lanes;
 use crate::memory::{NoMemory, Scratch, zeros};
 use crate::primitive::Int;
+use crate::threads::Workers;
 
 /// The most columns that are tried as one integer.
 pub(super) const PACKED_COLUMNS: usize = 8;
@@ -44,12 +45,16 @@ pub(super) fn find<S: Int>(&Lanes { codec, values, len, workers }: &Lanes<'_, S>
             }
         });
     }
-    if is_small {
-        return Ok(Some(Kinds::Small {
-            numbers: packed.into_iter().map(|number| number as usize).collect(),
-            bound: bound as usize,
-        }));
-    }
+    Ok(Some(if is_small { small(packed, bound) } else { sorted(packed, shift, workers)? }))
+}
+
+fn small(numbers: Vec<u64>, bound: u64) -> Kinds {
+    Kinds::Small { numbers: numbers.into_iter().map(|number| number as usize).collect(), bound: bound as usize }
+}
+
+/// The low `shift` bits of each row's number are free.
+fn sorted(mut packed: Vec<u64>, shift: u32, workers: Workers) -> Result<Kinds, NoMemory> {
+    let rows = packed.len();
     // Each carries its position in its low bits, so all differ and any sort is stable.
     keys::number::<i64>(cast_slice_mut(&mut packed), rows, workers);
     keys::sort::<i64>(cast_slice_mut(&mut packed), Scratch::default().slots(rows)?, rows, workers);
@@ -61,5 +66,5 @@ pub(super) fn find<S: Int>(&Lanes { codec, values, len, workers }: &Lanes<'_, S>
         firsts.iter_mut().zip(pairs).for_each(|(flag, (before, own))| *flag = (before ^ own) >> shift != 0);
     });
     workers.for_each(packed.chunks_mut(piece), |packed| packed.iter_mut().for_each(|entry| *entry &= (1 << shift) - 1));
-    Ok(Some(Kinds::Sorted { order: packed.into_iter().map(|position| position as usize).collect(), firsts }))
+    Ok(Kinds::Sorted { order: packed.into_iter().map(|position| position as usize).collect(), firsts })
 }

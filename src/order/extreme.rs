@@ -20,7 +20,7 @@ const BLOCK: usize = 2 << 10;
 /// Writes a position for each lane.
 pub(super) fn of_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut [usize]) {
     if len < VECTOR_LANE {
-        if codec.is_float() {
+        if Codec::<S>::HAS_FLOATS && codec.is_float() {
             of_tiny_lanes(move |bits| codec.key_of::<true>(bits), values, len, slots);
         } else {
             of_tiny_lanes(move |bits| codec.key_of::<false>(bits), values, len, slots);
@@ -45,7 +45,7 @@ fn of_short_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut
     };
     let values = &values[done * len..];
     let slots = &mut slots[done..];
-    if codec.is_float() {
+    if Codec::<S>::HAS_FLOATS && codec.is_float() {
         of_short_lanes_by(move |bits| codec.key_of::<true>(bits), values, len, slots);
     } else {
         of_short_lanes_by(move |bits| codec.key_of::<false>(bits), values, len, slots);
@@ -59,7 +59,8 @@ fn of_short_lanes_by<S: Int>(key: impl Fn(S) -> S + Copy, values: &[S], len: usi
         move |_| {
             for (slot, lane) in slots.iter_mut().zip(values.chunks_exact(len)) {
                 // Positions as wide as the keys fill a vector alike, but a byte is too narrow for them.
-                *slot = if S::BITS > 8 { in_groups::<S, S>(key, lane) } else { in_groups::<S, i16>(key, lane) };
+                *slot =
+                    if const { S::BITS > 8 } { in_groups::<S, S>(key, lane) } else { in_groups::<S, i16>(key, lane) };
                 keep_turns_apart();
             }
         },
@@ -215,7 +216,7 @@ pub(super) fn of_columns<S: Int>(
                     for row in 0..band.min(rows - first) {
                         let values = &values[(sheet * rows + first + row) * pitch..][..width];
                         let row = S::wrapped(row as i64);
-                        if codec.is_float() {
+                        if Codec::<S>::HAS_FLOATS && codec.is_float() {
                             improve(move |bits| codec.key_of::<true>(bits), least, found, values, row);
                         } else {
                             improve(move |bits| codec.key_of::<false>(bits), least, found, values, row);
@@ -246,7 +247,7 @@ fn improve<S: Int>(key: impl Fn(S) -> S, least: &mut [S], found: &mut [S], value
         *found = (*found).max(if key < *least { row } else { !S::zero() });
         *least = (*least).min(key);
     };
-    if S::BITS < i64::BITS {
+    if const { S::BITS < i64::BITS } {
         return izip!(least, found, values).for_each(|(least, found, &bits)| step(least, found, bits));
     }
     // AVX2 has no minimum or maximum of 8 bytes, so those are choices too.

@@ -9,6 +9,7 @@ use super::search::search_cost;
 use crate::args::{Side, Sort};
 use crate::drive::Threads;
 use crate::drive::lanes::Results;
+use crate::kernel::sort::{select_positions, sort_positions};
 use crate::memory::{NoMemory, zeros};
 use crate::primitive::as_flag;
 use crate::strided::{View, partition_point};
@@ -48,16 +49,6 @@ fn directed(sort: Sort, ordering: Ordering) -> Ordering {
     if sort == Sort::Descending { ordering.reverse() } else { ordering }
 }
 
-/// Numbers the positions, and brings the first `wanted` of their order to the front. Ties keep their order.
-fn sort_positions(positions: &mut [usize], wanted: usize, sort: Sort, compare: &dyn Fn(usize, usize) -> Ordering) {
-    positions.iter_mut().enumerate().for_each(|(position, slot)| *slot = position);
-    let compare = |&a: &usize, &b: &usize| directed(sort, compare(a, b)).then(a.cmp(&b));
-    if wanted < positions.len() {
-        positions.select_nth_unstable_by(wanted, compare);
-    }
-    positions[..wanted].sort_unstable_by(compare);
-}
-
 /// Has `job` fill the slots of each lane along `axis`, with scratch for so many positions.
 fn map_lanes<A>(
     array: &View<'_, A>,
@@ -89,7 +80,7 @@ pub(crate) fn argsort<A: PartialOrd>(
     threads: Threads<A>,
 ) -> Outcome {
     map_lanes(array, axis, array.layout().dims[axis].len, results, threads, |lane, order, slots| {
-        sort_positions(order, slots.len(), sort, &|a, b| compare(lane.get(a), lane.get(b)));
+        sort_positions(order, slots.len(), &|a, b| directed(sort, compare(lane.get(a), lane.get(b))));
         slots.copy_from_slice(&order[..slots.len()]);
     })
 }
@@ -104,7 +95,7 @@ pub(crate) fn argsort_by<A>(
     threads: Threads<A>,
 ) -> Outcome {
     map_lanes(array, axis, 0, results, threads, |lane, _, slots| {
-        sort_positions(slots, slots.len(), Sort::Ascending, &|a, b| compare(lane.get(a), lane.get(b)));
+        sort_positions(slots, slots.len(), &|a, b| compare(lane.get(a), lane.get(b)));
     })
 }
 
@@ -116,16 +107,8 @@ pub(crate) fn positions_at<A: PartialOrd>(
     results: Results<'_>,
     threads: Threads<A>,
 ) -> Outcome {
-    /// The first of the positions has the rank `first`.
-    fn select(first: usize, order: &mut [usize], ranks: &[usize], compare: &dyn Fn(&usize, &usize) -> Ordering) {
-        let Some(&rank) = ranks.get(ranks.len() / 2) else { return };
-        let (lower, _, higher) = order.select_nth_unstable_by(rank - first, compare);
-        select(first, lower, &ranks[..ranks.len() / 2], compare);
-        select(rank + 1, higher, &ranks[ranks.len() / 2 + 1..], compare);
-    }
     map_lanes(array, axis, array.layout().dims[axis].len, results, threads, |lane, order, slots| {
-        order.iter_mut().enumerate().for_each(|(position, slot)| *slot = position);
-        select(0, order, ranks.ascending, &|&a, &b| compare(lane.get(a), lane.get(b)).then(a.cmp(&b)));
+        select_positions(order, ranks.ascending, &|a, b| compare(lane.get(a), lane.get(b)));
         slots.iter_mut().zip(ranks.wanted).for_each(|(slot, &rank)| *slot = order[rank]);
     })
 }
@@ -151,9 +134,9 @@ pub(crate) fn extreme<A: PartialOrd>(
 pub(crate) fn argsort_slices<A: PartialOrd>(array: &View<'_, A>, sort: Sort, order: &mut [usize]) {
     let width: usize = array.layout().lens().skip(1).product();
     let array = array.clone().merged();
-    sort_positions(order, order.len(), sort, &|a, b| {
+    sort_positions(order, order.len(), &|a, b| {
         let mut columns = (0..width).map(|k| compare(array.get(a * width + k), array.get(b * width + k)));
-        columns.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
+        directed(sort, columns.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal))
     });
 }
 
@@ -195,7 +178,7 @@ pub(crate) fn isin<A: PartialOrd>(
     threads: Threads<A>,
 ) -> Outcome {
     let mut order = zeros(set.len())?;
-    sort_positions(&mut order, set.len(), Sort::Ascending, &|a, b| compare(set.get(a), set.get(b)));
+    sort_positions(&mut order, set.len(), &|a, b| compare(set.get(a), set.get(b)));
     map_queries(queries, set, flags, threads, |set, query| {
         let place = partition_point(0..order.len(), |at| compare(set.get(order[at]), query).is_lt());
         u8::from(order.get(place).is_some_and(|&at| set.get(at) == query))

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::codec::Codec;
 use crate::kernel::sort::{partition, sample, sort_lanes};
 use crate::primitive::Int;
 use crate::simd::{vectorised, vectorised_widest};
@@ -21,12 +22,9 @@ pub(super) fn map<T: Send, S: Copy + Sync>(
     workers: Workers,
     convert: impl Fn(S) -> T + Copy + Sync,
 ) {
-    /// It is compiled once for each pair of types.
-    fn share<T: Send, S: Sync>(slots: &mut [T], values: &[S], workers: Workers, run: &(dyn Fn(&mut [T], &[S]) + Sync)) {
-        let piece = workers.piece_len(values.len());
-        workers.for_each(slots.chunks_mut(piece).zip(values.chunks(piece)), |(slots, values)| run(slots, values));
-    }
-    let run = |slots: &mut [T], values: &[S]| {
+    let piece = workers.piece_len(values.len());
+    workers.for_each(slots.chunks_mut(piece).enumerate(), |(k, slots)| {
+        let values = &values[k * piece..][..slots.len()];
         vectorised(
             #[inline(always)]
             move |_| {
@@ -35,8 +33,18 @@ pub(super) fn map<T: Send, S: Copy + Sync>(
                 }
             },
         );
-    };
-    if workers.is_one() { run(slots, values) } else { share(slots, values, workers, &run) }
+    });
+}
+
+/// Sets each slot to the key of the value beside it.
+pub(super) fn encode<S: Int>(codec: Codec<S>, slots: &mut [S], values: &[S], workers: Workers) {
+    map(slots, values, workers, move |bits| codec.key(bits));
+}
+
+/// Sets each slot to the value at the position beside it, in units of `pitch`.
+#[inline(never)]
+pub(super) fn fetch<S: Copy>(slots: &mut [S], values: &[S], positions: &[usize], pitch: usize) {
+    slots.iter_mut().zip(positions).for_each(|(slot, &position)| *slot = values[position * pitch]);
 }
 
 /// Adds its position to each key of each lane of `len`.

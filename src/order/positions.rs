@@ -92,33 +92,53 @@ fn by_packing<S: Int, K: Int>(
     keys::number(packed, len, workers);
     keys::sort(packed, spare, len, workers);
     let position_mask = K::wrapped((1 << position_bits) - 1);
-    keys::map(slots, packed, workers, move |packed: K| (packed & position_mask).unsigned() as usize);
+    unpack(slots, packed, position_mask, workers);
     if dropped == 0 {
         return Ok(());
     }
-    let tied = move |a: &K, b: &K| (*a ^ *b).unsigned() <= position_mask.unsigned();
     let lanes = packed.chunks(len).zip(slots.chunks_mut(len)).zip(values.chunks(len));
-    for ((packed, slots), values) in lanes.filter(|((packed, _), _)| has_ties(packed, tied)) {
+    for ((packed, slots), values) in lanes.filter(|((packed, _), _)| has_ties(packed, position_mask)) {
         // Ties are often in order already: the values are equal, or were nearly sorted.
-        if workers.count() == 1 && is_in_order(codec, slots, values) {
-            continue;
+        if workers.count() > 1 || !is_in_order(codec, slots, values) {
+            for_each_tie(packed, position_mask, slots, workers, &|refiner, tied| refiner.sort(codec, tied, values, 1))?;
         }
-        let pieces = || keys::between_ties(packed, workers.piece_len(len), tied);
-        let pieces = pieces().zip(cut(slots, pieces().map(|piece| piece.len())));
-        workers.try_for_each(pieces, |(piece, slots)| {
-            let mut refiner = Refiner::default();
-            let mut runs = cut(slots, packed[piece].chunk_by(tied).map(<[K]>::len)).filter(|run| run.len() > 1);
-            runs.try_for_each(|run| refiner.sort(codec, run, |position| values[position]))
-        })?;
     }
     Ok(())
 }
 
-fn has_ties<K: Int>(packed: &[K], tied: impl Fn(&K, &K) -> bool) -> bool {
+fn unpack<K: Int>(slots: &mut [usize], packed: &[K], position_mask: K, workers: Workers) {
+    keys::map(slots, packed, workers, move |packed: K| (packed & position_mask).unsigned() as usize);
+}
+
+#[inline(always)]
+fn are_tied<K: Int>(a: K, b: K, position_mask: K) -> bool {
+    (a ^ b).unsigned() <= position_mask.unsigned()
+}
+
+fn has_ties<K: Int>(packed: &[K], position_mask: K) -> bool {
     vectorised(
         #[inline(always)]
-        move |_| packed.iter().zip(&packed[1..]).fold(false, |any, (a, b)| any | tied(a, b)),
+        move |_| packed.iter().zip(&packed[1..]).fold(false, |any, (&a, &b)| any | are_tied(a, b, position_mask)),
     )
+}
+
+type Refine<'a> = dyn Fn(&mut Refiner, &mut [usize]) -> Result<(), NoMemory> + Sync + 'a;
+
+/// Shows `refine` each run of positions whose packed keys tie.
+fn for_each_tie<K: Int>(
+    packed: &[K],
+    position_mask: K,
+    positions: &mut [usize],
+    workers: Workers,
+    refine: &Refine<'_>,
+) -> Result<(), NoMemory> {
+    let tied = move |&a: &K, &b: &K| are_tied(a, b, position_mask);
+    let pieces = || keys::between_ties(packed, workers.piece_len(packed.len()), tied);
+    workers.try_for_each(pieces().zip(cut(positions, pieces().map(|piece| piece.len()))), |(piece, positions)| {
+        let mut refiner = Refiner::default();
+        let mut runs = cut(positions, packed[piece].chunk_by(tied).map(<[K]>::len)).filter(|run| run.len() > 1);
+        runs.try_for_each(|run| refine(&mut refiner, run))
+    })
 }
 
 fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bool {
@@ -132,7 +152,7 @@ fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bo
             positions.chunks(CHECKED_KEYS).all(|positions| {
                 keys[0] = keys[CHECKED_KEYS];
                 let keys = &mut keys[..=positions.len()];
-                keys[1..].iter_mut().zip(positions).for_each(|(slot, &position)| *slot = values[position]);
+                keys::fetch(&mut keys[1..], values, positions, 1);
                 keys[1..].iter_mut().for_each(|slot| *slot = codec.key(*slot));
                 keys.iter().zip(&keys[1..]).fold(true, |all, (before, next)| all & (before <= next))
             })
@@ -161,29 +181,28 @@ pub(super) struct Refiner {
 }
 
 impl Refiner {
-    /// The positions ascend, and those with equal values keep that order.
-    #[inline]
+    /// The positions ascend, and those with equal values keep that order. Their values are `pitch` apart.
     pub fn sort<S: Int>(
         &mut self,
         codec: Codec<S>,
         positions: &mut [usize],
-        value: impl Fn(usize) -> S + Copy + Sync,
+        values: &[S],
+        pitch: usize,
     ) -> Result<(), NoMemory> {
+        let key = |position: usize| codec.key(values[position * pitch]);
         if positions.len() <= FEW_TIES {
-            sort_few(positions, |a, b| codec.key(value(a)) < codec.key(value(b)));
+            sort_few(positions, |a, b| key(a) < key(b));
             return Ok(());
         }
-        if positions.is_sorted_by_key(|&position| codec.key(value(position))) {
+        if positions.is_sorted_by_key(|&position| key(position)) {
             return Ok(());
         }
-        let workers = Workers::ONE;
-        let values = self.values.slots(positions.len())?;
-        keys::map(values, positions, workers, value);
+        let fetched = self.values.slots(positions.len())?;
+        keys::fetch(fetched, values, positions, pitch);
         let (order, before) = self.order.slots(2 * positions.len())?.split_at_mut(positions.len());
-        sort(&Lanes { codec, values, len: positions.len(), workers }, order, &mut self.scratch)?;
+        sort(&Lanes { codec, values: fetched, len: positions.len(), workers: Workers::ONE }, order, &mut self.scratch)?;
         before.copy_from_slice(positions);
-        let before = &*before;
-        keys::map(positions, order, workers, move |k: usize| before[k]);
+        keys::fetch(positions, before, order, 1);
         Ok(())
     }
 }

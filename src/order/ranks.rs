@@ -53,7 +53,7 @@ fn by_selecting<S: Int>(
     let mut found = Scratch::default();
     let found = found.slots::<S>(ranks.ascending.len())?;
     for (slots, lane) in results.zip(values.chunks(len)) {
-        super::keys::map(keys, lane, workers, move |bits| codec.key(bits));
+        super::keys::encode(codec, keys, lane, workers);
         select(keys, spare, ranks.ascending, found);
         let mut first = 0;
         for same in found.chunk_by_mut(|a, b| a == b) {

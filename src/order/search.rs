@@ -47,6 +47,12 @@ fn count_below<S: Int>(sorted: &[S], key: impl Fn(S) -> S, queries: &[S], slots:
     }
 }
 
+/// [`count_below`] where the `sorted` are keys already.
+#[inline(never)]
+fn count_keys_below<S: Int>(sorted: &[S], queries: &[S], slots: &mut [usize]) {
+    count_below(sorted, |key| key, queries, slots);
+}
+
 /// Sorted values to search.
 pub(super) enum Haystack<'a, S> {
     /// As they are, where there are too few queries to repay turning them all into keys.
@@ -66,7 +72,7 @@ impl<'a, S: Int> Haystack<'a, S> {
             return Ok(Self::Bits(sorted));
         }
         let keys = scratch.slots(sorted.len())?;
-        keys::map(keys, sorted, workers.worth(sorted.len(), size_of::<S>()), move |bits| codec.key(bits));
+        keys::encode(codec, keys, sorted, workers.worth(sorted.len(), size_of::<S>()));
         Ok(Self::Keys(keys))
     }
 
@@ -79,15 +85,17 @@ impl<'a, S: Int> Haystack<'a, S> {
         slots: &mut [usize],
         scratch: &mut Scratch,
     ) -> Result<(), NoMemory> {
-        // To be after all that equal a key is to be before all that equal the next.
-        let step = if side == Side::Right { S::one() } else { S::zero() };
         let wanted = scratch.slots(queries.len())?;
-        keys::map(wanted, queries, Workers::ONE, move |bits| codec.key(bits).wrapping_add(&step));
+        keys::encode(codec, wanted, queries, Workers::ONE);
+        if side == Side::Right {
+            // To be after all that equal a key is to be before all that equal the next.
+            wanted.iter_mut().for_each(|key| *key = key.wrapping_add(&S::one()));
+        }
         let (Self::Bits(sorted) | Self::Keys(sorted)) = self;
         match self {
             _ if sorted.is_empty() => {}
             Self::Bits(_) => count_below(sorted, |bits| codec.key(bits), wanted, slots),
-            Self::Keys(_) => count_below(sorted, |key| key, wanted, slots),
+            Self::Keys(_) => count_keys_below(sorted, wanted, slots),
         }
         if side == Side::Right {
             // The greatest key has no next, and wrapped round.
@@ -135,7 +143,7 @@ impl<S: Int> Set<S> {
         scratch: &mut Scratch,
     ) -> Result<(), NoMemory> {
         let wanted = scratch.slots(queries.len())?;
-        keys::map(wanted, queries, Workers::ONE, move |bits| codec.key(bits));
+        keys::encode(codec, wanted, queries, Workers::ONE);
         match self {
             Self::Few(keys) => vectorised_widest(
                 #[inline(always)]
@@ -154,7 +162,7 @@ impl<S: Int> Set<S> {
             Self::Sorted(keys) => {
                 let mut places = [0; 4 * SEARCHES_AT_ONCE];
                 for (flags, wanted) in flags.chunks_mut(places.len()).zip(wanted.chunks(places.len())) {
-                    count_below(keys, |key| key, wanted, &mut places);
+                    count_keys_below(keys, wanted, &mut places);
                     for ((flag, &key), place) in flags.iter_mut().zip(wanted).zip(places) {
                         *flag = u8::from(keys[place.min(keys.len() - 1)] == key);
                     }

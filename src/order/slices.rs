@@ -11,7 +11,6 @@ use crate::args::Sort;
 use crate::memory::{NoMemory, Scratch, reserve};
 use crate::primitive::{Int, Kind};
 use crate::strided::{cut, lens_to_starts};
-use crate::threads::Workers;
 
 /// Columns of bytes up to which a counting pass for each beats sorting.
 const COUNTED_COLUMNS: usize = 4;
@@ -21,10 +20,11 @@ const TIED_ROWS: usize = 8192;
 /// Each lane is a row, and is not empty.
 pub(super) fn sort<S: Int>(rows: &Lanes<'_, S>, order: &mut [usize]) -> Result<(), NoMemory> {
     let &Lanes { codec, values, len, workers } = rows;
-    if S::BITS == u8::BITS && len <= COUNTED_COLUMNS && (BYTE_KEYS..=u32::MAX as usize).contains(&order.len()) {
+    if const { S::BITS == u8::BITS } && len <= COUNTED_COLUMNS && (BYTE_KEYS..=u32::MAX as usize).contains(&order.len())
+    {
         return by_counting(rows, order);
     }
-    if S::BITS < i32::BITS && len > 1 {
+    if const { S::BITS < i32::BITS } && len > 1 {
         let words = packed(rows)?;
         let codec = Codec::new(Kind::Unsigned, Sort::Ascending);
         return sort(&Lanes { codec, values: &words, len: words.len() / order.len(), workers }, order);
@@ -66,7 +66,7 @@ fn by_counting<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: 
         }
         core::mem::swap(&mut from, &mut to);
     }
-    keys::map(order, from, Workers::ONE, |word: u64| word as u32 as usize);
+    order.iter_mut().zip(from).for_each(|(slot, word)| *slot = *word as u32 as usize);
     Ok(())
 }
 
@@ -97,7 +97,7 @@ fn break_ties<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &
     while let Some((order, column)) = stretches.pop() {
         // A loop that only fetches keeps many on their way, where one that also compared would wait for each.
         let fetched = scratch.slots(order.len())?;
-        keys::map(fetched, order, Workers::ONE, move |row: usize| values[row * len + column]);
+        keys::fetch(fetched, &values[column..], order, len);
         let lens = fetched.chunk_by(|&a, &b| codec.key(a) == codec.key(b)).map(<[S]>::len);
         for tied in cut(order, lens).filter(|tied| tied.len() > 1) {
             let next = column + 1;
@@ -105,7 +105,7 @@ fn break_ties<S: Int>(&Lanes { codec, values, len, .. }: &Lanes<'_, S>, order: &
                 sort_few(tied, |a, b| keys(a, next).cmp(keys(b, next)).then(a.cmp(&b)).is_lt());
                 continue;
             }
-            refiner.sort(codec, tied, move |row| values[row * len + next])?;
+            refiner.sort(codec, tied, &values[next..], len)?;
             if next + 1 < len {
                 stretches.try_reserve(1).map_err(|_| NoMemory)?;
                 stretches.push((tied, next));

@@ -31,7 +31,7 @@ pub(super) fn sort<S: Int>(lanes: &Lanes<'_, S>, slots: &mut [S], scratch: &mut 
         }
         None => by_keys::<S, i32>(lanes, survey, slots, scratch)?,
     }
-    if survey.loses_bits {
+    if Codec::<S>::HAS_FLOATS && survey.loses_bits {
         for (sorted, values) in slots.chunks_mut(lanes.len).zip(lanes.values.chunks(lanes.len)) {
             restore(lanes.codec, sorted, values);
         }
@@ -74,7 +74,7 @@ fn by_keys<S: Int, K: Int>(
 ) -> Result<(), NoMemory> {
     // Moves the least key to the least `K`, if that is narrower.
     let shift = if K::BITS < S::BITS { survey.least.into().wrapping_sub(K::min_value().into()) } else { 0 };
-    let (keys, spare) = if S::BITS >= K::BITS {
+    let (keys, spare) = if const { S::BITS >= K::BITS } {
         (scratch.shared_slots(values.len(), workers)?, &mut cast_slice_mut(slots)[..values.len()])
     } else {
         scratch.shared_slots(2 * values.len(), workers)?.split_at_mut(values.len())

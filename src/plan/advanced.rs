@@ -211,14 +211,11 @@ fn select<'a>(
             }
             for (&(first, _), coordinates) in masks.iter().zip(&*expanded) {
                 for (axis, column) in (first..).zip(coordinates.columns()) {
-                    arrays.push(AxisIndex {
-                        axis,
-                        values: Integers::of(View::of_view(column)),
-                        beyond: Beyond::Invalid,
-                    });
+                    let values = Integers::of(View::of_view(column));
+                    let in_order = arrays.partition_point(|array| array.axis < axis);
+                    arrays.insert(in_order, AxisIndex { axis, values, beyond: Beyond::Invalid });
                 }
             }
-            arrays.sort_unstable_by_key(|array| array.axis);
             Picker::Indices { arrays, end: place + common.len() }
         }
     };

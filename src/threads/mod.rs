@@ -2,6 +2,7 @@
 
 #[cfg(feature = "rayon")]
 mod pool;
+mod queue;
 #[cfg(ndarray_ops_span)]
 pub(crate) mod span;
 mod workers;

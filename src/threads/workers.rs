@@ -3,6 +3,7 @@
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::queue::{Queue, Serve};
 use crate::machine::{is_shrunk, tuned};
 use crate::strided::{Dim, Grid, share};
 
@@ -134,33 +135,20 @@ impl Workers {
 
     /// Hands each item to `task` on some thread. It is how pieces of a mutable slice are shared in safe code.
     #[inline]
-    pub fn for_each<T>(self, mut items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
-        // Behind references, the task is compiled once rather than for each way.
-        self.share_items(items.size_hint().1, &mut || items.next(), &task);
+    pub fn for_each<T>(self, items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
+        self.drain(items.size_hint().1, &mut Queue::new(items, task));
     }
 
     /// There are at `most` so many items, if that is known.
     #[cfg_attr(not(feature = "rayon"), allow(unused_variables))]
-    fn share_items<T>(
-        self,
-        most: Option<usize>,
-        next: &mut (dyn FnMut() -> Option<T> + Send),
-        task: &(dyn Fn(T) + Sync),
-    ) {
+    fn drain(self, most: Option<usize>, queue: &mut dyn Serve) {
         #[cfg(feature = "rayon")]
         if self.count > 1 {
             let (pieces, each) = most.map_or((self.count, usize::MAX), |most| (most, 1));
-            let next = std::sync::Mutex::new(next);
-            return self.each(pieces, &|_| {
-                for _ in 0..each {
-                    let Some(item) = next.lock().ok().and_then(|mut next| next()) else { return };
-                    task(item);
-                }
-            });
+            let shared = super::queue::Shared::new(queue);
+            return self.each(pieces, &|_| shared.serve(each));
         }
-        while let Some(item) = next() {
-            task(item);
-        }
+        queue.serve_all();
     }
 
     /// [`Self::for_each`] for a task that can fail, though it cannot say how. The other items still run.

@@ -3,12 +3,14 @@
 //! Short lanes go through a sorting [`network`], several at a time. Long ones are [`partition`]ed back and forth between
 //! two buffers until their parts are short, and those parts are then short lanes.
 
+mod compared;
 mod few;
 mod network;
 mod partition;
 mod quick;
 mod select;
 
+pub(crate) use compared::{select_positions, sort_positions};
 pub(crate) use network::NETWORK_LEN;
 pub(crate) use partition::{partition, sample};
 pub(crate) use quick::sort_lanes;
