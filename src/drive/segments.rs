@@ -170,9 +170,13 @@ impl Job<'_> {
     unsafe fn reduce(&self, all: &Segments<'_>, first: usize) -> bool {
         let size = self.memories[1].size;
         let places = all.offsets[0]..all.offsets[all.offsets.len() - 1];
-        // With the values in an order of their own, only the shortest segments gain.
-        let is_quick = all.order.is_none() || places.len() / 4 < all.offsets.len();
-        let is_short = all.includes_self && all.width * size <= CACHE_LINE / 2 && is_quick && usize::BITS == u64::BITS;
+        // With the values in an order of their own, or in longer rows, only the shortest segments gain.
+        let longest_row = match all.order {
+            _ if places.len() / 4 < all.offsets.len() => CACHE_LINE,
+            None => CACHE_LINE / 2,
+            Some(_) => 0,
+        };
+        let is_short = all.includes_self && all.width * size <= longest_row && usize::BITS == u64::BITS;
         let (true, Some(kernel), TableRows::Numbered { listed: Some(listed) }) =
             (is_short, self.how.by_picks, self.lists.rows)
         else {

@@ -169,23 +169,14 @@ impl CopyLoop for &Rows<2> {
     unsafe fn run(self, cell: impl RowCopy) {
         let cols = self.cols;
         for [to, from] in self.starts() {
-            // SAFETY: it is called with columns of the matrix, each position of which is a cell.
-            let copy =
-                |col: usize| unsafe { cell.copy(to.step(col, cols.strides[0]), from.step(col, cols.strides[1])) };
-            if cell.short_len().is_some_and(|bytes| bytes <= 16) {
-                let copy = |col: usize| {
-                    copy(col);
-                    keep_turns_apart();
-                };
-                (0..cols.len / 4).for_each(|group| (0..4).for_each(|k| copy(4 * group + k)));
-                (cols.len / 4 * 4..cols.len).for_each(copy);
-                continue;
-            }
-            for col in 0..cols.len {
-                // SAFETY: it is a column of the matrix, each position of which is a cell.
+            let copy = |col: usize| {
+                // SAFETY: it is called with columns of the matrix, each position of which is a cell.
                 unsafe { cell.copy(to.step(col, cols.strides[0]), from.step(col, cols.strides[1])) };
                 keep_turns_apart();
-            }
+            };
+            let groups = if cell.short_len().is_some_and(|bytes| bytes <= 16) { cols.len / 4 } else { 0 };
+            (0..groups).for_each(|group| (0..4).for_each(|k| copy(4 * group + k)));
+            (4 * groups..cols.len).for_each(copy);
         }
     }
 }

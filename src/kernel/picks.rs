@@ -119,6 +119,32 @@ impl Picks<'_> {
         true
     }
 
+    /// [`Self::for_each`] with constant pitches, if the picks have those, and sources that need no prefetching.
+    #[inline(always)]
+    pub(super) fn for_each_from_sources(
+        &self,
+        pitches: [usize; 2],
+        mut visit: impl FnMut(Address, Address),
+    ) -> Option<bool> {
+        let Self { table, dense, planes: 1, count, len, sources: Some(sources), ahead: Ahead::Nothing, .. } = *self
+        else {
+            return None;
+        };
+        let pitches = pitches.map(usize::cast_signed);
+        ([table.row_pitch, dense.row_pitch] == pitches).then(|| {
+            self.positions[..count].iter().zip(sources).all(|(&position, &source)| {
+                let is_valid = position < len as u64;
+                if is_valid {
+                    visit(
+                        table.first.step(position as usize, pitches[0]),
+                        dense.first.step(source as usize, pitches[1]),
+                    );
+                }
+                is_valid
+            })
+        })
+    }
+
     /// Runs a kernel on the picks.
     ///
     /// # Safety

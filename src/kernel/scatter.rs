@@ -111,7 +111,9 @@ unsafe fn short_with<A, R: Rule<A>, const N: usize>(isa: Isa, picks: &Picks<'_>)
 unsafe fn spaced<A, R: Rule<A>, const N: usize>(picks: &Picks<'_>) -> bool {
     // SAFETY: the two are rows of a valid pick.
     let add = |totals, values| unsafe { Pair::<A, R>::new(Isa::PORTABLE, totals, values).work::<N>(0) };
-    picks.for_each(add)
+    picks
+        .for_each_from_sources([N * size_of::<R::Total>(), N * size_of::<A>()], add)
+        .unwrap_or_else(|| picks.for_each(add))
 }
 
 /// # Safety

@@ -35,6 +35,8 @@ pub(crate) struct Segments<'a> {
 /// Returns whether a total overflowed. Calling one is safe if the segments are valid.
 pub(crate) type SegmentsKernel = unsafe fn(&Segments<'_>) -> bool;
 
+/// Columns that one pass over a segment takes. Eight vectors of totals are enough to keep the adders busy.
+pub(crate) const COLUMNS_AT_ONCE: usize = 32;
 /// Rows by which values are fetched ahead.
 const ROWS_AHEAD: usize = 16;
 
@@ -122,11 +124,10 @@ pub(crate) unsafe fn reduce<A: Clone, R: Rule<A>>(all: &Segments<'_>) -> bool {
                     #[inline(always)]
                     |segment| {
                         let mut first = 0;
-                        // Eight vectors of totals are enough to keep the adders busy.
                         if const { R::IS_UNROLLED && size_of::<R::Total>() <= 8 } {
-                            while all.width - first >= 32 {
-                                segment.work::<32>(first);
-                                first += 32;
+                            while all.width - first >= COLUMNS_AT_ONCE {
+                                segment.work::<COLUMNS_AT_ONCE>(first);
+                                first += COLUMNS_AT_ONCE;
                             }
                         }
                         segment.work_on_rest(first, all.width);

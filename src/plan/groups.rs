@@ -15,7 +15,8 @@ use crate::drive::grouping::Grouping;
 use crate::drive::select::{self, AxisIndex};
 use crate::drive::{IntegerInput, Integers, Method, SegmentMethod, Threads, segments};
 use crate::kernel::index::{Beyond, Bounds};
-use crate::machine::{CACHE_LINE, CORE_CACHES, SECOND_CACHE, tuned};
+use crate::kernel::segments::COLUMNS_AT_ONCE;
+use crate::machine::{CACHE_LINE, CORE_CACHES, tuned};
 use crate::memory::shared_zeros;
 use crate::strided::{Input, Shape, Slots, View};
 use crate::threads::Workers;
@@ -135,21 +136,22 @@ pub(crate) fn reduce<A>(
     // Group by group, each short row would cost a cache line of its own. Those are read as they lie.
     let row_bytes = slices[along + 1..].iter().fold(size_of::<A>(), |bytes, &len| bytes.saturating_mul(len));
     let is_shared = !threads.workers().worth(slices[along], row_bytes.saturating_mul(2)).is_one();
-    // So are very long ones, which would take several passes, if the cache holds all the totals but not the values.
-    let bytes = |len: usize| len.saturating_mul(size_of::<A>());
-    let suits_cache = row_bytes >= tuned(16 * CACHE_LINE)
-        && bytes(table.len()) <= SECOND_CACHE
-        && bytes(values.len()) > tuned(CORE_CACHES);
-    let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || suits_cache };
-    match (&groups.labels, how.method()) {
+    // So are long ones, which would take several passes, unless the cache holds them.
+    let takes_passes = row_bytes > tuned(COLUMNS_AT_ONCE) * size_of::<A>()
+        && values.len().saturating_mul(size_of::<A>()) > tuned(CORE_CACHES);
+    let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || takes_passes };
+    let selection = |labels| {
+        let values = Integers::of(View::of(Input::of_slice(labels)));
+        replacing_axis(&slices, AxisIndex { axis: along, values, beyond: Beyond::Invalid })
+    };
+    match (groups.labels.as_deref(), how.method()) {
         (Some(labels), Method::Direct(method)) if goes_by_labels => {
-            let labels = AxisIndex {
-                axis: along,
-                values: Integers::of(View::of(Input::of_slice(labels))),
-                beyond: Beyond::Invalid,
-            };
-            select::put(&replacing_axis(&slices, labels), table, &stretched, &method, threads)
-                .expect("the labels were checked");
+            select::put(&selection(labels), table, &stretched, &method, threads).expect("the labels were checked");
+        }
+        // A table of totals must be small beside the values.
+        (Some(labels), Method::Totals(method)) if row_bytes <= CACHE_LINE / 4 && table.len() <= stretched.len() / 4 => {
+            select::put_totals(&selection(labels), table, None, &stretched, &method, threads)
+                .map_err(|_| Error::too_large(&slices))?;
         }
         _ => _ = segments::reduce(table, along, &groups.grouping, &stretched, &how.segment_method(), threads),
     }
