@@ -18,6 +18,7 @@ pub(crate) mod rows;
 pub(crate) mod rule;
 pub(crate) mod scan;
 pub(crate) mod scatter;
+pub(crate) mod search;
 pub(crate) mod segments;
 pub(crate) mod sort;
 #[cfg(all(test, feature = "std"))]

@@ -79,7 +79,7 @@ pub(super) fn count<S: Copy + Sync>(
     number: impl Fn(S) -> usize + Copy + Sync,
 ) {
     let tables = counts.chunks_mut(counts.len() / values.len().div_ceil(piece));
-    workers.for_each(tables.zip(values.chunks(piece)), |(counts, values)| {
+    workers.for_each(tables.zip(values.chunks(piece)), move |(counts, values)| {
         counts.fill(0);
         for &value in values {
             counts[number(value)] += 1;

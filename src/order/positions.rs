@@ -149,13 +149,16 @@ fn is_in_order<S: Int>(codec: Codec<S>, positions: &[usize], values: &[S]) -> bo
         #[inline(always)]
         move |_| {
             let mut keys = [S::min_value(); CHECKED_KEYS + 1];
-            positions.chunks(CHECKED_KEYS).all(|positions| {
+            for positions in positions.chunks(CHECKED_KEYS) {
                 keys[0] = keys[CHECKED_KEYS];
                 let keys = &mut keys[..=positions.len()];
                 keys::fetch(&mut keys[1..], values, positions, 1);
                 keys[1..].iter_mut().for_each(|slot| *slot = codec.key(*slot));
-                keys.iter().zip(&keys[1..]).fold(true, |all, (before, next)| all & (before <= next))
-            })
+                if !keys.iter().zip(&keys[1..]).fold(true, |all, (before, next)| all & (before <= next)) {
+                    return false;
+                }
+            }
+            true
         },
     )
 }

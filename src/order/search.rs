@@ -1,19 +1,17 @@
 //! Finds values among sorted ones.
 
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
 
 use super::codec::{Codec, Survey};
 use super::keys;
 use crate::args::Side;
+use crate::kernel::search::{SEARCHES_AT_ONCE, count_below, count_keys_below};
 use crate::machine::SECOND_CACHE;
 use crate::memory::{NoMemory, Scratch, zeros};
 use crate::primitive::Int;
 use crate::simd::vectorised_widest;
 use crate::threads::Workers;
 
-/// Binary searches that take their steps together.
-const SEARCHES_AT_ONCE: usize = 16;
 /// Sorted values for each query, up to which a pass over them all is repaid.
 pub(crate) const SEARCHED_PER_QUERY: usize = 16;
 /// Values of a set up to which each element is compared with all.
@@ -22,35 +20,6 @@ const COMPARED_SET: usize = 12;
 /// The work of one binary search among so many keys.
 pub(super) fn search_cost(len: usize) -> usize {
     6 * (len.max(1).ilog2() as usize + 2)
-}
-
-/// Sets each slot to how many of the `sorted`, which are not empty, have a key below that of its query.
-///
-/// A step of a search waits for memory and never branches, so several searches take each step together.
-#[inline(always)]
-fn count_below<S: Int>(sorted: &[S], key: impl Fn(S) -> S, queries: &[S], slots: &mut [usize]) {
-    for (queries, slots) in queries.chunks(SEARCHES_AT_ONCE).zip(slots.chunks_mut(SEARCHES_AT_ONCE)) {
-        let mut wanted = [S::zero(); SEARCHES_AT_ONCE];
-        wanted[..queries.len()].copy_from_slice(queries);
-        let mut starts = [0; SEARCHES_AT_ONCE];
-        let mut len = sorted.len();
-        while len > 1 {
-            let half = len / 2;
-            for (start, &wanted) in starts.iter_mut().zip(&wanted) {
-                *start = select_unpredictable(key(sorted[*start + half]) < wanted, *start + half, *start);
-            }
-            len -= half;
-        }
-        for ((slot, start), wanted) in slots.iter_mut().zip(starts).zip(wanted) {
-            *slot = start + usize::from(key(sorted[start]) < wanted);
-        }
-    }
-}
-
-/// [`count_below`] where the `sorted` are keys already.
-#[inline(never)]
-fn count_keys_below<S: Int>(sorted: &[S], queries: &[S], slots: &mut [usize]) {
-    count_below(sorted, |key| key, queries, slots);
 }
 
 /// Sorted values to search.

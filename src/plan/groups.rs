@@ -140,18 +140,11 @@ pub(crate) fn reduce<A>(
     let takes_passes = row_bytes > tuned(COLUMNS_AT_ONCE) * size_of::<A>()
         && values.len().saturating_mul(size_of::<A>()) > tuned(CORE_CACHES);
     let goes_by_labels = if is_shared { row_bytes <= CACHE_LINE / 4 } else { row_bytes <= CACHE_LINE || takes_passes };
-    let selection = |labels| {
-        let values = Integers::of(View::of(Input::of_slice(labels)));
-        replacing_axis(&slices, AxisIndex { axis: along, values, beyond: Beyond::Invalid })
-    };
-    match (groups.labels.as_deref(), how.method()) {
+    match (&groups.labels, how.method()) {
         (Some(labels), Method::Direct(method)) if goes_by_labels => {
-            select::put(&selection(labels), table, &stretched, &method, threads).expect("the labels were checked");
-        }
-        // A table of totals must be small beside the values.
-        (Some(labels), Method::Totals(method)) if row_bytes <= CACHE_LINE / 4 && table.len() <= stretched.len() / 4 => {
-            select::put_totals(&selection(labels), table, None, &stretched, &method, threads)
-                .map_err(|_| Error::too_large(&slices))?;
+            let values = Integers::of(View::of(Input::of_slice(labels)));
+            let selection = replacing_axis(&slices, AxisIndex { axis: along, values, beyond: Beyond::Invalid });
+            select::put(&selection, table, &stretched, &method, threads).expect("the labels were checked");
         }
         _ => _ = segments::reduce(table, along, &groups.grouping, &stretched, &how.segment_method(), threads),
     }

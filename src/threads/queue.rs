@@ -1,20 +1,22 @@
 //! Items that threads take in turn. The locking does not know their type, so it is compiled once.
 
-use core::cell::UnsafeCell;
+use core::marker::PhantomData;
 
 /// Items, and the task that each is for.
-pub(super) struct Queue<I, F> {
-    items: UnsafeCell<I>,
+pub(super) struct Queue<'a, I, F> {
+    /// In a cell, they would keep the compiler from holding what the task captures in registers.
+    items: *mut I,
+    borrow: PhantomData<&'a mut I>,
     task: F,
 }
 
 // SAFETY: only `serve_one` reaches the items, and on one thread at a time. Each stays on the thread that took it.
-unsafe impl<I: Send, F: Sync> Sync for Queue<I, F> {}
+unsafe impl<I: Send, F: Sync> Sync for Queue<'_, I, F> {}
 
-impl<I, F> Queue<I, F> {
+impl<'a, I, F> Queue<'a, I, F> {
     #[inline]
-    pub fn new(items: I, task: F) -> Self {
-        Self { items: UnsafeCell::new(items), task }
+    pub fn new(items: &'a mut I, task: F) -> Self {
+        Self { items, borrow: PhantomData, task }
     }
 }
 
@@ -26,10 +28,10 @@ pub(super) trait Serve: Sync {
     unsafe fn serve_one(&self, end_turn: &mut dyn FnMut()) -> bool;
 }
 
-impl<I: Iterator + Send, F: Fn(I::Item) + Sync> Serve for Queue<I, F> {
+impl<I: Iterator + Send, F: Fn(I::Item) + Sync> Serve for Queue<'_, I, F> {
     unsafe fn serve_one(&self, end_turn: &mut dyn FnMut()) -> bool {
-        // SAFETY: it is this call's turn, and an item cannot borrow from its iterator.
-        let item = unsafe { &mut *self.items.get() }.next();
+        // SAFETY: the queue borrows the items exclusively, it is this call's turn, and an item cannot borrow from them.
+        let item = unsafe { &mut *self.items }.next();
         end_turn();
         item.map(&self.task).is_some()
     }

@@ -135,8 +135,8 @@ impl Workers {
 
     /// Hands each item to `task` on some thread. It is how pieces of a mutable slice are shared in safe code.
     #[inline]
-    pub fn for_each<T>(self, items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
-        self.drain(items.size_hint().1, &mut Queue::new(items, task));
+    pub fn for_each<T>(self, mut items: impl Iterator<Item = T> + Send, task: impl Fn(T) + Sync) {
+        self.drain(items.size_hint().1, &mut Queue::new(&mut items, task));
     }
 
     /// There are at `most` so many items, if that is known.
