@@ -10,7 +10,8 @@ pub(super) struct Queue<'a, I, F> {
     task: F,
 }
 
-// SAFETY: only `serve_one` reaches the items, and on one thread at a time. Each stays on the thread that took it.
+// SAFETY: only `serve_one` reaches the iterator, on one thread at a time, and it is `Send`. The task is only shared, and
+// is `Sync`. Each item stays on the thread that took it.
 unsafe impl<I: Send, F: Sync> Sync for Queue<'_, I, F> {}
 
 impl<'a, I, F> Queue<'a, I, F> {
