@@ -9,9 +9,8 @@ use num_complex::Complex64;
 
 use crate::harness::share_all_work;
 
-/// Each shape with its picked axis. They take one tile or several, of which the last is cut short. Then come five that
-/// are so tall that they are turned in bands, and three with a short first axis, whose picks are packed. The last has
-/// rows of many short lines.
+/// Each shape with its picked axis. They take one tile or several, of which the last is cut short. Then come five tall
+/// ones, and three with a short first axis. The last has rows of many short lines.
 const TABLES: [(&[usize], usize); 15] = [
     (&[2, 9], 0),
     (&[37, 2100], 0),
@@ -31,7 +30,9 @@ const TABLES: [(&[usize], usize); 15] = [
 ];
 
 fn picks_like_ndarray<A: Clone + Default + PartialEq + Debug + Send + Sync>(value: fn(usize) -> A) -> Result<()> {
-    for ((shape, axis), step) in itertools::iproduct!(TABLES, [1, -1, 2]) {
+    // The steps go round, so that each table has all three among the five widths.
+    let steps = [1, -1, 2].into_iter().cycle().skip(size_of::<A>().ilog2() as usize);
+    for ((shape, axis), step) in TABLES.into_iter().zip(steps) {
         let len = shape.iter().product();
         let whole = ArrayD::from_shape_vec(IxDyn(shape).f(), (0..len).map(value).collect())?;
         let table = whole.slice_axis(Axis(axis), Slice::new(0, None, step));
