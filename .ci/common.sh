@@ -16,7 +16,7 @@ alone() {
 need_python() {
   [ -x "$tools/python/bin/pip" ] || alone python3 -m venv "$tools/python"
   PATH=$tools/python/bin:$PATH
-  alone pip install --quiet 'numpy==2.4.*' "$@"
+  alone pip install --quiet --no-compile 'numpy==2.4.*' "$@"
 }
 
 # need_debian COMMAND PACKAGE...
