@@ -207,3 +207,13 @@ fn sort_stably(positions: &mut [u64], len: usize) -> Result<Vec<usize>, NoMemory
     positions.iter_mut().for_each(|packed| *packed >>= bits);
     Ok(order)
 }
+
+#[test]
+fn positions_are_sorted_stably_with_or_without_spare_bits() {
+    for len in [100, isize::MAX as usize] {
+        let last = len as u64 - 1;
+        let mut positions = [last, 7, last, 0, 7];
+        assert_eq!(sort_stably(&mut positions, len).ok(), Some(alloc::vec![3, 1, 4, 0, 2]));
+        assert_eq!(positions, [0, 7, 7, last, last]);
+    }
+}

@@ -152,10 +152,6 @@ fn of_long_lanes<S: Int>(codec: Codec<S>, values: &[S], len: usize, slots: &mut 
         let end = len.min(block_len * (best_block(codec, lane, block_len) + 1));
         // A last block that is short takes in keys from the one before it, all of which are greater.
         let start = end.saturating_sub(block_len);
-        if end - start < VECTOR_LANE {
-            slot[0] = (0..end).min_by_key(|&position| codec.key(lane[position])).expect("the lane is not empty");
-            continue;
-        }
         of_short_lanes(codec, &lane[start..end], end - start, slot);
         slot[0] += start;
     }

@@ -81,3 +81,11 @@ fn many_rows_of_a_few_bytes() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_first_maximum_of_a_column_is_found_in_rows_that_a_byte_cannot_number() {
+    let firsts = Array1::from_iter((0..40).map(|column| column * 127 % 400));
+    let bytes =
+        Array2::from_shape_fn((400, 40), |(row, column)| if row < firsts[column] { row as u8 % 9 } else { 200 });
+    assert_eq!(bytes.argmax_axis(0).unwrap(), firsts);
+}
