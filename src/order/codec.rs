@@ -81,7 +81,7 @@ impl<S: Int> Codec<S> {
     pub fn bits(self, key: S) -> S {
         let number = key ^ self.inverted;
         match self.infinity {
-            Some(_) if S::BITS > 8 && number < S::zero() => S::min_value().wrapping_sub(&number),
+            Some(_) if Self::HAS_FLOATS && number < S::zero() => S::min_value().wrapping_sub(&number),
             _ => number,
         }
     }

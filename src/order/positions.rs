@@ -106,6 +106,7 @@ fn by_packing<S: Int, K: Int>(
     Ok(())
 }
 
+/// On its own, it is compiled for each type of key, and not for each type of value too.
 fn unpack<K: Int>(slots: &mut [usize], packed: &[K], position_mask: K, workers: Workers) {
     keys::map(slots, packed, workers, move |packed: K| (packed & position_mask).unsigned() as usize);
 }

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 
 /// Compares what is at two positions.
-pub(crate) type Comparison<'a> = dyn Fn(usize, usize) -> Ordering + 'a;
+type Comparison<'a> = dyn Fn(usize, usize) -> Ordering + 'a;
 
 /// Numbers the positions, and brings the first `wanted` of their order to the front. Ties keep their order.
 pub(crate) fn sort_positions(positions: &mut [usize], wanted: usize, compare: &Comparison<'_>) {
